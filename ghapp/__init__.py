@@ -1,0 +1,1 @@
+"""Lockstep: learns which places change together and says which one a change missed."""

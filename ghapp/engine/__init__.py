@@ -1,0 +1,1 @@
+"""Joins the pure parts to git and a store."""

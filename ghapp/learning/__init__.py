@@ -1,0 +1,1 @@
+"""Turns changes into evidence, and evidence into memories. No I/O."""

@@ -1,0 +1,1 @@
+"""The model, citations and their verification. No I/O."""

@@ -1,0 +1,1 @@
+"""Verdicts and memories as Markdown, terminal text and JSON. No I/O."""

@@ -1,0 +1,1 @@
+"""Turns memories and a change into findings. No I/O."""

@@ -1,0 +1,1 @@
+"""Where memories are kept: one small protocol, on SQLite or Redis."""

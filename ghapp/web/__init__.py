@@ -1,0 +1,1 @@
+"""The HTTP service: webhooks, the memory API and set-up."""
