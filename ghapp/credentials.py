@@ -1,0 +1,141 @@
+"""The App's secrets: from the environment, or from the file that /setup saved."""
+
+import base64
+import codecs
+import json
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ghapp.errors import LockstepError
+
+FORMAT = 1
+VARIABLES = ("LOCKSTEP_APP_ID", "LOCKSTEP_WEBHOOK_SECRET", "LOCKSTEP_PRIVATE_KEY", "LOCKSTEP_PRIVATE_KEY_FILE")
+_MAX_FILE_BYTES = 64 * 1024  # GitHub's keys take under 2 KiB
+_PEM = re.compile(r"-----BEGIN ((?:RSA )?PRIVATE KEY)-----([A-Za-z0-9+/=\s]+)-----END \1-----")
+
+
+@dataclass(frozen=True)
+class Credentials:
+    app_id: str
+    private_key: str = field(repr=False)
+    webhook_secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Registration:
+    """What /setup saves: the credentials, and which GitHub they are good for."""
+
+    credentials: Credentials
+    github_url: str
+    github_api_url: str
+    slug: str
+
+
+def credentials_from(variables: Mapping[str, str]) -> Credentials | None:
+    """None if no variable is set. A partial set is an error, never mixed with saved credentials."""
+    app_id, secret, key, key_file = (variables.get(name, "") for name in VARIABLES)
+    given = {
+        "LOCKSTEP_APP_ID": app_id,
+        "LOCKSTEP_WEBHOOK_SECRET": secret,
+        "LOCKSTEP_PRIVATE_KEY_FILE (or LOCKSTEP_PRIVATE_KEY)": key or key_file,
+    }
+    if not any(given.values()):
+        return None
+    if missing := [name for name, value in given.items() if not value]:
+        raise LockstepError(
+            f"The App's credentials are incomplete. Set {' and '.join(missing)} too, "
+            "or unset the others to use the credentials from /setup."
+        )
+    if key and key_file:
+        raise LockstepError("Both LOCKSTEP_PRIVATE_KEY and LOCKSTEP_PRIVATE_KEY_FILE are set. Unset one of them.")
+    if not re.fullmatch(r"[0-9]+|Iv[A-Za-z0-9.]+", app_id):
+        raise LockstepError("LOCKSTEP_APP_ID must be the number shown as “App ID” on the App's settings page.")
+    if key:
+        return Credentials(app_id, _pem(key, "LOCKSTEP_PRIVATE_KEY"), secret)
+    source = f"{key_file} (LOCKSTEP_PRIVATE_KEY_FILE)"
+    if "PRIVATE KEY" in key_file:
+        raise LockstepError("LOCKSTEP_PRIVATE_KEY_FILE holds a key, not a path. Put it in LOCKSTEP_PRIVATE_KEY.")
+    try:
+        return Credentials(app_id, _pem(_read_text(Path(key_file).expanduser()), source), secret)
+    except OSError as error:
+        # The value is left out: a mistyped variable may hold the key itself.
+        raise LockstepError(f"Cannot read the file named by LOCKSTEP_PRIVATE_KEY_FILE: {error.strerror}.") from None
+
+
+def registration_path(data_dir: Path) -> Path:
+    return data_dir / "credentials.json"
+
+
+def load_registration(data_dir: Path) -> Registration | None:
+    path = registration_path(data_dir)
+    try:
+        saved = json.loads(_read_text(path))
+        if saved["format"] != FORMAT:
+            raise LockstepError(f"{path} was written by a newer Lockstep. Upgrade this one.")
+        credentials = Credentials(
+            str(saved["app_id"]), _pem(saved["private_key"], str(path)), _filled(saved["webhook_secret"])
+        )
+        return Registration(credentials, _filled(saved["github_url"]), _filled(saved["github_api_url"]), saved["slug"])
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise LockstepError(f"Cannot read {path}: {error.strerror}. Run Lockstep as the user who owns it.") from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise LockstepError(
+            f"{path} is damaged. Restore it from a backup, or move it away and register the App again."
+        ) from None
+
+
+def save_registration(data_dir: Path, registration: Registration) -> None:
+    fields = asdict(registration)
+    saved = {"format": FORMAT, **fields.pop("credentials"), **fields}
+    write_secret(registration_path(data_dir), json.dumps(saved, indent=2) + "\n")
+
+
+def write_secret(path: Path, text: str) -> None:
+    """Writes with mode 0600. A reader sees all of it or none of it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def _filled(value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise ValueError
+    return value
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = file.read(_MAX_FILE_BYTES)
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+
+
+def _pem(text: str, source: str) -> str:
+    """Hosting dashboards mangle keys: newlines become `\\n` or spaces, or the whole file is base64."""
+    if "-----" not in text:
+        try:
+            text = base64.b64decode(text).decode("ascii")
+        except ValueError:
+            text = ""
+    match = _PEM.search(text.replace("\\r", "").replace("\\n", "\n"))
+    if not match:
+        raise LockstepError(
+            f"{source} does not hold a PEM private key. "
+            "Use the whole .pem file from “Generate a private key” on the App's settings page."
+        )
+    label, body = match[1], "".join(match[2].split())
+    lines = [body[start : start + 64] for start in range(0, len(body), 64)]
+    return "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----", ""])

@@ -1,0 +1,1 @@
+"""The processes behind `lockstep serve`, and what keeps them running."""

@@ -1,0 +1,49 @@
+"""The web application: its routes, and what they share."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.exceptions import ConnectionError as RedisConnectionError
+from redis.retry import Retry
+
+from ghapp.settings import Settings
+from ghapp.web import health
+
+log = logging.getLogger(__name__)
+
+_REDIS_TIMEOUT_SECONDS = 5  # GitHub gives up on a delivery after 10
+
+
+def create_app(settings: Settings) -> FastAPI:
+    # The interactive documentation pages would load scripts from a CDN.
+    app = FastAPI(
+        title="Lockstep", version=version("lockstep-ghapp"), docs_url=None, redoc_url=None, lifespan=_lifespan
+    )
+    app.state.settings = settings
+    app.state.redis = Redis.from_url(
+        settings.redis_url,
+        socket_timeout=_REDIS_TIMEOUT_SECONDS,
+        socket_connect_timeout=_REDIS_TIMEOUT_SECONDS,
+        # One immediate retry replaces a connection that a restart of Redis has closed.
+        retry=Retry(NoBackoff(), 1, supported_errors=(RedisConnectionError,)),
+    )
+    app.add_exception_handler(RedisError, _redis_unavailable)
+    app.include_router(health.router)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.redis.close()
+
+
+async def _redis_unavailable(request: Request, error: Exception) -> JSONResponse:
+    log.error("Redis is unavailable: %s", error, extra={"path": request.url.path})
+    return JSONResponse({"detail": "Lockstep cannot reach Redis. Try again shortly."}, status_code=503)
