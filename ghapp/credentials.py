@@ -32,7 +32,7 @@ class Registration:
     credentials: Credentials
     github_url: str
     github_api_url: str
-    slug: str
+    app_url: str
 
 
 def credentials_from(variables: Mapping[str, str]) -> Credentials | None:
@@ -79,7 +79,9 @@ def load_registration(data_dir: Path) -> Registration | None:
         credentials = Credentials(
             str(saved["app_id"]), _pem(saved["private_key"], str(path)), _filled(saved["webhook_secret"])
         )
-        return Registration(credentials, _filled(saved["github_url"]), _filled(saved["github_api_url"]), saved["slug"])
+        return Registration(
+            credentials, *(_filled(saved[name]) for name in ("github_url", "github_api_url", "app_url"))
+        )
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sysconfig
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,9 @@ _PATIENCE_SECONDS = 30
 
 
 def find_server() -> str:
-    if program := shutil.which("redis-server") or shutil.which("valkey-server"):
+    # script/bootstrap links a server from conda-forge into the virtual environment, which may not be active.
+    path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+    if program := shutil.which("redis-server", path=path) or shutil.which("valkey-server", path=path):
         return program
     raise LockstepError(
         "Neither redis-server nor valkey-server is on PATH. Install one (apt-get install redis-server, "

@@ -13,19 +13,21 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.retry import Retry
 
 from ghapp.settings import Settings
-from ghapp.web import health
+from ghapp.web import health, setup
 
 log = logging.getLogger(__name__)
 
 _REDIS_TIMEOUT_SECONDS = 5  # GitHub gives up on a delivery after 10
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
+    """Without `setup_token`, /setup opens for no one."""
     # The interactive documentation pages would load scripts from a CDN.
     app = FastAPI(
         title="Lockstep", version=version("lockstep-ghapp"), docs_url=None, redoc_url=None, lifespan=_lifespan
     )
     app.state.settings = settings
+    app.state.setup_token = setup_token
     app.state.redis = Redis.from_url(
         settings.redis_url,
         socket_timeout=_REDIS_TIMEOUT_SECONDS,
@@ -35,6 +37,7 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.add_exception_handler(RedisError, _redis_unavailable)
     app.include_router(health.router)
+    app.include_router(setup.router)
     return app
 
 

@@ -1,0 +1,118 @@
+"""/setup: registers the GitHub App. Open only to the holder of the printed link, and only until it has worked."""
+
+import hmac
+import logging
+import re
+import secrets
+import threading
+from typing import Annotated
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.responses import HTMLResponse
+
+from ghapp.credentials import load_registration, save_registration
+from ghapp.errors import LockstepError
+from ghapp.settings import Settings, is_http_url
+from ghapp.web import setup_pages as pages
+from ghapp.web.dependencies import CurrentSettings
+from ghapp.web.setup_registration import Answers, convert, is_local
+
+log = logging.getLogger(__name__)
+router = APIRouter(include_in_schema=False)
+
+_MAX_FORM_BYTES = 8192
+_converting = threading.Lock()
+
+
+async def _form(request: Request) -> dict[str, str]:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MAX_FORM_BYTES:
+            raise HTTPException(413, f"The form is larger than {_MAX_FORM_BYTES} bytes.")
+    return {name: value.strip() for name, value in parse_qsl(body.decode(errors="replace"))}
+
+
+@router.get("/")
+def home(settings: CurrentSettings) -> HTMLResponse:
+    return pages.running() if _is_configured(settings) else pages.link_needed(200)
+
+
+@router.get("/setup")
+def ask(request: Request, settings: CurrentSettings, token: str = "") -> HTMLResponse:
+    if refusal := _refusal(request, settings, token):
+        return refusal
+    origin = _origin(request)
+    answers = Answers("" if is_local(origin) else origin, "", f"Lockstep {secrets.token_hex(2)}")
+    return pages.questions(settings, token, answers, {})
+
+
+@router.post("/setup")
+def confirm(
+    request: Request, settings: CurrentSettings, form: Annotated[dict[str, str], Depends(_form)]
+) -> HTMLResponse:
+    token = form.get("token", "")
+    if refusal := _refusal(request, settings, token):
+        return refusal
+    answers = Answers(form.get("address", ""), form.get("organisation", "").removeprefix("@"), form.get("name", ""))
+    if problems := answers.problems(settings):
+        return pages.questions(settings, token, answers, problems)
+    manifest = answers.manifest(settings, f"{_origin(request)}/setup/callback")
+    return pages.confirmation(settings, answers, manifest, answers.registration_url(settings, _state(token)))
+
+
+@router.get("/setup/callback")
+def finish(request: Request, settings: CurrentSettings, code: str = "", state: str = "") -> HTMLResponse:
+    token = request.app.state.setup_token
+    if not (token and _same(state, _state(token))):
+        return pages.closed() if _is_configured(settings) else pages.link_needed(403)
+    with _converting:
+        if _is_configured(settings):
+            saved = load_registration(settings.data_dir)  # the page was reloaded
+            return pages.registered(settings, saved.app_url, secret_shared=True) if saved else pages.closed()
+        if not re.fullmatch(r"[\w-]{1,200}", code, re.ASCII):
+            return pages.failed("GitHub sent no code. Open the set-up link again.", 400)
+        try:
+            registration, secret_shared = convert(settings, code)
+            save_registration(settings.data_dir, registration)
+        except LockstepError as error:
+            log.error("Set-up failed: %s", error)
+            return pages.failed(str(error), 502)
+        except OSError as error:
+            return pages.failed(
+                f"The App exists, but its key could not be saved in {settings.data_dir}: {error.strerror}. "
+                "Fix that, delete the App in GitHub's developer settings, and open the set-up link again.",
+                500,
+            )
+    log.info("Registered the App. Install it at %s/installations/new", registration.app_url)
+    return pages.registered(settings, registration.app_url, secret_shared)
+
+
+def _refusal(request: Request, settings: Settings, token: str) -> HTMLResponse | None:
+    if _is_configured(settings):
+        return pages.closed()
+    expected = request.app.state.setup_token
+    return None if expected and _same(token, expected) else pages.link_needed(403)
+
+
+def _is_configured(settings: Settings) -> bool:
+    try:
+        return settings.credentials() is not None
+    except LockstepError:
+        return True  # damaged credentials are for the operator to repair, not for a visitor to replace
+
+
+def _state(token: str) -> str:
+    """Ties GitHub's answer to the link, without showing GitHub the link."""
+    return hmac.digest(token.encode(), b"state", "sha256").hex()
+
+
+def _same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(), expected.encode())
+
+
+def _origin(request: Request) -> str:
+    """Where the browser believes it is, which behind a proxy is not where we listen."""
+    origin = request.headers.get("origin", "")
+    return origin if is_http_url(origin) else str(request.base_url).rstrip("/")

@@ -1,0 +1,106 @@
+"""GitHub's manifest flow: the operator's answers become a manifest, and GitHub's code becomes credentials."""
+
+import ipaddress
+import secrets
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from ghapp.credentials import Credentials, Registration
+from ghapp.errors import LockstepError
+from ghapp.manifest import load_manifest
+from ghapp.settings import ACCOUNT_NAME, Settings, is_http_url
+
+MAX_NAME_LENGTH = 34  # GitHub's limit
+
+
+@dataclass(frozen=True)
+class Answers:
+    address: str
+    organisation: str
+    name: str
+
+    @property
+    def webhook_url(self) -> str:
+        """An address with a path, such as a relay's channel, is taken as it is."""
+        parts = urlsplit(self.address)
+        return self.address if parts.path.strip("/") else parts._replace(path="/webhook").geturl()
+
+    def problems(self, settings: Settings) -> dict[str, str]:
+        """What GitHub or this server would refuse later, by field."""
+        found = {}
+        if not is_http_url(self.address):
+            found["address"] = "Enter a whole address, such as https://lockstep.example.com."
+        elif is_local(self.address) and not is_local(settings.github_url):
+            found["address"] = "GitHub cannot reach this address. Enter a public one, or a tunnel's."
+        if self.organisation and not ACCOUNT_NAME.fullmatch(self.organisation):
+            found["organisation"] = "Enter the name as it stands in the organisation's URL, such as acme."
+        elif self.organisation and not settings.allows(self.organisation):
+            found["organisation"] = "This organisation is not in LOCKSTEP_ALLOWED_ACCOUNTS, so it would be ignored."
+        if not 0 < len(self.name) <= MAX_NAME_LENGTH:
+            found["name"] = f"Enter a name of up to {MAX_NAME_LENGTH} characters."
+        return found
+
+    def registration_url(self, settings: Settings, state: str) -> str:
+        owner = f"/organizations/{self.organisation}" if self.organisation else ""
+        return f"{settings.github_url}{owner}/settings/apps/new?state={state}"
+
+    def manifest(self, settings: Settings, redirect_url: str) -> dict[str, Any]:
+        parts = urlsplit(self.address)
+        return {
+            **load_manifest(settings),
+            "name": self.name,
+            # The home page is shown to all, so a password or secret path in the address stays out of it.
+            "url": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+            "hook_attributes": {"url": self.webhook_url, "active": True},
+            "redirect_url": redirect_url,
+        }
+
+
+def is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+class _Conversion(BaseModel):
+    id: int
+    pem: str
+    html_url: str
+    webhook_secret: str | None = None
+
+
+def convert(settings: Settings, code: str) -> tuple[Registration, bool]:
+    """Also says whether GitHub knows the webhook secret. It may send none, and we accept no unsigned delivery."""
+    try:
+        response = httpx.post(
+            f"{settings.github_api_url}/app-manifests/{code}/conversions",
+            headers={"Accept": "application/vnd.github+json", "User-Agent": "Lockstep"},
+            timeout=20,
+        )
+    except httpx.HTTPError as error:
+        raise LockstepError(
+            f"This server cannot reach {settings.github_api_url} ({error}). Fix that, then reload this page. "
+            "GitHub waits for one hour."
+        ) from None
+    if response.status_code in (404, 422):
+        raise LockstepError(
+            "GitHub no longer accepts this code: it works once, for one hour. "
+            "Delete the half-made App in GitHub's developer settings, then open the set-up link again."
+        )
+    try:
+        app = _Conversion.model_validate_json(response.content)
+    except ValidationError:
+        raise LockstepError(
+            f"{settings.github_api_url} answered {response.status_code}, without the App's credentials. "
+            "Reload this page to try again. If that is not your GitHub's API, set LOCKSTEP_GITHUB_API_URL."
+        ) from None
+    credentials = Credentials(str(app.id), app.pem, app.webhook_secret or secrets.token_hex(20))
+    app_url = app.html_url if is_http_url(app.html_url) else settings.github_url
+    return Registration(credentials, settings.github_url, settings.github_api_url, app_url), bool(app.webhook_secret)
