@@ -1,0 +1,100 @@
+"""A user's clone together with its local store."""
+
+import tempfile
+from contextlib import ExitStack, closing
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from ghapp.engine.learn import Progress, learn
+from ghapp.engine.review import review
+from ghapp.git.checkout import default_branch_tip, write_working_tree
+from ghapp.git.command import GitError
+from ghapp.git.objects import GitTree
+from ghapp.git.repository import Repository
+from ghapp.memory.model import digest
+from ghapp.review.config import Config
+from ghapp.review.verdict import Verdict
+from ghapp.settings import data_dir
+from ghapp.store.memories import Checkpoint, MemoryStore
+from ghapp.store.sqlite import SqliteBackend
+
+
+class Workspace:
+    """Use it in a `with` block. A clone and its worktrees share one store."""
+
+    def __init__(self, path: Path) -> None:
+        self._resources = ExitStack()
+        self.repository = self._resources.enter_context(Repository(path))
+        self.folder = data_dir() / "local" / digest(str(self.repository.common_dir.resolve()))
+        self.store = MemoryStore(self._open("memories.sqlite"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._resources.close()
+
+    def default_tip(self) -> str:
+        if self.repository.is_shallow:
+            raise GitError(
+                "this is a shallow clone, and Lockstep learns from history. Run `git fetch --unshallow`, "
+                "or in GitHub Actions set `fetch-depth: 0`."
+            )
+        return default_branch_tip(self.repository)
+
+    def learn(self, max_changes: int | None = None, progress: Progress | None = None) -> Checkpoint:
+        """Catch up on the default branch."""
+        return learn(
+            self.repository,
+            self.store,
+            self.folder / "evidence",
+            self.default_tip(),
+            max_changes,
+            progress,
+            rewind=True,
+        )
+
+    def checkout(self) -> GitTree:
+        """The working tree as it is now; for a bare repository, the default branch."""
+        if not self.repository.work_tree:
+            return self.repository.tree(self.default_tip())
+        return self.repository.tree(write_working_tree(self.repository, self._scratch))
+
+    def check(
+        self,
+        base: str | None = None,
+        head: str | None = None,
+        config: Config | None = None,
+        progress: Progress | None = None,
+    ) -> Verdict:
+        """Review from the merge base to the head. Defaults: the default branch, the working tree, the base's config."""
+        repository = self.repository
+        tip = self.default_tip()
+        base_commit = repository.commit(base) if base else tip
+        head_commit = repository.commit(head or "HEAD")
+        working_tree = self.checkout().object_id if not head and repository.work_tree else None
+        store = self._store_before(base_commit, head_commit, tip, progress)
+        return review(repository, store, base_commit, head_commit, config, working_tree=working_tree)
+
+    def _store_before(self, base: str, head: str, tip: str, progress: Progress | None) -> MemoryStore:
+        """The store, caught up. A change that is already merged must not be judged by what it taught."""
+        repository = self.repository
+        fork = repository.merge_base(base, head) if base != tip else None
+        if fork and fork != head and repository.merge_base(head, tip) not in (None, repository.merge_base(fork, tip)):
+            learn(repository, self._past, self.folder / "past-evidence", fork, None, progress, rewind=True)
+            return self._past
+        learn(repository, self.store, self.folder / "evidence", tip, None, progress, rewind=True)
+        return self.store
+
+    @cached_property
+    def _past(self) -> MemoryStore:
+        return MemoryStore(self.store.backend, history=self._open("past.sqlite"))
+
+    @cached_property
+    def _scratch(self) -> Path:
+        return Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="lockstep-")))
+
+    def _open(self, name: str) -> SqliteBackend:
+        return self._resources.enter_context(closing(SqliteBackend(self.folder / name)))

@@ -1,0 +1,80 @@
+"""What only a user's own clone has: a default branch to guess, remotes, and uncommitted work."""
+
+import os
+import shutil
+import stat
+from pathlib import Path
+
+from ghapp.git.command import GitError, run_git
+from ghapp.git.objects import MAX_FILE_BYTES
+from ghapp.git.repository import Repository
+
+_USUAL_NAMES = ("main", "master", "trunk", "develop")
+
+
+def default_branch_tip(repository: Repository) -> str:
+    """The default branch's newest commit, from the local branch or the remote's, whichever is ahead."""
+    listing = repository.run(
+        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
+    )
+    refs = {
+        name: (tip, target) for name, tip, target in (row.split(" ") for row in os.fsdecode(listing).split("\n")[:-1])
+    }
+    for name in _candidate_names(repository, refs):
+        local, remote = (refs.get(f"refs/{place}/{name}", ("", ""))[0] for place in ("heads", "remotes/origin"))
+        if local and remote and local != remote:
+            return local if repository.is_ancestor(remote, local) else remote
+        if local or remote:
+            return local or remote
+    if tip := repository.find_commit("HEAD"):
+        return tip
+    raise GitError("this repository has no commits yet, so there is nothing to learn from. Commit something first.")
+
+
+def _candidate_names(repository: Repository, refs: dict[str, tuple[str, str]]) -> list[str]:
+    names = [refs.get("refs/remotes/origin/HEAD", ("", ""))[1].removeprefix("refs/remotes/origin/")]
+    if not repository.work_tree:
+        head = repository.run("symbolic-ref", "-q", "HEAD", may_find_nothing=True)
+        names.append(os.fsdecode(head).strip().removeprefix("refs/heads/"))
+    return [*names, *_USUAL_NAMES]
+
+
+def remote_url(repository: Repository, name: str = "origin") -> str | None:
+    url = repository.run("config", "--get", f"remote.{name}.url", may_find_nothing=True)
+    return os.fsdecode(url).strip() or None
+
+
+def write_working_tree(repository: Repository, scratch: Path) -> str:
+    """The working tree, untracked files included, as a tree object. Everything new is written to `scratch`."""
+    root = repository.work_tree
+    assert root
+    index = scratch / "index"
+    index.unlink(missing_ok=True)
+    if (repository.git_dir / "index").exists():
+        shutil.copy2(repository.git_dir / "index", index)
+    (scratch / "objects/info").mkdir(parents=True, exist_ok=True)
+    (scratch / "objects/info/alternates").write_bytes(os.fsencode(repository.common_dir / "objects") + b"\n")
+    env = {"GIT_INDEX_FILE": str(index), "GIT_OBJECT_DIRECTORY": str(scratch / "objects")}
+
+    def git(*arguments: str, stdin: bytes = b"") -> bytes:
+        options = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
+        return run_git(root, *options, *arguments, stdin=stdin, env=env, user_config=True)
+
+    listed = git("ls-files", "-z", "--modified", "--others", "--exclude-standard").split(b"\0")[:-1]
+    if paths := [path for path in dict.fromkeys(listed) if _is_worth_reading(root / os.fsdecode(path))]:
+        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=b"\0".join(paths) + b"\0")
+    tree = git("write-tree", "--missing-ok").decode().strip()
+    repository.also_read_objects_from(scratch / "objects")
+    return tree
+
+
+def _is_worth_reading(path: Path) -> bool:
+    """A deleted file, a link or a readable file of a size we review; not a nested repository."""
+    try:
+        details = path.lstat()
+    except OSError:
+        return True
+    if stat.S_ISDIR(details.st_mode):
+        return not (path / ".git").exists()
+    is_readable_file = stat.S_ISREG(details.st_mode) and os.access(path, os.R_OK)
+    return stat.S_ISLNK(details.st_mode) or (is_readable_file and details.st_size <= MAX_FILE_BYTES)

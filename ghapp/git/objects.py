@@ -1,0 +1,142 @@
+"""Reads blobs and trees through long-lived `git cat-file` processes."""
+
+import contextlib
+import os
+import re
+import select
+import subprocess
+from collections.abc import Callable
+from functools import lru_cache
+
+from ghapp.git.command import TIMEOUT_SECONDS, GitError, failed, timed_out
+from ghapp.git.text import decode_lines, decode_path
+from ghapp.memory.document import Document
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+_CACHED_DOCUMENTS = 256
+_CACHED_FOLDERS = 1024
+
+Starter = Callable[[list[str]], "subprocess.Popen[bytes]"]
+
+
+class _CatFile:
+    def __init__(self, start: Starter, mode: str) -> None:
+        self._start, self._mode = start, mode
+        self._process: subprocess.Popen[bytes] | None = None
+        self._unread = bytearray()
+
+    def ask(self, name: str) -> tuple[str, int] | None:
+        """The object's id and size, or None if it is missing."""
+        self._process = self._process or self._start(["cat-file", self._mode])
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError):  # reading tells why it ended
+            os.write(self._process.stdin.fileno(), name.encode() + b"\n")
+        while (end := self._unread.find(b"\n")) < 0:
+            self._receive()
+        fields = self.take(end).split()
+        return (fields[0].decode(), int(fields[2])) if len(fields) == 3 and fields[2].isdigit() else None
+
+    def take(self, size: int) -> bytes:
+        """That many bytes, and the newline after them."""
+        while len(self._unread) <= size:
+            self._receive()
+        taken = bytes(self._unread[:size])
+        del self._unread[: size + 1]
+        return taken
+
+    def _receive(self) -> None:
+        assert self._process and self._process.stdout
+        poller = select.poll()
+        poller.register(self._process.stdout, select.POLLIN)
+        if not poller.poll(TIMEOUT_SECONDS * 1000):
+            self.close()
+            raise timed_out(TIMEOUT_SECONDS)
+        if not (received := os.read(self._process.stdout.fileno(), 1 << 16)):
+            self.close()
+            raise failed(b"unable to read an object")
+        self._unread += received
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            self._unread.clear()
+            with process:
+                process.kill()
+
+
+class Objects:
+    def __init__(self, start: Starter) -> None:
+        self._contents = _CatFile(start, "--batch")
+        self._sizes = _CatFile(start, "--batch-check")
+        self.document = lru_cache(_CACHED_DOCUMENTS)(self._document)
+        self.folder = lru_cache(_CACHED_FOLDERS)(self._folder)
+
+    def close(self) -> None:
+        self._contents.close()
+        self._sizes.close()
+
+    def resolve(self, name: str) -> str | None:
+        found = self._sizes.ask(name)
+        return found[0] if found else None
+
+    def size(self, object_id: str) -> int | None:
+        found = self._sizes.ask(object_id)
+        return found[1] if found else None
+
+    def read(self, object_id: str) -> bytes | None:
+        """A blob's bytes; None if it is missing or larger than MAX_FILE_BYTES."""
+        size = self.size(object_id)
+        return self._content(object_id) if size is not None and size <= MAX_FILE_BYTES else None
+
+    def _content(self, name: str) -> bytes | None:
+        found = self._contents.ask(name)
+        return self._contents.take(found[1]) if found else None
+
+    def _document(self, blob: str) -> Document | None:
+        raw = self.read(blob)
+        lines = None if raw is None else decode_lines(raw)
+        return None if lines is None else Document(lines)
+
+    def _folder(self, tree: str) -> dict[str, tuple[bytes, bytes]]:
+        """Mode and raw object id by name."""
+        raw = self._content(f"{tree}^{{tree}}")
+        if raw is None:
+            raise GitError(
+                f"the tree {tree} is missing from the repository. Run `git fsck`, then fetch or clone again."
+            )
+        entries = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), raw)
+        return {decode_path(name): (mode, object_id) for mode, name, object_id in entries}
+
+
+class GitTree:
+    """The files of one commit or tree."""
+
+    def __init__(self, objects: Objects, object_id: str) -> None:
+        self._objects = objects
+        self.object_id = object_id
+
+    def document(self, path: str) -> Document | None:
+        blob = self.blob(path)
+        return self._objects.document(blob) if blob else None
+
+    def read(self, path: str) -> bytes | None:
+        blob = self.blob(path)
+        return self._objects.read(blob) if blob else None
+
+    def blob(self, path: str) -> str | None:
+        """The object id of a regular file."""
+        entry = self._entry(path)
+        return entry[1].hex() if entry and entry[0].startswith(b"100") else None
+
+    def exists(self, path: str) -> bool:
+        return self._entry(path) is not None
+
+    def names_in(self, folder: str) -> list[str]:
+        entry = self._entry(folder)
+        return list(self._objects.folder(entry[1].hex())) if entry and entry[0] == b"40000" else []
+
+    def _entry(self, path: str) -> tuple[bytes, bytes] | None:
+        entry: tuple[bytes, bytes] | None = (b"40000", bytes.fromhex(self.object_id))
+        for name in filter(None, path.split("/")):
+            entry = self._objects.folder(entry[1].hex()).get(name) if entry and entry[0] == b"40000" else None
+        return entry

@@ -1,0 +1,154 @@
+"""Citations are anchored by content: making one, and finding its line again in another version of the file."""
+
+from ghapp.memory.document import Document
+from ghapp.memory.model import Citation, digest
+from ghapp.memory.values import MAX_LINE_LENGTH, follow_value, shape
+
+CONTEXT_LINES = 3
+SCOPE_DEPTH = 2
+SCOPE_REACH = 200
+MAX_CANDIDATES = 200
+MIN_CONTEXT_MATCH = 0.3
+
+
+def cite(path: str, document: Document, line: int, end_line: int = 0, *, value: str = "", column: int = 0) -> Citation:
+    """Anchor a line, or a range of lines, that the document has."""
+    last = max(line, end_line)
+    return Citation(
+        path=path,
+        line=line,
+        end_line=last if last > line else 0,
+        text=document.text(line)[:MAX_LINE_LENGTH],
+        body=tuple(document.text(number)[:MAX_LINE_LENGTH] for number in range(line + 1, last + 1)),
+        before=_neighbours(document, line, -1, CONTEXT_LINES),
+        after=_neighbours(document, line, 1, CONTEXT_LINES),
+        scope=_scope(document, line),
+        has_lookalikes=len(document.lines_by_shape[document.shapes[line - 1]]) > 1,
+        value=value,
+        column=column,
+    )
+
+
+def place_keys(citation: Citation) -> list[str]:
+    """Names for the cited place that outlast moves, renames and a rebuild. The first is today's."""
+    text = citation.text
+    masked = shape(
+        text[: citation.column] + "0" + text[citation.column + len(citation.value) :] if citation.value else text
+    )
+    context = (*citation.before[:1], *citation.scope) if citation.has_lookalikes else ()
+    keys = [digest(path, masked, *context) for path in (citation.path, *citation.former_paths)]
+    return [*keys, citation.origin] if citation.origin else keys
+
+
+def locate(citation: Citation, document: Document) -> int | None:
+    """The line that the citation means, or None if the document has nothing that can be told to be it."""
+    if _is_in_place(citation, document):
+        return citation.line
+    candidates = document.lines_by_shape.get(shape(citation.text), [])
+    if len(candidates) == 1 and not citation.has_lookalikes:
+        return candidates[0]
+    if candidates:
+        return _best_by_context(citation, document, candidates, lenient=not citation.has_lookalikes)
+    return _best_by_context(citation, document, _same_but_for_value(citation, document), lenient=False)
+
+
+def _is_in_place(citation: Citation, document: Document) -> bool:
+    line = citation.line
+    if not 0 < line <= len(document.lines) or shape(document.text(line)[:MAX_LINE_LENGTH]) != shape(citation.text):
+        return False
+    return (
+        _neighbours(document, line, -1, CONTEXT_LINES) == citation.before
+        and _neighbours(document, line, 1, CONTEXT_LINES) == citation.after
+        and _scope(document, line) == citation.scope
+    )
+
+
+def _same_but_for_value(citation: Citation, document: Document) -> list[int]:
+    """Lines that differ from the cited one in a string or a name rather than in numbers."""
+    if not citation.value:
+        return []
+    prefix, suffix = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    start, end = prefix[: (len(prefix) + 1) // 2], suffix[len(suffix) - len(suffix) // 2 :]
+    texts = ((number, line.strip()) for number, line in enumerate(document.lines, 1))
+    return [
+        number
+        for number, text in texts
+        if text.startswith(start)
+        and text.endswith(end)
+        and follow_value(citation.text, text, citation.column, citation.value)
+    ]
+
+
+def _best_by_context(citation: Citation, document: Document, candidates: list[int], *, lenient: bool) -> int | None:
+    if not candidates:
+        return None
+    if len(candidates) == 1 and not citation.has_lookalikes and _same_frame(citation, document.text(candidates[0])):
+        return candidates[0]
+    nearest = sorted(candidates, key=lambda line: abs(line - citation.line))[:MAX_CANDIDATES]
+    score, _, _, best = max(
+        (
+            round(_context_match(citation, document, line), 6),
+            document.text(line) == citation.text,
+            -abs(line - citation.line),
+            line,
+        )
+        for line in {*nearest, *_beside_context(citation, document, candidates)}
+    )
+    return best if score >= MIN_CONTEXT_MATCH or (lenient and score > 0) else None
+
+
+def _same_frame(citation: Citation, text: str) -> bool:
+    prefix, suffix = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    return len(prefix + suffix) > 3 and text.startswith(prefix) and text.endswith(suffix)
+
+
+def _beside_context(citation: Citation, document: Document, candidates: list[int]) -> set[int]:
+    """Among very many lookalikes, those near a rare line of the citation's context."""
+    if len(candidates) <= MAX_CANDIDATES:
+        return set()
+    rare = [document.lines_by_shape.get(masked, []) for masked in (*citation.before, *citation.after)]
+    reach = range(-2 * CONTEXT_LINES, 2 * CONTEXT_LINES + 1)
+    return {line + step for lines in rare if len(lines) <= 10 for line in lines for step in reach} & set(candidates)
+
+
+def _context_match(citation: Citation, document: Document, line: int) -> float:
+    """The share of the cited context found around a line. Near lines count most; those that repeat count little."""
+    found = total = 0.0
+    for weight, wanted, actual in (
+        (2.0, citation.before, _neighbours(document, line, -1, CONTEXT_LINES + 2)),
+        (1.0, citation.after, _neighbours(document, line, 1, CONTEXT_LINES + 2)),
+        (2.0, citation.scope, _scope(document, line)),
+    ):
+        for distance, masked in enumerate(wanted):
+            worth = weight / (1 + distance) / len(document.lines_by_shape.get(masked, (0,)))
+            total += worth
+            if masked in actual:
+                found += worth / (1 + abs(actual.index(masked) - distance) / 2)
+    return found / total if total else 1.0
+
+
+def _neighbours(document: Document, line: int, direction: int, count: int) -> tuple[str, ...]:
+    found: list[str] = []
+    for number in range(line + direction, line + direction * 4 * count, direction):
+        if text := document.text(number):
+            found.append(shape(text)[:MAX_LINE_LENGTH])
+            if len(found) == count:
+                break
+    return tuple(found)
+
+
+def _scope(document: Document, line: int) -> tuple[str, ...]:
+    found: list[str] = []
+    depth = _indentation(document.lines[line - 1])
+    for index in range(line - 2, max(-1, line - SCOPE_REACH), -1):
+        if not depth or len(found) == SCOPE_DEPTH:
+            break
+        above = document.lines[index]
+        if _indentation(above) < depth and any(map(str.isalnum, above)):
+            depth = _indentation(above)
+            found.append(shape(above)[:MAX_LINE_LENGTH])
+    return tuple(found)
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())

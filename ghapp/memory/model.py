@@ -1,0 +1,144 @@
+"""What a memory is. These structures are stored: a field may be added with a default, never renamed or removed."""
+
+import hashlib
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+ID_LENGTH = 32
+SHORT_ID_LENGTH = 8
+
+
+def digest(*parts: str) -> str:
+    """A stable identifier for a sequence of strings."""
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:ID_LENGTH]
+
+
+class Kind(StrEnum):
+    VALUE = "value"
+    MIRROR = "mirror"
+    COMPANION = "companion"
+    DECLARED = "declared"
+    NOTE = "note"
+
+
+class Origin(StrEnum):
+    """Who vouches for a memory, which decides how long it lives."""
+
+    HISTORY = "history"
+    PULL_REQUEST = "pull_request"
+    AGENT = "agent"
+    PERSON = "person"
+
+
+class Outcome(IntEnum):
+    MOVED = 0  # the place took the new value
+    STAYED = 1  # a linked place did, and this one kept the old value
+    LATE = 2  # it stayed, and caught up a few changes later
+
+
+class Step(Struct, frozen=True, array_like=True, gc=False):
+    """What one place did when its value was replaced, there or in a linked place."""
+
+    change: int  # position in the learned history
+    old: str
+    new: str
+    outcome: Outcome = Outcome.MOVED
+
+
+class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A place in the code, anchored by its content. The line number is only a hint."""
+
+    path: str  # ends in "/" for a folder
+    line: int = 0  # 0 cites the whole file
+    end_line: int = 0  # set for a range
+    text: str = ""  # the first cited line, without surrounding white space
+    body: tuple[str, ...] = ()  # likewise, the further lines of a range
+    before: tuple[str, ...] = ()  # neighbouring lines with their numbers masked, nearest first
+    after: tuple[str, ...] = ()
+    scope: tuple[str, ...] = ()  # the less indented lines that enclose it, innermost first
+    has_lookalikes: bool = False
+    value: str = ""  # the part of `text` that must stay in step
+    column: int = 0  # where `value` starts in `text`
+    steps: tuple[Step, ...] = ()
+    origin: str = ""  # names the place as first seen, whatever became of it since
+    former_paths: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        if not self.line:
+            return self.path
+        return f"{self.path}:{self.line}-{self.end_line}" if self.end_line > self.line else f"{self.path}:{self.line}"
+
+
+class ChangeRef(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A change that a memory rests on."""
+
+    commit: str
+    time: int = 0
+    pull: int = 0
+    title: str = ""
+
+
+class Source(Struct, frozen=True, omit_defaults=True, gc=False):
+    origin: Origin = Origin.HISTORY
+    agent: str = "review"
+    person: str = ""
+    pull: int = 0  # the open pull request that a provisional memory came from
+
+
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """How often the recent history kept the places together."""
+
+    held: int = 0
+    broken: int = 0
+    repaired: int = 0  # broken, then put right within a few changes
+
+
+class Feedback(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What people did with a memory's findings. Kept apart from history's figures."""
+
+    acted_on: int = 0
+    dismissed: int = 0
+    merged_as_is: int = 0
+    thumbs_up: int = 0
+    thumbs_down: int = 0
+
+
+class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A kind of edit that calls for a companion, with what followed it lately."""
+
+    key: str
+    outcomes: str  # a letter for each recent occurrence, oldest first: see ghapp.memory.triggers
+    confidence: float
+
+
+class Precedent(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What was written in a cited file the last time the places changed together."""
+
+    line: int
+    added: tuple[str, ...] = ()
+
+
+class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str
+    kind: Kind
+    subject: str
+    fact: str
+    citations: tuple[Citation, ...]  # for a companion: the trigger's place, then the place that follows
+    reason: str = ""
+    category: str = "synchronization"
+    source: Source = Source()
+    evidence: tuple[ChangeRef, ...] = ()  # newest first
+    record: Record = Record()
+    confidence: float = 0.0  # for places without steps of their own, this is what a finding gets
+    created: int = 0  # seconds since the epoch, like the next two
+    updated: int = 0
+    expires: int = 0  # 0 lives as long as its citations do
+    former_ids: tuple[str, ...] = ()  # memories that were joined into this one
+    triggers: tuple[Trigger, ...] = ()
+    precedents: tuple[Precedent, ...] = ()  # one for each citation, where there are any
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:SHORT_ID_LENGTH]

@@ -1,0 +1,154 @@
+"""Values inside a line: finding them, masking them, and telling which one an edit replaced."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+MAX_LINE_LENGTH = 1000
+MAX_VALUE_LENGTH = 200
+
+_PRERELEASE = r"(?:[-.+_]?(?i:alpha|beta|rc|dev|preview|pre|post|snapshot|next|canary|nightly|a|b|m)(?:[-.]?\d+)*\b)"
+_HASH_TAIL = r"(?<![0-9A-Za-z].)[0-9a-f]{6,}(?![0-9A-Za-z])"
+# Starting with one character class lets the regular expression engine skip ahead.
+NUMBER = re.compile(
+    rf"[0-9a-f](?:(?<=\d)(?:\d{{3}}-\d\d-\d\d(?!\d)|\d*(?:\.\d+)+{_PRERELEASE}*|{_HASH_TAIL}|\d*)"
+    rf"|(?=[a-f]*\d){_HASH_TAIL})",
+    re.ASCII,
+)
+_DIGIT = re.compile(r"[0-9]")
+_TOKEN = re.compile(r"\w+(?:[-.]\w+)*|\s+|.")
+_LITERAL = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`|\b[a-z]{2,12}://[^\s"'`<>()]+""")
+_COMPOUND = re.compile(r"[^\W_][-_./: ]+[^\W_]|[a-z][A-Z]|[A-Za-z]\d")
+
+
+class Swap(Struct, frozen=True, gc=False):
+    """One value replaced by another. The column counts in the old line, stripped of its indentation."""
+
+    column: int
+    old: str
+    new: str
+
+    @property
+    def end(self) -> int:
+        return self.column + len(self.old)
+
+
+def shape(line: str) -> str:
+    """The line without its indentation and with every number, version and hash masked."""
+    text = line.strip()
+    return NUMBER.sub("0", text) if len(text) <= MAX_LINE_LENGTH and _DIGIT.search(text) else text
+
+
+def is_number(value: str) -> bool:
+    return NUMBER.fullmatch(value) is not None
+
+
+@lru_cache(maxsize=4096)
+def rarity(value: str) -> int:
+    """How unlikely two unrelated lines are to share the value: 0 for `1` or `true`, 2 for `2.1.4` or a hash."""
+    if not is_number(value):
+        return (len(value) >= 5) + (len(value) >= 6 and _COMPOUND.search(value) is not None)
+    if value.isdigit():
+        return (len(value) >= 3) + (len(value.rstrip("0")) >= 5)
+    return 1 if value.replace(".", "", 1).isdigit() else 2
+
+
+def is_distinctive(value: str) -> bool:
+    return rarity(value) == 2
+
+
+def number_swaps(old: str, new: str) -> list[Swap]:
+    """The numbers that differ between two stripped lines of one shape."""
+    return [
+        Swap(before.start(), before[0], after)
+        for before, after in zip(NUMBER.finditer(old), NUMBER.findall(new), strict=False)
+        if before[0] != after
+    ]
+
+
+def text_swaps(old: str, new: str) -> list[Swap]:
+    """The string, URL or identifier that differs between two stripped lines, if nothing else does."""
+    if max(len(old), len(new)) > MAX_LINE_LENGTH or old == new:
+        return []
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    if len(before) == len(after) and (swaps := _word_swaps(before, after)):
+        return swaps
+    return _phrase_swap(old, before, after)
+
+
+def swaps_between(old: str, new: str) -> list[Swap]:
+    return number_swaps(old, new) if shape(old) == shape(new) else text_swaps(old, new)
+
+
+def _word_swaps(before: list[str], after: list[str]) -> list[Swap]:
+    """One word replaced, however often; numbers may change beside it."""
+    swaps: list[Swap] = []
+    words = set()
+    column = 0
+    for old, new in zip(before, after, strict=True):
+        if old != new:
+            if not (_is_word(old) and _is_word(new)):
+                return []
+            if shape(old) == shape(new):
+                swaps += [Swap(column + swap.column, swap.old, swap.new) for swap in number_swaps(old, new)]
+            else:
+                words.add((old, new))
+                if len(words) > 1:
+                    return []
+                swaps.append(Swap(column, old, new))
+        column += len(old)
+    return swaps
+
+
+def _phrase_swap(line: str, before: list[str], after: list[str]) -> list[Swap]:
+    """Several words replaced inside one quoted string or URL."""
+    shortest = min(len(before), len(after))
+    head = next((i for i in range(shortest) if before[i] != after[i]), shortest)
+    tail = next((i for i in range(shortest - head) if before[-1 - i] != after[-1 - i]), shortest - head)
+    if head + tail == shortest:  # an insertion or a removal: it replaces the word it is attached to
+        if head and _is_word(before[head - 1]):
+            head -= 1
+        elif tail and _is_word(before[-tail]):
+            tail -= 1
+        else:
+            return []
+    column = sum(map(len, before[:head]))
+    old, new = "".join(before[head : len(before) - tail]), "".join(after[head : len(after) - tail])
+    if max(len(old), len(new)) > MAX_VALUE_LENGTH or any(quote in old + new for quote in "\"'`"):
+        return []
+    return [Swap(column, old, new)] if in_one_literal(line, column, column + len(old)) else []
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalnum() or token[0] == "_"
+
+
+def in_one_literal(line: str, start: int, end: int) -> bool:
+    return any(match.start() <= start and end <= match.end() for match in _LITERAL.finditer(line))
+
+
+def apply_swaps(text: str, swaps: list[Swap]) -> str:
+    """The stripped line with the swaps made. Of two that overlap, the later one counts."""
+    limit = len(text)
+    for swap in sorted(swaps, key=lambda swap: -swap.column):
+        if swap.end <= limit:
+            text = text[: swap.column] + swap.new + text[swap.end :]
+            limit = swap.column
+    return text
+
+
+def follow_value(old: str, new: str, column: int, value: str) -> tuple[int, str] | None:
+    """The column and content of a value after its line was edited, or None if it has no counterpart there."""
+    if old == new:
+        return column, value
+    start, end = column, column + len(value)
+    if swaps := swaps_between(old, new):
+        for swap in swaps:
+            if swap.column < column + len(value) and column < swap.end:
+                start, end = min(start, swap.column), max(end, swap.end)
+        shift = sum(len(swap.new) - len(swap.old) for swap in swaps if swap.end <= start)
+        growth = sum(len(swap.new) - len(swap.old) for swap in swaps if start < swap.end <= end)
+        return start + shift, new[start + shift : end + shift + growth]
+    found = list(re.finditer(rf"(?<![\d.]){re.escape(value)}(?!\.?\d)", new))
+    return (found[0].start(), value) if len(found) == 1 else None

@@ -1,0 +1,76 @@
+"""Checks citations against the code at hand."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ghapp.memory.anchors import locate
+from ghapp.memory.document import Document, Tree
+from ghapp.memory.model import Citation, Kind, Memory
+from ghapp.memory.values import MAX_LINE_LENGTH, follow_value
+
+
+class Status(StrEnum):
+    INTACT = "intact"
+    MOVED = "moved"
+    CHANGED = "changed"
+    GONE = "gone"
+
+
+class Sighting(Struct, frozen=True, gc=False):
+    """Where a citation is in one tree, and what stands there."""
+
+    citation: Citation
+    status: Status
+    path: str
+    line: int = 0  # 0 for a whole file, and for a citation that is gone
+    end_line: int = 0
+    value: str = ""
+    column: int = 0
+
+    @property
+    def label(self) -> str:
+        return Citation(self.path, self.line, self.end_line).label
+
+
+class Verified(Struct, frozen=True, gc=False):
+    memory: Memory
+    sightings: tuple[Sighting, ...]  # one for each citation
+
+    @property
+    def out_of_step(self) -> bool:
+        """Whether the places of a value memory hold different values."""
+        return self.memory.kind is Kind.VALUE and len({seen.value for seen in self.sightings if seen.value}) > 1
+
+
+def verify(memory: Memory, tree: Tree, renamed: Mapping[str, str] | None = None) -> Verified:
+    return Verified(memory, tuple(sight(citation, tree, renamed) for citation in memory.citations))
+
+
+def sight(citation: Citation, tree: Tree, renamed: Mapping[str, str] | None = None) -> Sighting:
+    """Find a citation under its path, a path it was `renamed` to, or one it had before."""
+    paths = [citation.path, *citation.former_paths]
+    if renamed:
+        paths = [renamed.get(path, path) for path in paths]
+    for path in paths:
+        if not citation.line:
+            if tree.exists(path):
+                return Sighting(citation, Status.INTACT if path == citation.path else Status.MOVED, path)
+        elif (document := tree.document(path)) and (line := locate(citation, document)):
+            return sight_at(citation, path, document, line)
+    return Sighting(citation, Status.GONE, paths[0])
+
+
+def sight_at(citation: Citation, path: str, document: Document, line: int) -> Sighting:
+    """Compare a citation with the line that is known to be its counterpart."""
+    cited = (citation.text, *citation.body)
+    found = tuple(document.text(number)[:MAX_LINE_LENGTH] for number in range(line, line + len(cited)))
+    followed = citation.value and follow_value(citation.text, found[0], citation.column, citation.value)
+    column, value = followed or (0, "")
+    if found != cited:
+        status = Status.CHANGED
+    else:
+        status = Status.INTACT if (path, line) == (citation.path, citation.line) else Status.MOVED
+    end_line = min(line + len(citation.body), len(document.lines)) if citation.body else 0
+    return Sighting(citation, status, path, line, end_line, value, column)

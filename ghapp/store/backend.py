@@ -1,0 +1,36 @@
+"""The one protocol that a place to keep memories implements."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+
+class Row(NamedTuple):
+    table: str
+    key: str
+    value: bytes | None  # None deletes the row
+    tags: Collection[str] = ()  # replace the row's earlier tags
+    rank: float = 0
+
+
+class Backend(Protocol):
+    """Tables of opaque rows, all belonging to one repository. No read costs more than its answer, `prefixed` aside."""
+
+    def get(self, table: str, keys: Collection[str]) -> dict[str, bytes]:
+        """The rows that exist among the keys."""
+
+    def tagged(self, table: str, tags: Collection[str]) -> dict[str, bytes]:
+        """The rows that carry any of the tags."""
+
+    def ranked(self, table: str, offset: int = 0, limit: int | None = None) -> dict[str, bytes]:
+        """Rows by falling rank, then by falling key."""
+
+    def prefixed(self, table: str, prefix: str) -> list[str]:
+        """The keys that start with the prefix, sorted."""
+
+    def count(self, table: str) -> int: ...
+
+    def write(self, rows: Sequence[Row], expect: Mapping[tuple[str, str], bytes | None] | None = None) -> bool:
+        """Write all rows, in order, or none: only if each expected (table, key) holds its value, or is absent for None."""
+
+    def erase(self) -> None:
+        """Remove every table."""

@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.repos import Repo, version_files
+
+pytest_plugins = ["tests.support.redis_server", "tests.support.service"]
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, monkeypatch):
+    """No test touches the data folder of the person who runs it."""
+    monkeypatch.setenv("LOCKSTEP_DATA_DIR", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo")
+
+
+@pytest.fixture
+def versioned(repo):
+    """A repository in which three places once went from v2.1.3 to v2.1.4 together."""
+    repo.commit(version_files("v2.1.3"), "Start")
+    repo.commit(version_files("v2.1.4"), "Release v2.1.4 (#412)")
+    return repo
