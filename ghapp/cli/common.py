@@ -1,0 +1,52 @@
+"""What the local commands share: options, the progress bar and the choice of colour."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ghapp.render.style import Style
+
+_SECONDS_BEFORE_BAR = 0.3
+
+
+def add_repo_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--repo", type=Path, default=Path(), metavar="PATH", help="the clone, or a folder in it (default: here)"
+    )
+
+
+def count(text: str) -> int:
+    """The type of an option that takes a number of things."""
+    if not (text.isascii() and text.isdigit() and len(text) <= 9):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0 to 999999999, not {text!r}")
+    return int(text)
+
+
+def output_style() -> Style:
+    return Style(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that draws on standard error, or None if that is no terminal. Short work shows no bar."""
+    bar = None
+
+    def advance(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None:
+            if done >= total:
+                return
+            from tqdm import tqdm
+
+            bar = tqdm(desc=label, total=total, initial=done, unit=" changes", leave=False, delay=_SECONDS_BEFORE_BAR)
+        bar.total = total
+        bar.update(done - bar.n)
+
+    try:
+        yield advance if sys.stderr.isatty() else None
+    finally:
+        if bar is not None:
+            bar.close()

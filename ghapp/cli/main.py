@@ -1,0 +1,117 @@
+"""Chooses the command, and turns whatever goes wrong into a message and an exit status.
+
+Each command is a module of this package with `add_arguments(parser)` and `run(arguments)`.
+Only the chosen one is imported, so that `check` starts at once.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from ghapp.errors import LockstepError
+from ghapp.render.printable import printable_lines
+
+COULD_NOT_RUN = 2
+INTERRUPTED = 130  # as a shell reports SIGINT and SIGPIPE
+PIPE_CLOSED = 141
+
+COMMANDS = {
+    "check": "review a change: which linked places did it miss?",
+    "learn": "learn from the default branch's history",
+    "memories": "list memories, verified against the checkout",
+    "backtest": "replay history to see what Lockstep would have said",
+    "remember": "state that places belong together, or note a convention",
+    "forget": "retire a memory for good",
+    "why": "show the evidence behind a memory",
+    "export": "write memories as JSON lines",
+    "import": "read memories from JSON lines",
+    "mcp": "serve memories to a coding agent",
+    "serve": "run the GitHub App: web server, workers and, if needed, Redis",
+    "worker": "run one more worker",
+    "doctor": "check an installation of the GitHub App",
+}
+_MODULE_NAMES = {"import": "import_"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    _never_fail_to_encode()
+    try:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return PIPE_CLOSED
+    except LockstepError as error:
+        _complain(str(error))
+    except Exception as error:
+        _report_unexpected(error)
+    else:
+        return status
+    return COULD_NOT_RUN
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="lockstep",
+        description="Learns which places in a repository change together, and says which one a change missed.",
+        epilog="Start with `lockstep check` in a clone. Exit status: 0 nothing to report, 1 findings, 2 could not run.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    chosen = next((word for word in argv if not word.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, allow_abbrev=False)
+        if name == chosen:
+            module = import_module(f"ghapp.cli.{_MODULE_NAMES.get(name, name)}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+    arguments = parser.parse_args(argv)
+    if not arguments.command:
+        parser.print_help(sys.stderr)
+        return COULD_NOT_RUN
+    return int(module.run(arguments))
+
+
+class _PrintVersion(argparse.Action):
+    """Unlike argparse's own, this looks the version up only when asked: that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print("lockstep", version("lockstep-ghapp"))
+        parser.exit()
+
+
+def _never_fail_to_encode() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _discard_output() -> None:
+    """Python flushes once more on exit, and would complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _complain(message: str) -> None:
+    print(f"lockstep: {printable_lines(message)}", file=sys.stderr)
+
+
+def _report_unexpected(error: Exception) -> None:
+    import errno
+    import traceback
+
+    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.EDQUOT):
+        _complain(f"cannot use {error.filename or 'a file'}: {error.strerror}. Check permissions and free disk space.")
+        if not error.filename:
+            _discard_output()
+        return
+    print(printable_lines("".join(traceback.format_exception(error))), file=sys.stderr)
+    _complain("this is a bug in Lockstep. Please report it with the lines above.")

@@ -1,0 +1,80 @@
+"""The JSON that other programs read. A key may be added, never renamed or removed."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ghapp.memory.model import Memory, Source
+from ghapp.memory.verification import Verified
+from ghapp.review.verdict import Finding, Location, Verdict
+
+Json = dict[str, Any]
+
+
+def report_json(verdict: Verdict) -> Json:
+    return {
+        "base": verdict.base,
+        "head": verdict.head,
+        "merge_base": verdict.merge_base,
+        "findings": [finding_json(finding) for finding in verdict.findings],
+        "notices": list(verdict.notices),
+    }
+
+
+def finding_json(finding: Finding) -> Json:
+    edit = finding.edit
+    return {
+        "memory": finding.memory.id,
+        "kind": finding.memory.kind.value,
+        "level": finding.level.value,
+        "confidence": round(finding.confidence, 3),
+        "changed": _location_json(finding.changed),
+        "missed": _location_json(finding.missed),
+        "expected": finding.expected,
+        "problem": finding.problem.value,
+        "message": finding.message,
+        "edit": edit and {"line": edit.line, "removed": list(edit.removed), "added": list(edit.added)},
+        "generated": finding.generated,
+    }
+
+
+def memory_json(memory: Memory) -> Json:
+    """With its citations as they were stored."""
+    return {
+        "id": memory.id,
+        "kind": memory.kind.value,
+        "subject": memory.subject,
+        "fact": memory.fact,
+        "reason": memory.reason,
+        "category": memory.category,
+        "citations": [citation.label for citation in memory.citations],
+        "source": _source_json(memory.source),
+        "created": _time_json(memory.created),
+        "updated": _time_json(memory.updated),
+        "expires": _time_json(memory.expires),
+    }
+
+
+def verified_json(verified: Verified) -> Json:
+    """With its citations where they are now, and a status for each."""
+    return {
+        **memory_json(verified.memory),
+        "citations": [seen.label for seen in verified.sightings],
+        "statuses": [seen.status.value for seen in verified.sightings],
+        "out_of_step": verified.out_of_step,
+    }
+
+
+def _location_json(location: Location) -> Json:
+    return {"path": location.path, "line": location.line}
+
+
+def _source_json(source: Source) -> Json:
+    known = {"person": source.person, "pull": source.pull}
+    return {"agent": source.agent, "origin": source.origin.value, **{key: known[key] for key in known if known[key]}}
+
+
+def _time_json(seconds: int) -> str | None:
+    try:
+        return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if seconds else None
+    except (OverflowError, OSError, ValueError):  # a commit can claim any date
+        return None
