@@ -1,0 +1,52 @@
+"""Reads `/lockstep` commands from a comment."""
+
+import re
+from dataclasses import dataclass
+
+MAX_COMMANDS = 10  # in one comment
+
+_COMMAND = re.compile(r" {0,3}/lockstep(?:\s+(\S+)(.*))?\s*", re.IGNORECASE)
+_FENCE = re.compile(r"\s*(?:(?:[-+*]|\d{1,9}[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})")
+_HTML_OPENING = re.compile(r"<!--|<(pre|code|blockquote)(?=[\s>])", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"`[^`]*`")
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: str  # in lower case; not necessarily one that we know
+    argument: str = ""
+
+
+def mentions_lockstep(body: str) -> bool:
+    """Whether a comment is worth a job."""
+    return "/lockstep" in body.lower() and bool(parse_commands(body))
+
+
+def parse_commands(body: str) -> list[Command]:
+    """A command starts a line. One that is quoted, in code or in an HTML comment is only being talked about."""
+    commands: list[Command] = []
+    closing: re.Pattern[str] | None = None  # what ends the block that we are in
+    continued = False  # whether the line belongs to the fact of a `remember` above it
+    for line in re.split(r"\r\n?|\n", body.removeprefix("\ufeff")):
+        if closing:
+            closing = None if closing.search(line) else closing
+        elif match := _COMMAND.fullmatch(line):
+            verb = (match[1] or "help").lower().rstrip(".,:!")
+            commands.append(Command(verb, (match[2] or "").strip()))
+            continued = verb == "remember"
+        elif closing := _block_opened_by(line):
+            continued = False
+        elif continued := continued and bool(line.strip()) and not line.lstrip().startswith(">"):
+            commands[-1] = Command("remember", f"{commands[-1].argument} {line.strip()}".strip())
+    return list(dict.fromkeys(commands))
+
+
+def _block_opened_by(line: str) -> re.Pattern[str] | None:
+    if fence := _FENCE.match(line):
+        return re.compile(rf"^\s*{fence[1][0]}{{{len(fence[1])},}}\s*$")
+    prose = _CODE_SPAN.sub("", line).lower()
+    for opening in _HTML_OPENING.finditer(prose):
+        end = f"</{opening[1]}>" if opening[1] else "-->"
+        if prose.find(end, opening.end()) < 0:
+            return re.compile(end, re.IGNORECASE)
+    return None

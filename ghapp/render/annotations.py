@@ -1,0 +1,34 @@
+"""Check run annotations on the missed lines. GitHub shows them as plain text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ghapp.render.markdown import clip, visible
+from ghapp.review.verdict import Finding, Level, Problem
+
+MAX_ANNOTATIONS = 50  # in one request; a second request would append again when retried
+_MAX_TITLE = 255
+_MAX_LINE = 1000
+
+
+def annotations(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    """Hints get none: they appear in the summary only."""
+    return [_annotation(finding) for finding in findings if finding.level is Level.COMMENT][:MAX_ANNOTATIONS]
+
+
+def _annotation(finding: Finding) -> dict[str, Any]:
+    has_no_line = finding.problem in (Problem.MISSING_FILE, Problem.UNKNOWN_TARGET)
+    place = finding.changed if has_no_line else finding.missed
+    lines = [finding.message]
+    if finding.generated:
+        lines.append("This file is generated: regenerate it rather than editing it.")
+    elif finding.expected is not None:
+        lines += ["It should read:", finding.expected]
+    return {
+        "path": place.path,
+        "start_line": max(place.line, 1),
+        "end_line": max(place.line, 1),
+        "annotation_level": "warning",
+        "title": clip(visible(f"Out of step: {finding.memory.subject}"), _MAX_TITLE),
+        "message": "\n".join(visible(clip(line, _MAX_LINE)) for line in lines),
+    }

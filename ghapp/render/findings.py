@@ -1,0 +1,155 @@
+"""The words for a broken memory, shared by comments and the check summary."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ghapp.memory.model import Kind, Memory, Origin
+from ghapp.render.links import Links
+from ghapp.render.markdown import clip, code, counted, fence, joined, paragraphs, text
+from ghapp.render.sections import Section, fit
+from ghapp.review.verdict import Edit, Finding, Problem
+
+Group = Sequence[Finding]  # the findings of one memory
+
+_MAX_EVIDENCE = 3
+_MAX_PLACES = 20
+_MAX_DIFF_LINES = 20
+_MAX_DIFF_WIDTH = 1000
+_MAX_DIFF_CHARACTERS = 2500
+_MAX_VALUE = 80
+_GROUP_BYTES = 40_000
+
+
+def by_memory(findings: Iterable[Finding]) -> list[tuple[Finding, ...]]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.memory.id, []).append(finding)
+    return [tuple(group) for group in groups.values()]
+
+
+def describe(
+    group: Group,
+    links: Links,
+    head: str,
+    *,
+    on_changed_line: bool = False,
+    suggested: Finding | None = None,
+    budget: int = _GROUP_BYTES,
+) -> str:
+    """What is out of step, why we think so, and the fix for each place. `suggested` is the place commented on."""
+    changed = group[0].changed
+    source = "this line" if on_changed_line else links.place(head, changed.path, changed.line)
+    parts: list[str | Section] = [f"**{headline(group)}** {_grounds(group, links, source)}".strip()]
+    if suggested and suggested.edit:
+        parts.append(paragraphs(_place(suggested, group, links, head), fence(suggested.edit.added, "suggestion")))
+    others = [finding for finding in group if finding is not suggested]
+    places = (paragraphs(_place(finding, group, links, head), _remedy(finding)) for finding in others[:_MAX_PLACES])
+    parts.append(Section(places, len(others), separator="\n\n", rest="`lockstep check` lists them all."))
+    return fit(parts, budget)
+
+
+def headline(group: Group) -> str:
+    first, one = group[0], len(group) == 1
+    places, old, new = counted(len(group), "other place"), _value(first.old), _value(first.new)
+    if not _alike(group):
+        return f"{places} are out of step."
+    match first.problem:
+        case Problem.STALE_VALUE:
+            return f"{places} still {'says' if one else 'say'} {old}."
+        case Problem.DIVERGED:
+            return f"{places} went to a different value than {new}."
+        case Problem.MISSING_EDIT:
+            return f"{counted(len(group), 'copy', 'copies')} of this code {'lacks' if one else 'lack'} this edit."
+        case Problem.UNTOUCHED if all(finding.generated for finding in group):
+            return f"{counted(len(group), 'generated file')} {'was' if one else 'were'} not regenerated."
+        case Problem.UNTOUCHED:
+            return f"{counted(len(group), 'linked place')} did not change."
+        case Problem.MISSING_NAME:
+            return f"{new} is missing from {places}."
+        case Problem.STALE_NAME:
+            return f"{places} still {'uses' if one else 'use'} the old name {old}."
+        case Problem.MISSING_FILE:
+            return f"{counted(len(group), 'file')} {'seems' if one else 'seem'} to be missing."
+        case Problem.UNKNOWN_TARGET:
+            return "A marker cannot be followed."
+
+
+def _alike(group: Group) -> bool:
+    return len({(finding.problem, finding.old, finding.new) for finding in group}) == 1 or all(
+        finding.problem is Problem.UNKNOWN_TARGET for finding in group
+    )
+
+
+def _value(value: str) -> str:
+    return code(value, _MAX_VALUE)
+
+
+def _grounds(group: Group, links: Links, source: str) -> str:
+    memory, one = group[0].memory, len(group) == 1
+    subject, them = ("It", "it") if one else ("They", "them")
+    if group[0].problem is Problem.UNKNOWN_TARGET:
+        return ""
+    if memory.source.origin is Origin.PERSON:
+        who = code(memory.source.person) if memory.source.person else "A maintainer"
+        return f"{who} linked {them} to {source}: “{text(memory.fact)}”"
+    if memory.kind is Kind.DECLARED:
+        return f"A `LINT.ThenChange` marker links {them} to {source}."
+    if not memory.evidence:
+        who = f"The agent {code(memory.source.agent)}" if memory.source.origin is Origin.AGENT else "A memory"
+        return f"{who} links {them} to {source}."
+    if group[0].problem is Problem.MISSING_FILE:
+        return f"A change like {source} came with {'one' if one else 'them'} in {evidence(memory, links)}."
+    return f"{subject} changed together with {source} in {evidence(memory, links)}."
+
+
+def evidence(memory: Memory, links: Links) -> str:
+    shown = list(dict.fromkeys(links.change(change) for change in memory.evidence))[:_MAX_EVIDENCE]
+    earlier = max(memory.record.held, len(memory.evidence)) - len(shown)
+    return joined([*shown, counted(earlier, "other change")] if earlier > 0 else shown)
+
+
+def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
+    missed = finding.missed
+    link = links.place(head, missed.path, missed.line)
+    match finding.problem:
+        case Problem.UNKNOWN_TARGET:
+            return text(finding.message)
+        case Problem.MISSING_FILE if missed.path.endswith("/"):
+            return f"{links.place(head, missed.path)} has no new file."
+        case Problem.MISSING_FILE:
+            return f"{code(missed.path)} was not added."
+        case Problem.DIVERGED:
+            return f"{link} says {_value(finding.found)}."
+        case _ if _alike(group):
+            return link
+        case Problem.STALE_VALUE | Problem.STALE_NAME:
+            return f"{link} still says {_value(finding.old)}."
+        case Problem.MISSING_NAME:
+            return f"{link} lacks {_value(finding.new)}."
+        case Problem.MISSING_EDIT:
+            return f"{link} lacks this edit."
+        case Problem.UNTOUCHED:
+            return f"{link} did not change."
+
+
+def _remedy(finding: Finding) -> str:
+    if finding.generated:
+        return "This file is generated: regenerate it rather than editing it."
+    if finding.edit:
+        return _diff(finding.edit)
+    if finding.precedent:
+        return paragraphs("Last time, this was written there:", _diff(Edit(0, (), finding.precedent)))
+    return ""
+
+
+def _diff(edit: Edit) -> str:
+    return fence([*_side("-", edit.removed), *_side("+", edit.added)], "diff")
+
+
+def _side(sign: str, lines: Sequence[str]) -> Iterator[str]:
+    characters = 0
+    for index, line in enumerate(lines):
+        if index == _MAX_DIFF_LINES or characters > _MAX_DIFF_CHARACTERS:
+            yield f" … {counted(len(lines) - index, 'more line')}"
+            return
+        characters += len(line.encode("utf-8", "replace"))
+        yield sign + clip(line, _MAX_DIFF_WIDTH)

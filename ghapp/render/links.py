@@ -1,0 +1,36 @@
+"""Markdown links into one repository."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from ghapp.memory.model import ChangeRef, Citation
+from ghapp.render.markdown import code
+
+# GitHub renders these files, and a line anchor only works in their source view.
+_RENDERED = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".textile", ".csv", ".tsv")
+_MAX_URL_PATH = 2000
+
+
+@dataclass(frozen=True)
+class Links:
+    repository_url: str
+
+    def place(self, commit: str, path: str, line: int = 0, end_line: int = 0) -> str:
+        """A permalink, labelled `path:line`."""
+        label = code(Citation(path, line, end_line).label)
+        address = quote(path, errors="replace")
+        if len(address) > _MAX_URL_PATH:
+            return label
+        if line:
+            address += "?plain=1" * path.lower().endswith(_RENDERED) + f"#L{line}" + f"-L{end_line}" * (end_line > line)
+        view = "tree" if path.endswith("/") else "blob"
+        return f"[{label}]({self.repository_url}/{view}/{quote(commit)}/{address})"
+
+    def commit(self, commit: str) -> str:
+        return f"[{code(commit[:7])}]({self.repository_url}/commit/{quote(commit)})"
+
+    def pull(self, number: int) -> str:
+        return f"[#{number}]({self.repository_url}/pull/{number})"
+
+    def change(self, change: ChangeRef) -> str:
+        return self.pull(change.pull) if change.pull else self.commit(change.commit)

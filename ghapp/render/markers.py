@@ -1,0 +1,59 @@
+"""The hidden lines by which we know our own comments again. Their format is stored on GitHub for ever."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ghapp.memory.model import digest
+from ghapp.review.verdict import Finding
+
+_MAX_PLACES = 100
+_MARKER = re.compile(r"<!-- lockstep:v1 memory=(\w+) places=([0-9a-f,]*) state=(open|fixed|ignored) -->\r?(?:\n|\Z)")
+
+
+class State(StrEnum):
+    OPEN = "open"
+    FIXED = "fixed"
+    IGNORED = "ignored"
+
+
+def fingerprint(finding: Finding) -> str:
+    return digest(finding.key)[:12]
+
+
+@dataclass(frozen=True)
+class Marker:
+    """The memory that a comment is about, and the missed places that it has named."""
+
+    memory: str
+    places: frozenset[str]
+    state: State = State.OPEN
+
+    @classmethod
+    def of(cls, findings: Sequence[Finding], earlier: "Marker | None" = None) -> "Marker":
+        places = dict.fromkeys([*map(fingerprint, findings), *sorted(earlier.places if earlier else ())])
+        return cls(findings[0].memory.id, frozenset(list(places)[:_MAX_PLACES]))
+
+    def covers(self, finding: Finding) -> bool:
+        return self.memory in (finding.memory.id, *finding.memory.former_ids) or fingerprint(finding) in self.places
+
+    def __str__(self) -> str:
+        return f"<!-- lockstep:v1 memory={self.memory} places={','.join(sorted(self.places))} state={self.state} -->"
+
+
+def split_markers(body: str) -> tuple[list[Marker], str]:
+    """The markers and what follows them. Only leading lines count: further down, a body quotes the repository."""
+    markers, position = [], 0
+    while match := _MARKER.match(body, position):
+        markers.append(Marker(match[1], frozenset(filter(None, match[2].split(","))), State(match[3])))
+        position = match.end()
+    return markers, body[position:].strip()
+
+
+def read_markers(body: str) -> list[Marker]:
+    return split_markers(body)[0]
+
+
+def marked(markers: Sequence[Marker], body: str) -> str:
+    return "".join(f"{marker}\n" for marker in markers) + "\n" * bool(markers) + body

@@ -1,0 +1,205 @@
+"""The check run's summary: the verdict, then what needs attention, and the rest folded."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ghapp.memory.model import Feedback, Kind, Memory
+from ghapp.memory.verification import Verified
+from ghapp.render.findings import by_memory, describe
+from ghapp.render.links import Links
+from ghapp.render.markdown import clip, code, counted, fence, paragraphs, text
+from ghapp.render.memory_rows import MEMORY_HEAD, note_item, out_of_step_row, rates, stored_row, verified_row
+from ghapp.render.sections import Section, fit
+from ghapp.review.config import CONFIG_PATH
+from ghapp.review.verdict import Finding, Level, Verdict
+
+LISTED_MEMORIES = 200  # about as many as fit
+_FINDING_BYTES = 15_000
+_ALL_MEMORIES = "`lockstep memories` lists them all."
+
+
+@dataclass(frozen=True)
+class Output:
+    title: str  # plain text
+    summary: str
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a summary shows besides the verdict."""
+
+    others: Sequence[Memory] = ()  # the repository's newest memories; those shown elsewhere are skipped
+    total: int = 0  # how many it has in all
+    learned: Sequence[Memory] = ()
+    ignored: Sequence[Finding] = ()
+    feedback: Feedback = field(default_factory=Feedback)
+    remarks: Sequence[str] = ()  # plain text
+    still_failing: bool = False  # a finding was ignored by someone who cannot clear a failing check
+
+
+def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None = None) -> Output:
+    extras, head = extras or Extras(), verdict.head
+    ignored = {finding.key for finding in extras.ignored}
+    hints = [finding for finding in verdict.findings if finding.level is Level.HINT and finding.key not in ignored]
+    notes = [seen for seen in verdict.touched if seen.memory.kind is Kind.NOTE]
+    drifted = {seen.memory.id for seen in verdict.drifted}
+    linked = [seen for seen in verdict.touched if seen.memory.kind is not Kind.NOTE]
+    touched = [seen for seen in linked if seen.memory.id not in drifted]
+    title, opening = _verdict(verdict, len(linked), len(hints), extras)
+    parts: list[str | Section] = [
+        opening,
+        _remarks([*verdict.notices, *extras.remarks]),
+        _findings(verdict.comments, links, head),
+        Section(
+            (note_item(seen, links, head) for seen in notes),
+            len(notes),
+            "Conventions to keep in mind",
+            intro="These notes cite code that this pull request edits. Lockstep checks their citations, "
+            "not whether they are true or followed.",
+        ),
+        _findings(hints, links, head, f"{counted(len(hints), 'hint')}, not sure enough for a comment"),
+        _findings(extras.ignored, links, head, f"{counted(len(extras.ignored), 'place')} ignored in this pull request"),
+        _table(
+            f"{_memories(len(drifted))} out of step before this pull request",
+            (out_of_step_row(seen, links, head) for seen in verdict.drifted),
+            len(drifted),
+        ),
+        _table(
+            f"{_memories(len(touched))} that this pull request touches",
+            (verified_row(seen, links, head) for seen in touched),
+            len(touched),
+            "Each citation was looked up at the head commit. Its status describes the cited code only.",
+        ),
+        _table(
+            f"{_memories(len(extras.learned))} learned from this pull request",
+            map(stored_row, extras.learned),
+            len(extras.learned),
+            "Provisional: a merge into the default branch confirms them. Otherwise they expire.",
+        ),
+        _others(extras, [*(seen.memory for seen in (*verdict.touched, *verdict.drifted)), *extras.learned]),
+        _footer(extras, links, head),
+    ]
+    return Output(title, fit(parts))
+
+
+def branch_summary(
+    branch: str, head: str, out_of_step: Sequence[Verified], links: Links, extras: Extras | None = None
+) -> Output:
+    """For the default branch's head: linked places that hold different values today."""
+    extras = extras or Extras()
+    if out_of_step:
+        title = f"{_memories(len(out_of_step))} out of step"
+        opening = (
+            f"**Places that used to change together hold different values on {code(branch)}.** If one was missed, "
+            "bring it up to date. If they are no longer linked, comment `/lockstep forget ID` on any pull request."
+        )
+    elif extras.total:
+        title, opening = "Nothing out of step", f"**No linked values are out of step on {code(branch)}.**"
+    else:
+        title, opening = _NOTHING_LEARNED
+    rows = (out_of_step_row(seen, links, head) for seen in out_of_step)
+    parts: list[str | Section] = [
+        opening,
+        _remarks(extras.remarks),
+        Section(rows, len(out_of_step), head=MEMORY_HEAD, rest=_ALL_MEMORIES),
+        _others(extras, [seen.memory for seen in out_of_step]),
+        _footer(extras, links, head),
+    ]
+    return Output(title, fit(parts))
+
+
+def failure_summary(reason: str) -> Output:
+    """`reason` is plain text without secrets."""
+    return Output(
+        "The review could not be completed",
+        paragraphs(
+            "**Lockstep could not review this commit.** That says nothing about the change itself.",
+            _quoted(reason),
+            "Re-run this check, or comment `/lockstep recheck`. If it fails again, the server's log has the details.",
+        ),
+    )
+
+
+def config_summary(problem: str, links: Links, base: str) -> Output:
+    return Output(
+        f"{CONFIG_PATH} is not valid",
+        paragraphs(
+            f"**Nothing was reviewed, because {links.place(base, CONFIG_PATH)} has a mistake.**",
+            _quoted(problem),
+            "The file is read from the base branch, so a correction takes effect once it is merged there.",
+        ),
+    )
+
+
+def notice_summary(title: str, message: str) -> Output:
+    return Output(title, text(message, 2000))
+
+
+_NOTHING_LEARNED = (
+    "No memories yet",
+    "**Lockstep has no memories of this repository yet.** It learns from places that change together on the default "
+    "branch, and from `/lockstep remember`.",
+)
+
+
+def _verdict(verdict: Verdict, touched: int, hints: int, extras: Extras) -> tuple[str, str]:
+    if missed := len(verdict.comments):
+        title = f"{counted(missed, 'place')} out of step"
+        return title, f"⚠️ This pull request seems to have missed **{counted(missed, 'place')}**."
+    if extras.still_failing:
+        return "Ignored findings need a maintainer", (
+            "⚠️ **The author ignored findings that fail this check.** "
+            "Someone with write access can clear them with `/lockstep ignore`."
+        )
+    if not (extras.total or verdict.touched or verdict.findings or extras.ignored):
+        return _NOTHING_LEARNED
+    asides = [counted(hints, "hint")] * bool(hints) + [f"{len(extras.ignored):,} ignored"] * bool(extras.ignored)
+    if asides:
+        return f"Nothing to fix ({', '.join(asides)})", "✅ **Nothing needs your attention.**"
+    reach = f"touches {_memories(touched)} and breaks none" if touched else "breaks no link that Lockstep knows"
+    return "Nothing missed", f"✅ **Nothing missed.** This pull request {reach}."
+
+
+def _remarks(remarks: Sequence[str]) -> Section:
+    return Section((f"> {text(remark)}" for remark in remarks), len(remarks), separator="\n>\n")
+
+
+def _findings(findings: Sequence[Finding], links: Links, head: str, folded_as: str = "") -> Section:
+    groups = by_memory(findings)
+    items = (
+        paragraphs(
+            "---",
+            describe(group, links, head, budget=_FINDING_BYTES),
+            f"<sub>Memory {code(group[0].memory.short_id)} · confidence {group[0].confidence:.0%}</sub>",
+        )
+        for group in groups
+    )
+    rest = "`lockstep check` lists them all."
+    return Section(items, len(groups), folded_as, folded=bool(folded_as), separator="\n\n", rest=rest)
+
+
+def _table(title: str, rows: Iterable[str], total: int, intro: str = "") -> Section:
+    return Section(rows, total, title, folded=True, intro=intro, head=MEMORY_HEAD, rest=_ALL_MEMORIES)
+
+
+def _others(extras: Extras, shown: Sequence[Memory]) -> Section:
+    ids = {memory.id for memory in shown}
+    others = [memory for memory in extras.others if memory.id not in ids]
+    # Markers are read from the files, so not every memory that was shown is one of the store's.
+    stored = len({memory.id for memory in shown if memory.updated} | ids & {memory.id for memory in extras.others})
+    total = len(others) if len(extras.others) >= extras.total else max(extras.total - stored, len(others))
+    title = f"{counted(total, 'other memory', 'other memories') if shown else _memories(total)} in this repository"
+    return _table(title, map(stored_row, others), total, "Newest first, as stored. These were not verified here.")
+
+
+def _footer(extras: Extras, links: Links, head: str) -> str:
+    sentences = [f"Checked at {links.commit(head)}.", rates(extras.feedback), "Commands: `/lockstep help`."]
+    return f"---\n\n<sub>{' '.join(filter(None, sentences))}</sub>"
+
+
+def _memories(number: int) -> str:
+    return counted(number, "memory", "memories")
+
+
+def _quoted(message: str) -> str:
+    return fence((clip(line, 300) for line in message.splitlines()[:20]), "text")
