@@ -49,9 +49,13 @@ class FileChange:
         past_hunk = old_line - hunk.old_start - len(hunk.removed)
         return hunk.new_start + len(hunk.added) + past_hunk if past_hunk >= 0 else None
 
+    def hunk_at(self, old_line: int) -> Hunk:
+        """The hunk that replaced or removed an old line."""
+        return self.hunks[bisect_right(self._old_starts, old_line) - 1]
+
     def nearest_line(self, old_line: int) -> int:
         """Where an old line is now, or else the start of what replaced it."""
-        return self.surviving_line(old_line) or self.hunks[bisect_right(self._old_starts, old_line) - 1].new_start
+        return self.surviving_line(old_line) or self.hunk_at(old_line).new_start
 
 
 class Change(Struct):

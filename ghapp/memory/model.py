@@ -1,7 +1,7 @@
 """What a memory is. These structures are stored: a field may be added with a default, never renamed or removed."""
 
 import hashlib
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -31,19 +31,13 @@ class Origin(StrEnum):
     PERSON = "person"
 
 
-class Outcome(IntEnum):
-    MOVED = 0  # the place took the new value
-    STAYED = 1  # a linked place did, and this one kept the old value
-    LATE = 2  # it stayed, and caught up a few changes later
-
-
 class Step(Struct, frozen=True, array_like=True, gc=False):
-    """What one place did when its value was replaced, there or in a linked place."""
+    """One place taking a new value."""
 
     change: int  # position in the learned history
-    old: str
+    old: str  # empty where the line was born with the value
     new: str
-    outcome: Outcome = Outcome.MOVED
+    teaches: bool = True  # False in a sweeping change or a revert
 
 
 class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -104,6 +98,22 @@ class Feedback(Struct, frozen=True, omit_defaults=True, gc=False):
     thumbs_up: int = 0
     thumbs_down: int = 0
 
+    @property
+    def findings(self) -> int:
+        return self.acted_on + self.dismissed + self.merged_as_is
+
+    @property
+    def thumbs(self) -> int:
+        return self.thumbs_up + self.thumbs_down
+
+    @property
+    def acted_on_rate(self) -> float | None:
+        return self.acted_on / self.findings if self.findings else None
+
+    @property
+    def positive_rate(self) -> float | None:
+        return self.thumbs_up / self.thumbs if self.thumbs else None
+
 
 class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
     """A kind of edit that calls for a companion, with what followed it lately."""
@@ -138,6 +148,8 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     former_ids: tuple[str, ...] = ()  # memories that were joined into this one
     triggers: tuple[Trigger, ...] = ()
     precedents: tuple[Precedent, ...] = ()  # one for each citation, where there are any
+    pending: bool = False  # stated on a branch whose lines the default branch does not have yet
+    checked: str = ""  # the default branch's commit when a stated memory was last anchored
 
     @property
     def short_id(self) -> str:

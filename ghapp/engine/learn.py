@@ -1,0 +1,136 @@
+"""Catches the evidence up with a branch, and publishes the memories that follow from it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ghapp.git.history import Commit, first_parents, read_changes
+from ghapp.git.repository import Repository
+from ghapp.learning.evidence import LEARNER_VERSION, Evidence
+from ghapp.learning.learner import memories_at, observe
+from ghapp.memory.changes import Change
+from ghapp.memory.model import ChangeRef, Memory
+from ghapp.store.evidence import DamagedEvidenceError, EvidenceFile, open_evidence
+from ghapp.store.memories import Checkpoint, MemoryStore
+
+DEFAULT_MAX_CHANGES = 5000
+_CHANGES_PER_SAVE = 1000
+
+Progress = Callable[[int, int], None]
+
+
+def learn(
+    repository: Repository,
+    store: MemoryStore,
+    evidence_folder: Path | None,
+    tip: str,
+    max_changes: int | None = None,
+    progress: Progress | None = None,
+    *,
+    rewind: bool = False,
+) -> Checkpoint:
+    """Make the store reflect the history that ends at `tip`.
+
+    The starting point is kept from run to run, unless `max_changes` names another (0 for the root).
+    A store that is ahead of the tip, or on other history, is left alone unless `rewind` says that the branch was
+    rewritten: so a slow worker cannot go backwards.
+    """
+    may_rebuild = True
+    while True:
+        published = store.checkpoint()
+        if published and _is_settled(repository, published, tip, max_changes, rewind):
+            return published
+        try:
+            with open_evidence(evidence_folder) as saved:
+                if store.checkpoint() == published:  # else it was learned while we waited for the folder
+                    reached = _catch_up(repository, saved, published, tip, max_changes, progress)
+                    if _publish(repository, store, saved, published, reached):
+                        return reached
+        except DamagedEvidenceError:
+            if not may_rebuild:
+                raise
+            may_rebuild = False
+            continue
+        rewind = rewind and store.checkpoint() == published
+
+
+def learn_one_change(repository: Repository, base: str, head: str, ref: ChangeRef) -> list[Memory]:
+    """What a single change would teach, knowing nothing else."""
+    evidence = Evidence()
+    change = Change(ref, repository.diff(base, head), ref.title)
+    observe(evidence, change, 1, repository.objects.document)
+    return memories_at(evidence, repository.tree(head), [file.path for file in change.files], [])
+
+
+def _is_settled(repository: Repository, published: Checkpoint, tip: str, max_changes: int | None, rewind: bool) -> bool:
+    if published.commit == tip:
+        same_start = max_changes is None or _start(repository, tip, max_changes) == published.start
+        return same_start and published.learner >= LEARNER_VERSION
+    return not rewind and not repository.is_ancestor(published.commit, tip)
+
+
+def _start(repository: Repository, tip: str, max_changes: int) -> str:
+    return (repository.find_commit(f"{tip}~{max_changes}") or "") if max_changes else ""
+
+
+def _catch_up(
+    repository: Repository,
+    saved: EvidenceFile,
+    published: Checkpoint | None,
+    tip: str,
+    max_changes: int | None,
+    progress: Progress | None,
+) -> Checkpoint:
+    reached = saved.checkpoint()
+    if max_changes is not None:
+        start = _start(repository, tip, max_changes)
+    elif earlier := published or reached:
+        start = earlier.start
+    else:
+        start = _start(repository, tip, DEFAULT_MAX_CHANGES)
+
+    is_usable = reached and (reached.start, reached.learner) == (start, LEARNER_VERSION)
+    commits = _commits_after(repository, reached.commit, tip) if reached and is_usable else None
+    if reached is None or commits is None:
+        if (commits := _commits_after(repository, start, tip)) is None or start == tip:  # the start was rewritten
+            start = _start(repository, tip, DEFAULT_MAX_CHANGES)
+            commits = first_parents(repository, tip, after=start)
+        saved.clear()
+        reached = Checkpoint(start, start, 0, LEARNER_VERSION)
+
+    for done, change in enumerate(read_changes(repository, commits), 1):
+        reached = Checkpoint(start, change.ref.commit, reached.changes + 1, LEARNER_VERSION)
+        observe(saved.evidence, change, reached.changes, repository.objects.document)
+        if done % _CHANGES_PER_SAVE == 0 or done == len(commits):
+            saved.save(reached)
+        if progress:
+            progress(done, len(commits))
+    return reached
+
+
+def _commits_after(repository: Repository, commit: str, tip: str) -> list[Commit] | None:
+    """None if the tip's first parents do not lead through the commit."""
+    if commit == tip:
+        return []
+    if commit and not repository.find_commit(commit):
+        return None
+    commits = first_parents(repository, tip, after=commit)
+    return commits if commits and commits[0].parent == commit else None
+
+
+def _publish(
+    repository: Repository, store: MemoryStore, saved: EvidenceFile, published: Checkpoint | None, reached: Checkpoint
+) -> bool:
+    """Where the store holds an earlier point of the same history, only memories of files edited since are redone."""
+    record = saved.evidence.changes.get(str(published.changes)) if published else None
+    if (
+        published
+        and record
+        and published == Checkpoint(reached.start, record.ref.commit, published.changes, reached.learner)
+    ):
+        paths = saved.paths_edited_after(published.changes)
+        before = affected = store.learned(paths)
+    else:
+        paths = saved.paths_edited_after(-1)
+        before, affected = store.learned(), []
+    after = memories_at(saved.evidence, repository.tree(reached.commit), paths, affected)
+    return store.publish(published, reached, before, after)

@@ -1,0 +1,168 @@
+"""Follows values through a change: lines shift, move and are rewritten, and each value keeps a timeline."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from ghapp.learning.evidence import FileEvidence, Place
+from ghapp.learning.lesson import EditedFile, Lesson
+from ghapp.memory.model import Step, digest
+from ghapp.memory.roles import has_generated_name, is_changelog, records_the_past
+from ghapp.memory.values import MAX_LINE_LENGTH, NUMBER, Swap, follow_value, is_distinctive, is_number, shape
+
+MAX_STEPS = 12
+MAX_PLACES_PER_FILE = 4000
+_MAX_SWAPS_PER_LINE = 4
+_MAX_BIRTHS_PER_FILE = 12
+_MAYBE_VERSION = re.compile(r"\.\d+\.\d")
+
+
+class Move(NamedTuple):
+    """A place that took a new value, or was born, in this change."""
+
+    file: FileEvidence
+    place: Place
+
+
+def follow_places(lesson: Lesson) -> list[Move]:
+    """Bring the known places up to date, and begin new ones where the change teaches."""
+    orphans = [(edited, place) for edited in lesson.deleted for place in edited.evidence.places]
+    for edited in lesson.files:
+        if edited.evidence.places:
+            orphans += [(edited, place) for place in _shift(edited, lesson)]
+    if linked := [(edited, place) for edited, place in orphans if place.link]:
+        _adopt(linked, lesson)
+    if not lesson.teaches:
+        return []
+    teaching = [edited for edited in lesson.files if not is_changelog(edited.evidence.path)]
+    _begin_swapped(teaching, lesson)
+    for edited in teaching:
+        _begin_born(edited, lesson)
+    return [
+        Move(edited.evidence, place)
+        for edited in teaching
+        for place in edited.evidence.places
+        if place.steps[-1].change == lesson.position
+    ]
+
+
+def _shift(edited: EditedFile, lesson: Lesson) -> list[Place]:
+    """Returns the places whose lines have no counterpart in the file."""
+    kept, lost = [], []
+    surviving_line = edited.change.surviving_line
+    for place in edited.evidence.places:
+        if line := surviving_line(place.line):
+            place.line = line
+            kept.append(place)
+        elif any(_move_to(place, line, text, lesson) for line, text in _counterparts(edited, place)):
+            kept.append(place)
+        else:
+            lost.append(place)
+    edited.evidence.places = list({(place.line, place.column): place for place in kept}.values()) if kept else []
+    return lost
+
+
+def _counterparts(edited: EditedFile, place: Place) -> list[tuple[int, str]]:
+    if rewrite := edited.rewrites.get(place.line):
+        return [(rewrite.new_line, rewrite.new)]
+    if not is_distinctive(place.value):
+        return []
+    hunk = edited.change.hunk_at(place.line)
+    reworded = [
+        (line, text.strip()) for line, text in enumerate(hunk.added[:20], hunk.new_start) if place.value in text
+    ]
+    return reworded if len(reworded) == 1 and len(reworded[0][1]) <= MAX_LINE_LENGTH else []
+
+
+def _move_to(place: Place, line: int, text: str, lesson: Lesson) -> bool:
+    followed = follow_value(place.text, text, place.column, place.value)
+    if not followed:
+        return False
+    column, value = followed
+    if value != place.value:
+        place.steps = [*place.steps[1 - MAX_STEPS :], Step(lesson.position, place.value, value, lesson.teaches)]
+    place.line, place.column, place.value, place.text = line, column, value, text
+    return True
+
+
+def _adopt(orphans: list[tuple[EditedFile, Place]], lesson: Lesson) -> None:
+    """Follow lines that left one file and arrived, once, in another."""
+    wanted = {place.text for _, place in orphans}
+    arrivals = defaultdict(list)
+    for edited in lesson.files:
+        for hunk in edited.change.hunks:
+            if not wanted.isdisjoint(map(str.strip, hunk.added)):
+                for line, text in enumerate(map(str.strip, hunk.added), hunk.new_start):
+                    if text in wanted:
+                        arrivals[text].append((edited.evidence, line))
+    for _, place in orphans:
+        link = lesson.evidence.links.get(place.link)
+        if link and len(arrivals[place.text]) == 1:
+            file, place.line = arrivals[place.text][0]
+            if not is_changelog(file.path) and (place.line, place.column) not in _taken(file):
+                file.places.append(place)
+                link.files = list(dict.fromkeys([*link.files, file.id]))
+                lesson.evidence.links.put(link.id, link)
+
+
+def _taken(file: FileEvidence) -> set[tuple[int, int]]:
+    return {(place.line, place.column) for place in file.places}
+
+
+def _begin_swapped(files: list[EditedFile], lesson: Lesson) -> None:
+    """Every changed number gets a place. Words change too often for that: they need a second swap like theirs."""
+    found: list[tuple[FileEvidence, int, str, int, Swap]] = []
+    for edited in files:
+        covered = defaultdict(list)
+        for place in edited.evidence.places:
+            covered[place.line].append(range(place.column, place.column + len(place.value)))
+        for rewrite in sorted(edited.rewrites.values(), key=lambda rewrite: rewrite.old_line):
+            if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE and not records_the_past(rewrite.new):
+                growth = 0
+                for swap in rewrite.swaps:
+                    column = swap.column + growth
+                    growth += len(swap.new) - len(swap.old)
+                    if not any(column in span for span in covered.get(rewrite.new_line, ())):
+                        found.append((edited.evidence, rewrite.new_line, rewrite.new, column, swap))
+    lines_by_swap = defaultdict(set)
+    for file, line, _, _, swap in found:
+        lines_by_swap[swap.old, swap.new].add((file.id, line))
+    for file, line, text, column, swap in found:
+        is_joint = len(lines_by_swap[swap.old, swap.new]) > 1 or lesson.evidence.holders.get(swap.old)
+        if is_number(swap.new) or (is_joint and _stands_as_value(text, column, swap.new)):
+            _begin(file, line, text, column, Step(lesson.position, swap.old, swap.new), lesson)
+
+
+def _stands_as_value(text: str, column: int, value: str) -> bool:
+    """Whether a word is quoted, assigned or part of a URL. Other renamed words are code that compilers check."""
+    before, after = text[:column], text[column + len(value) :]
+    is_quoted = any(before.count(quote) % 2 and quote in after for quote in "\"'`")
+    is_assigned = before.rstrip().endswith(("=", ":")) and not after.strip(" ,;")
+    is_compound = is_distinctive(value) and not after.startswith("(") and not before.endswith((".", ">", "("))
+    return is_quoted or is_assigned or "://" in before or (is_compound and "(" not in text and ";" not in text)
+
+
+def _begin_born(edited: EditedFile, lesson: Lesson) -> None:
+    """New lines that hold a version may be linked before they ever change. A table of them says too little."""
+    file = edited.evidence
+    if has_generated_name(file.path):
+        return
+    born = []
+    for hunk in edited.hunks:
+        if _MAYBE_VERSION.search("\n".join(hunk.added)):
+            born += [pair for pair in enumerate(hunk.added, hunk.new_start) if _MAYBE_VERSION.search(pair[1])]
+    if not born:
+        return
+    rewritten = {rewrite.new_line for rewrite in edited.rewrites.values() if rewrite.swaps}
+    born = [(line, text.strip()) for line, text in born if line not in rewritten and len(text) <= MAX_LINE_LENGTH]
+    taken = _taken(file)
+    for line, text in born if len(born) <= _MAX_BIRTHS_PER_FILE else ():
+        for match in NUMBER.finditer(text):
+            if match[0].count(".") == 2 and (line, match.start()) not in taken and not records_the_past(text):
+                _begin(file, line, text, match.start(), Step(lesson.position, "", match[0]), lesson)
+
+
+def _begin(file: FileEvidence, line: int, text: str, column: int, step: Step, lesson: Lesson) -> None:
+    if len(file.places) < MAX_PLACES_PER_FILE:
+        origin = digest(lesson.record.ref.commit, file.path, shape(text), str(line), str(column))
+        file.places.append(Place(line, column, step.new, text, origin, [step]))

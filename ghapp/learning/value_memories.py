@@ -1,0 +1,109 @@
+"""States a link as a memory."""
+
+import re
+from collections import Counter
+
+from msgspec.structs import replace
+
+from ghapp.learning.evidence import Evidence, FileEvidence, Link, Place
+from ghapp.learning.value import MIN_LINK_CONFIDENCE
+from ghapp.learning.wording import listed, newest_changes, times
+from ghapp.memory import pairing
+from ghapp.memory.anchors import cite
+from ghapp.memory.document import Tree
+from ghapp.memory.kinship import kinship, subject_of, words_in
+from ghapp.memory.model import Citation, Kind, Memory, Record
+from ghapp.memory.pairing import Event
+from ghapp.memory.roles import has_generated_name, is_prose
+
+_NAME = re.compile(r"[A-Za-z_@][\w./@-]*\w")
+_MAX_PARTNERS = 12
+
+
+def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
+    """None once fewer than two of the link's places still keep step."""
+    cited = [
+        citation
+        for file in filter(None, map(evidence.by_id, link.files))
+        for place in file.places
+        if place.link == link.id and (citation := _cite(file, place, tree))
+    ]
+    cited.sort(key=lambda c: (has_generated_name(c.path), is_prose(c.path), c.path, c.line, c.column))
+    strengths = _strengths(cited)
+    citations = tuple(citation for citation, strength in zip(cited, strengths, strict=True) if strength)
+    if len(citations) < 2:
+        return None
+    record, positions = _track_record(citations)
+    changes = newest_changes(evidence, positions)
+    name = _name(citations)
+    where = listed(citation.path for citation in citations)
+    return Memory(
+        id=link.id,
+        kind=Kind.VALUE,
+        subject=f"{name} in {citations[0].path}",
+        fact=f"{name} has the same value in {len(citations)} places, in {where}.",
+        reason=_reason(record, citations[0].value),
+        citations=citations,
+        evidence=changes,
+        record=record,
+        confidence=round(sum(strengths) / len(citations), 3),
+        created=evidence.change(link.since).ref.time,
+        updated=changes[0].time,
+        former_ids=tuple(link.former_ids),
+    )
+
+
+def _cite(file: FileEvidence, place: Place, tree: Tree) -> Citation | None:
+    document = tree.document(file.path)
+    if not document or document.text(place.line) != place.text:
+        return None
+    citation = cite(file.path, document, place.line, value=place.value, column=place.column)
+    return replace(citation, steps=tuple(place.steps), origin=place.origin, former_paths=tuple(file.former_paths))
+
+
+def _strengths(citations: list[Citation]) -> list[float]:
+    """For each place, its surest tie to another, either way round; 0 if history has given up on all."""
+    subjects = [subject_of(citation) for citation in citations]
+    strengths = [0.0] * len(citations)
+    for index, leader in enumerate(citations):
+        others = sorted(range(len(citations)), key=lambda other: citations[other].steps[-1] != leader.steps[-1])
+        for other in [other for other in others if other != index][:_MAX_PARTNERS]:
+            kin = kinship(subjects[index], subjects[other])
+            strength = pairing.confidence(kin, leader.value, leader.steps, citations[other].steps)
+            if strength >= MIN_LINK_CONFIDENCE:
+                strengths[index], strengths[other] = max(strengths[index], strength), max(strengths[other], strength)
+    return strengths
+
+
+def _track_record(citations: tuple[Citation, ...]) -> tuple[Record, set[int]]:
+    """The worst outcome of each change, and the changes that speak for the link."""
+    timelines = list(dict.fromkeys(citation.steps for citation in citations))[:_MAX_PARTNERS]
+    shared = Counter(citation.steps for citation in citations)
+    outcomes: dict[int, set[Event]] = {}
+    for leader in timelines:
+        for follower in timelines:
+            if follower is not leader or shared[leader] > 1:
+                for step, event in pairing.events(leader, follower):
+                    outcomes.setdefault(step.change, set()).add(event)
+    worst = Counter(next(event for event in reversed(Event) if event in seen) for seen in outcomes.values())
+    positions = {position for position, seen in outcomes.items() if seen != {Event.BROKEN}}
+    record = Record(worst[Event.HELD], worst[Event.BROKEN], worst[Event.REPAIRED])
+    return record, positions or {citation.steps[-1].change for citation in citations}
+
+
+def _name(citations: tuple[Citation, ...]) -> str:
+    """The identifier that the value belongs to: the last telling name before it on the first line that has one."""
+    for citation in citations:
+        names = [re.sub(r"[-@/_.]v?$", "", name) for name in _NAME.findall(citation.text[: citation.column])]
+        if names and not is_prose(citation.path):
+            return str(next((name for name in reversed(names) if words_in(name)), names[-1]))[-60:]
+    return "The value"
+
+
+def _reason(record: Record, value: str) -> str:
+    parts = [
+        *([f"changed together {times(record.held)}"] if record.held else []),
+        *([f"caught up after one was left behind {times(record.repaired)}"] if record.repaired else []),
+        *([f"changed apart {times(record.broken)}"] if record.broken else []),
+    ]
+    return f"These places {', and '.join(parts)}." if parts else f"These places were each given the value {value}."

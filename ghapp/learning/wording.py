@@ -1,0 +1,24 @@
+"""Pieces of the sentences that learned memories are stated in."""
+
+from collections.abc import Iterable
+
+from ghapp.learning.evidence import Evidence
+from ghapp.memory.model import ChangeRef
+
+_MAX_NAMED = 3
+_MAX_EVIDENCE = 5
+
+
+def listed(names: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(names))
+    if len(unique) > _MAX_NAMED + 1:
+        return f"{', '.join(unique[:_MAX_NAMED])} and {len(unique) - _MAX_NAMED} more files"
+    return f"{', '.join(unique[:-1])} and {unique[-1]}" if len(unique) > 1 else unique[0]
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def newest_changes(evidence: Evidence, positions: Iterable[int]) -> tuple[ChangeRef, ...]:
+    return tuple(evidence.change(position).ref for position in sorted(set(positions), reverse=True)[:_MAX_EVIDENCE])

@@ -1,0 +1,72 @@
+"""How sure we are that one place follows another's value, from the two places' timelines."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from ghapp.memory.kinship import Kinship
+from ghapp.memory.model import Step
+from ghapp.memory.values import is_number, rarity
+
+REPAIR_WINDOW = 10  # changes within which a place counts as catching up
+FADING = 0.7  # the weight of an event, against the one after it
+
+
+class Event(Enum):
+    """What the follower did when the leader left a value that both held."""
+
+    HELD = "held"
+    REPAIRED = "repaired"
+    BROKEN = "broken"
+
+
+# The chance that a pair holds again after one joint move, by rarity of the value.
+_AFTER_ONE_MOVE = {
+    Kinship.SAME: (0.76, 0.85, 0.92),
+    Kinship.CONTAINED: (0.6, 0.8, 0.88),
+    Kinship.OVERLAPPING: (0.4, 0.76, 0.8),
+    Kinship.UNNAMED: (0.2, 0.6, 0.88),
+    Kinship.DIFFERENT: (0.1, 0.4, 0.76),
+    Kinship.RIVAL: (0.1, 0.2, 0.3),
+}
+_NEVER_MOVED = 0.85  # the share of that chance left to places that were only born or arrived at one value
+_TEXT_VALUE = 0.95
+
+
+def events(leader: Sequence[Step], follower: Sequence[Step]) -> list[tuple[Step, Event]]:
+    found = []
+    for step in leader:
+        if step.old and step.teaches and _value_before(follower, step.change) == step.old:
+            answer = next((later for later in follower if later.change >= step.change), None)
+            if not answer or answer.new != step.new or answer.change > step.change + REPAIR_WINDOW:
+                found.append((step, Event.BROKEN))
+            else:
+                found.append((step, Event.HELD if answer.change == step.change else Event.REPAIRED))
+    return found
+
+
+def _value_before(steps: Sequence[Step], change: int) -> str:
+    return next((step.new for step in reversed(steps) if step.change < change), steps[0].old if steps else "")
+
+
+def first_impression(kin: Kinship, old: str, new: str) -> float:
+    """The chance that two places which made this swap together once will move together again."""
+    chance = _AFTER_ONE_MOVE[kin][min(rarity(old or new), rarity(new))]
+    return chance if is_number(new) else chance * _TEXT_VALUE
+
+
+def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Sequence[Step]) -> float:
+    """The first event in step sets the odds; each later one moves them, recent ones most."""
+    history = [event for _, event in events(leader, follower)]
+    prior = first_impression(kin, value, value)
+    if Event.HELD in history:
+        history.remove(Event.HELD)
+    elif Event.REPAIRED in history:
+        history.remove(Event.REPAIRED)
+    else:
+        prior *= _NEVER_MOVED
+    lags = history.count(Event.REPAIRED) > history.count(Event.HELD)
+    kept, total = prior, 1.0
+    for event in history:
+        kept = kept * FADING + (event is Event.HELD or (event is Event.REPAIRED and not lags))
+        total = total * FADING + 1
+    return min(0.99, kept / total)

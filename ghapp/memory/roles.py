@@ -1,0 +1,74 @@
+"""Files, lines and changes that need other treatment than ordinary code."""
+
+import re
+from functools import lru_cache
+
+from ghapp.memory.changes import Hunk
+from ghapp.memory.document import Document
+
+SWEEPING_FILES = 60
+
+_CHANGELOG = re.compile(
+    r"(?i)(^|/)(change-?_?logs?|changes|history|news|release[-_ ]?notes|relnotes|releases)"
+    r"([-_.][\w.-]*\.(md|rst|txt|adoc)$|(\.(md|rst|txt|adoc|markdown|rdoc))?$|(\.d)?/.*\.(md|rst|txt|adoc)$)"
+    r"|(^|/)\d*-?release-?notes$"
+)
+_PAST_TENSE = re.compile(
+    r"(?i)\b(since|added in|new in|introduced in|deprecated in|removed in|changed in|fixed in|as of|prior to"
+    r"|version_?(added|changed|removed)|deprecated::)\W+(\w+\W+)?v?\d"
+)
+_GENERATED_NAME = re.compile(
+    r"(\.lock|\.lockfile|\.sum|[-.]lock\.(json|ya?ml)|shrinkwrap\.json|\.min\.(js|css)|\.map|\.pb(\.\w+)+|_pb2\w*\.pyi?"
+    r"|[._](generated|gen)\.\w+|(^|/)zz_generated[^/]*)$"
+)
+_GENERATED_HEADER = re.compile(
+    r"(?i)@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically )generated\b|\b(code|file|is|was) generated\b"
+    r"|^\W*generated (by|from|with)\b"
+)
+_HEADER_LINES = 6
+_COMMENT_STARTS = ("#", "//", "/*", "* ", "*/", "<!--", "-- ", ";", '"""', "{{/*")
+_DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
+_PROSE = (".md", ".rst", ".txt", ".adoc", ".markdown")
+_REVERT = re.compile(r'^Revert "|^This reverts commit [0-9a-f]{7}|^Reverts \S+#\d', re.MULTILINE)
+_LAYOUT = str.maketrans("'", '"', " \t\r\f,;")
+
+
+@lru_cache(maxsize=4096)
+def is_changelog(path: str) -> bool:
+    return _CHANGELOG.search(path) is not None
+
+
+def records_the_past(line: str) -> bool:
+    """Whether a version in this line is a fact about history, which a release must leave alone."""
+    return _PAST_TENSE.search(line) is not None
+
+
+@lru_cache(maxsize=4096)
+def has_generated_name(path: str) -> bool:
+    return _GENERATED_NAME.search(path) is not None
+
+
+def is_generated(path: str, document: Document | None) -> bool:
+    header = document.lines[:_HEADER_LINES] if document else []
+    return has_generated_name(path) or any(_GENERATED_HEADER.search(line[:300]) for line in header)
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith(_PROSE)
+
+
+def is_comment(text: str) -> bool:
+    """For a stripped line of code."""
+    return text == "*" or (text.startswith(_COMMENT_STARTS) and not text.startswith(_DIRECTIVES))
+
+
+def is_revert(message: str) -> bool:
+    return "evert" in message and _REVERT.search(message) is not None
+
+
+def is_formatting(hunk: Hunk) -> bool:
+    """Whether the hunk changes nothing but white space, line breaks, quote style and separators."""
+    removed, added = "".join(hunk.removed), "".join(hunk.added)
+    if not (removed and added):
+        return not (removed.strip() or added.strip())
+    return removed.translate(_LAYOUT) == added.translate(_LAYOUT)

@@ -1,0 +1,81 @@
+"""The change under review, with the trees on either side of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ghapp.memory.changes import FileChange
+from ghapp.memory.document import Tree
+from ghapp.memory.model import Citation, Memory
+from ghapp.memory.rewrites import Rewrite, rewrites_of
+from ghapp.memory.verification import Sighting, Status, sight, sight_at
+
+
+@dataclass
+class Comparison:
+    base: Tree  # the merge base
+    head: Tree
+    tip: Tree  # the base branch as it is now
+    files: Sequence[FileChange]
+    messages: Sequence[str] = ()  # the commit messages and the pull request's description
+    renamed: Mapping[str, str] = field(default_factory=dict)  # paths at the merge base by those that memories cite
+    is_forgotten: Callable[[Memory], bool] = lambda memory: False
+    _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def by_old_path(self) -> dict[str, FileChange]:
+        return {file.old_path: file for file in self.files if file.old_path}
+
+    @cached_property
+    def by_new_path(self) -> dict[str, FileChange]:
+        return {file.new_path: file for file in self.files if file.new_path}
+
+    def rewrites(self, old_path: str) -> dict[int, Rewrite]:
+        if old_path not in self._rewrites:
+            file = self.by_old_path.get(old_path)
+            self._rewrites[old_path] = rewrites_of(file) if file else {}
+        return self._rewrites[old_path]
+
+    def base_path(self, citation: Citation) -> str | None:
+        """The cited file's name at the merge base."""
+        paths = (self.renamed.get(path, path) for path in (citation.path, *citation.former_paths))
+        return next((path for path in paths if self.base.exists(path)), None)
+
+    def head_path(self, base_path: str) -> str | None:
+        file = self.by_old_path.get(base_path)
+        return file.new_path if file else base_path
+
+    def at_base(self, citation: Citation) -> Sighting:
+        return sight(citation, self.base, self.renamed)
+
+    def at_head(self, seen: Sighting) -> Sighting:
+        """Carry a sighting at the merge base through the diff, which is surer than looking again."""
+        citation, file = seen.citation, self.by_old_path.get(seen.path)
+        if seen.status is Status.GONE:
+            return sight(citation, self.head)
+        if not file:
+            return seen
+        if not seen.line:
+            return sight(citation, self.head, {citation.path: file.path})
+        document = self.head.document(file.new_path) if file.new_path else None
+        rewrite = self.rewrites(seen.path).get(seen.line)
+        if document and (line := rewrite.new_line if rewrite else file.surviving_line(seen.line)):
+            return sight_at(citation, file.path, document, line)
+        for path in (file.path, *self._arrivals.get(citation.text, ())):
+            found = sight(citation, self.head, {citation.path: path})
+            if found.status is not Status.GONE and self.was_written(found.path, found.line):
+                return found
+        return Sighting(citation, Status.GONE, file.path)
+
+    def was_written(self, new_path: str, line: int) -> bool:
+        file = self.by_new_path.get(new_path)
+        return bool(file and any(0 <= line - hunk.new_start < len(hunk.added) for hunk in file.hunks))
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[str]]:
+        """The files that gained each line."""
+        arrivals: dict[str, list[str]] = {}
+        for path, file in self.by_new_path.items():
+            for text in {line.strip() for hunk in file.hunks for line in hunk.added}:
+                arrivals.setdefault(text, []).append(path)
+        return arrivals

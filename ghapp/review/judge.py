@@ -1,0 +1,59 @@
+"""Runs every kind's check over a change, and decides what is said."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from ghapp.memory.model import Feedback, Kind, Memory
+from ghapp.memory.values import apply_swaps, swaps_between
+from ghapp.review import value
+from ghapp.review.comparison import Comparison
+from ghapp.review.config import Config
+from ghapp.review.scoring import level_of, with_feedback
+from ghapp.review.verdict import Finding, Level, Location
+
+Finder = Callable[[list[Memory], Comparison], Iterator[Finding]]
+
+FINDERS: dict[Kind, Finder] = {Kind.VALUE: value.find}
+
+
+def find_all(memories: list[Memory], comparison: Comparison, kinds: Iterable[Kind]) -> list[Finding]:
+    return [
+        finding
+        for kind, find in FINDERS.items()
+        if kind in kinds
+        for finding in find([memory for memory in memories if memory.kind is kind], comparison)
+    ]
+
+
+def decide(candidates: Iterable[Finding], feedback: Mapping[str, Feedback], config: Config) -> tuple[Finding, ...]:
+    """Level the candidates and keep one for each missed place."""
+    by_place: defaultdict[Location, list[Finding]] = defaultdict(list)
+    for candidate in candidates:
+        confidence = round(with_feedback(candidate.confidence, feedback.get(candidate.memory.id, Feedback())), 3)
+        level = level_of(confidence, config.sensitivity)
+        if level and not config.ignores(candidate.changed.path, candidate.missed.path):
+            by_place[candidate.missed].append(replace(candidate, confidence=confidence, level=level))
+    findings = [_merged(sorted(same_place, key=_precedence)) for same_place in by_place.values()]
+    return tuple(sorted(findings, key=lambda finding: (-finding.confidence, finding.missed)))
+
+
+def _precedence(finding: Finding) -> tuple[bool, bool, float, str]:
+    return finding.level is not Level.COMMENT, finding.edit is None, -finding.confidence, finding.memory.id
+
+
+def _merged(findings: list[Finding]) -> Finding:
+    """The best finding, with the fixes of all values on its line."""
+    best = findings[0]
+    if not best.edit or best.expected is None or len(findings) == 1:
+        return best
+    line = best.edit.removed[0]
+    swaps = [
+        swap
+        for finding in findings
+        if finding.expected is not None and finding.memory.kind is Kind.VALUE is best.memory.kind
+        for swap in swaps_between(line.strip(), finding.expected.strip())
+    ]
+    fixed = line.replace(line.strip(), apply_swaps(line.strip(), swaps), 1)
+    return replace(best, edit=replace(best.edit, added=(fixed,))) if swaps else best

@@ -1,0 +1,104 @@
+"""Finds places that kept a value which a linked place has left."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ghapp.memory import pairing
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.kinship import kinship, subject_of
+from ghapp.memory.model import Citation, Memory, digest
+from ghapp.memory.roles import is_generated
+from ghapp.memory.values import Swap, apply_swaps, shape
+from ghapp.memory.verification import Sighting, Status, sight
+from ghapp.review.comparison import Comparison
+from ghapp.review.verdict import Edit, Finding, Location, Problem
+
+_MAX_LEADERS = 8
+
+
+class _Place(NamedTuple):
+    citation: Citation
+    base: Sighting
+    head: Sighting
+
+    @property
+    def moved(self) -> bool:
+        return self.head.value != self.base.value
+
+
+def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Finding]:
+    for memory in memories:
+        by_value = defaultdict(list)
+        for citation in memory.citations:
+            base = comparison.at_base(citation)
+            if base.value and (head := comparison.at_head(base)).value:
+                by_value[base.value].append(_Place(citation, base, head))
+        for places in by_value.values():
+            yield from _judge(memory, places, comparison)
+
+
+def _judge(memory: Memory, places: list[_Place], comparison: Comparison) -> Iterator[Finding]:
+    """The places held one value at the merge base. The value that most of the moved ones took is the right one."""
+    moved = [place for place in places if place.moved]
+    if not moved:
+        return
+    new_values = [place.head.value for place in moved]
+    new = max(new_values, key=new_values.count)
+    leaders = [place for place in moved if place.head.value == new][:_MAX_LEADERS]
+    for place in places:
+        if place.head.value != new and not _settled_on_tip(place, new, comparison):
+            confidence, leader = max(
+                ((_confidence(memory, leader, place), leader) for leader in leaders), key=lambda pair: pair[0]
+            )
+            yield _finding(memory, leader, place, confidence, comparison)
+
+
+def _confidence(memory: Memory, leader: _Place, follower: _Place) -> float:
+    if not (leader.citation.steps and follower.citation.steps):
+        return memory.confidence
+    kin = kinship(subject_of(leader.citation), subject_of(follower.citation))
+    return pairing.confidence(kin, leader.base.value, leader.citation.steps, follower.citation.steps)
+
+
+def _settled_on_tip(place: _Place, new: str, comparison: Comparison) -> bool:
+    """Whether the base branch has since put the place right, or removed it."""
+    if comparison.tip is comparison.base or place.moved:
+        return False
+    seen = sight(place.citation, comparison.tip)
+    return seen.value == new or seen.status is Status.GONE
+
+
+def _finding(memory: Memory, leader: _Place, place: _Place, confidence: float, comparison: Comparison) -> Finding:
+    old, new, found = leader.base.value, leader.head.value, place.head.value
+    document = comparison.head.document(place.head.path)
+    assert document
+    line = document.lines[place.head.line - 1]
+    generated = is_generated(place.head.path, document)
+    fixed = _fixed_text(line.strip(), leader, place, comparison)
+    if place.moved:
+        message = f"{place.head.label} went from {old} to {found}, but {leader.head.label} went to {new}."
+    else:
+        message = f"{place.head.label} still says {old}, but {leader.head.label} now says {new}."
+    return Finding(
+        memory=memory,
+        problem=Problem.DIVERGED if place.moved else Problem.STALE_VALUE,
+        confidence=confidence,
+        changed=Location(leader.head.path, leader.head.line),
+        missed=Location(place.head.path, place.head.line),
+        message=message,
+        key=digest("value", place_keys(place.citation)[-1]),
+        old=old,
+        new=new,
+        found=found,
+        edit=None if generated else Edit(place.head.line, (line,), (line.replace(line.strip(), fixed, 1),)),
+        generated=generated,
+    )
+
+
+def _fixed_text(text: str, leader: _Place, place: _Place, comparison: Comparison) -> str:
+    """The missed line with the new value; if it was a copy of the changed line, with that line's other values too."""
+    rewrite = comparison.rewrites(leader.base.path).get(leader.base.line)
+    if rewrite and rewrite.old == text and shape(rewrite.old) == shape(rewrite.new):
+        return rewrite.new
+    return apply_swaps(text, [Swap(place.head.column, place.head.value, leader.head.value)])
