@@ -40,7 +40,9 @@ def describe(
     source = "this line" if on_changed_line else links.place(head, changed.path, changed.line)
     parts: list[str | Section] = [f"**{headline(group)}** {_grounds(group, links, source)}".strip()]
     if suggested and suggested.edit:
-        parts.append(paragraphs(_place(suggested, group, links, head), fence(suggested.edit.added, "suggestion")))
+        parts.append(
+            paragraphs(f"Here, at {_place(suggested, group, links, head)}", fence(suggested.edit.added, "suggestion"))
+        )
     others = [finding for finding in group if finding is not suggested]
     places = (paragraphs(_place(finding, group, links, head), _remedy(finding)) for finding in others[:_MAX_PLACES])
     parts.append(Section(places, len(others), separator="\n\n", rest="`lockstep check` lists them all."))
@@ -133,7 +135,7 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
 
 def _remedy(finding: Finding) -> str:
     if finding.generated:
-        return "This file is generated: regenerate it rather than editing it."
+        return "Run its generator rather than editing it by hand."
     if finding.edit:
         return _diff(finding.edit)
     if finding.precedent:

@@ -41,7 +41,7 @@ def clip(value: str, limit: int) -> str:
 def text(value: str, limit: int = MAX_TEXT) -> str:
     """Prose on one line. Words that GitHub or another bot would act on are set as code."""
     words = visible(" ".join(clip(value, limit).split())).split()
-    line = " ".join(_span(word) if _ACTIVE.search(word) else _escaped(word) for word in words)
+    line = " ".join(map(_word, words))
     return _BLOCK_START.sub(r"\1\\\2", line)
 
 
@@ -82,6 +82,13 @@ def counted(number: int, singular: str, plural: str = "") -> str:
 def joined(items: Iterable[str]) -> str:
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def _word(word: str) -> str:
+    if not _ACTIVE.search(word):
+        return _escaped(word)
+    opening, core = word[: len(word) - len(word.lstrip("(\"'"))], word.lstrip("(\"'").rstrip(".,;?)\"'")
+    return opening + _span(core) + word[len(opening) + len(core) :]
 
 
 def _escaped(word: str) -> str:

@@ -40,7 +40,7 @@ class Section:
         left_out = self.total - len(shown)
         more = f"… and {left_out:,} more. {self.rest}".strip() if left_out > 0 else ""
         body = paragraphs(self.intro, listed, more)
-        return details(self.title, body) if self.folded else paragraphs(self.title and f"### {self.title}", body)
+        return details(self.title, body) if self.folded else paragraphs(self.title and f"#### {self.title}", body)
 
 
 def fit(parts: Sequence[str | Section], budget: int = MAX_BYTES) -> str:

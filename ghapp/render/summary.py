@@ -55,8 +55,9 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
             len(notes),
             "Conventions to keep in mind",
             intro="These notes cite code that this pull request edits. Lockstep checks their citations, "
-            "not whether they are true or followed.",
+            "not whether the notes are true or followed.",
         ),
+        "---" if verdict.comments or notes else "",
         _findings(hints, links, head, f"{counted(len(hints), 'hint')}, not sure enough for a comment"),
         _findings(extras.ignored, links, head, f"{counted(len(extras.ignored), 'place')} ignored in this pull request"),
         _table(
@@ -145,19 +146,19 @@ _NOTHING_LEARNED = (
 def _verdict(verdict: Verdict, touched: int, hints: int, extras: Extras) -> tuple[str, str]:
     if missed := len(verdict.comments):
         title = f"{counted(missed, 'place')} out of step"
-        return title, f"⚠️ This pull request seems to have missed **{counted(missed, 'place')}**."
+        return title, f"### ⚠️ This pull request seems to have missed {counted(missed, 'place')}"
     if extras.still_failing:
         return "Ignored findings need a maintainer", (
-            "⚠️ **The author ignored findings that fail this check.** "
+            "### ⚠️ The author ignored findings that fail this check\n\n"
             "Someone with write access can clear them with `/lockstep ignore`."
         )
     if not (extras.total or verdict.touched or verdict.findings or extras.ignored):
         return _NOTHING_LEARNED
     asides = [counted(hints, "hint")] * bool(hints) + [f"{len(extras.ignored):,} ignored"] * bool(extras.ignored)
     if asides:
-        return f"Nothing to fix ({', '.join(asides)})", "✅ **Nothing needs your attention.**"
+        return f"Nothing to fix ({', '.join(asides)})", "### ✅ Nothing to fix"
     reach = f"touches {_memories(touched)} and breaks none" if touched else "breaks no link that Lockstep knows"
-    return "Nothing missed", f"✅ **Nothing missed.** This pull request {reach}."
+    return "Nothing to fix", f"### ✅ Nothing to fix\n\nThis pull request {reach}."
 
 
 def _remarks(remarks: Sequence[str]) -> Section:
@@ -168,14 +169,13 @@ def _findings(findings: Sequence[Finding], links: Links, head: str, folded_as: s
     groups = by_memory(findings)
     items = (
         paragraphs(
-            "---",
             describe(group, links, head, budget=_FINDING_BYTES),
             f"<sub>Memory {code(group[0].memory.short_id)} · confidence {group[0].confidence:.0%}</sub>",
         )
         for group in groups
     )
     rest = "`lockstep check` lists them all."
-    return Section(items, len(groups), folded_as, folded=bool(folded_as), separator="\n\n", rest=rest)
+    return Section(items, len(groups), folded_as, folded=bool(folded_as), separator="\n\n---\n\n", rest=rest)
 
 
 def _table(title: str, rows: Iterable[str], total: int, intro: str = "") -> Section:
@@ -194,7 +194,7 @@ def _others(extras: Extras, shown: Sequence[Memory]) -> Section:
 
 def _footer(extras: Extras, links: Links, head: str) -> str:
     sentences = [f"Checked at {links.commit(head)}.", rates(extras.feedback), "Commands: `/lockstep help`."]
-    return f"---\n\n<sub>{' '.join(filter(None, sentences))}</sub>"
+    return f"<sub>{' '.join(filter(None, sentences))}</sub>"
 
 
 def _memories(number: int) -> str:
