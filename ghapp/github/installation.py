@@ -1,0 +1,113 @@
+"""Calls as an installation. Its tokens and its rate limit are shared by all workers, through Redis."""
+
+import base64
+import hashlib
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import httpx
+from cryptography.fernet import Fernet, InvalidToken
+from githubkit.auth import BaseAuthStrategy
+from redis import Redis
+
+from ghapp.credentials import Credentials
+from ghapp.github.api import Api
+from ghapp.github.app import App
+from ghapp.github.errors import RateLimited, Refused
+from ghapp.github.models import Repo
+from ghapp.settings import Settings
+from ghapp.store.redis import host_key
+
+_TOKEN_MARGIN_SECONDS = 600  # a token that git is given must outlast its negotiation
+
+
+class InstallationApi(Api):
+    def __init__(
+        self,
+        settings: Settings,
+        credentials: Credentials,
+        redis: Redis,
+        installation: int,
+        repository: int = 0,
+        before_write: Callable[[], None] = lambda: None,
+    ) -> None:
+        """With `repository`, the token is good for that one alone, whichever repository now bears its name."""
+        super().__init__(settings.github_api_url, _CurrentToken(self.token))
+        self._mint = partial(App(settings.github_api_url, credentials).mint_token, installation, repository)
+        self._redis, self._before_write = redis, before_write
+        self._token_key = f"{host_key(settings.github_url)}:token:{installation}:{repository}"
+        self._pause_key = f"{host_key(settings.github_url)}:pause:{installation}"
+        # Whatever is in Redis ends up in its backups, so tokens are sealed with a key that is not there.
+        self._seal = Fernet(base64.urlsafe_b64encode(hashlib.sha256(credentials.private_key.encode()).digest()))
+        self._token = ""
+        self._token_ends = 0.0
+        self.calls = 0
+        self.remaining: int | None = None
+
+    def repositories(self) -> Iterator[Repo]:
+        return self.pages("/installation/repositories", Repo, "repositories")
+
+    def token(self) -> str:
+        if time.monotonic() >= self._token_ends:
+            self._token = self._shared_token() or self._new_token()
+            self._token_ends = time.monotonic() + _TOKEN_MARGIN_SECONDS / 2
+        return self._token
+
+    def forget_token(self) -> None:
+        self._token_ends = 0
+        self._redis.delete(self._token_key)
+
+    def request(
+        self, method: str, path: str, body: object = None, query: Mapping[str, str | int] | None = None
+    ) -> httpx.Response:
+        if (pause := self._redis.pttl(self._pause_key)) > 0:
+            raise RateLimited(pause / 1000)
+        try:
+            try:
+                return self._send(method, path, body, query)
+            except Refused as error:
+                if error.status not in (401, 403):
+                    raise
+            # The token was revoked, or predates a newly granted permission. Nothing was written, so this is safe.
+            self.forget_token()
+            return self._send(method, path, body, query)
+        except RateLimited as limit:
+            self._redis.set(self._pause_key, 1, px=int(limit.seconds * 1000))
+            raise
+
+    def _send(self, method: str, path: str, body: object, query: Mapping[str, str | int] | None) -> httpx.Response:
+        self.token()
+        if method != "GET":
+            self._before_write()
+        self.calls += 1
+        response = super().request(method, path, body, query)
+        remaining = response.headers.get("x-ratelimit-remaining", "")
+        if remaining.isdigit() and response.headers.get("x-ratelimit-resource", "core") == "core":
+            self.remaining = int(remaining)
+        return response
+
+    def _shared_token(self) -> str | None:
+        try:
+            return self._seal.decrypt(self._redis.get(self._token_key) or b"").decode()
+        except InvalidToken:
+            return None
+
+    def _new_token(self) -> str:
+        minted = self._mint()
+        if (lifetime := int(minted.expires_at.timestamp() - time.time()) - _TOKEN_MARGIN_SECONDS) > 0:
+            self._redis.set(self._token_key, self._seal.encrypt(minted.token.encode()), ex=lifetime)
+        return minted.token
+
+
+@dataclass
+class _CurrentToken(BaseAuthStrategy, httpx.Auth):
+    token: Callable[[], str]
+
+    def get_auth_flow(self, github: object) -> httpx.Auth:
+        return self
+
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        request.headers["Authorization"] = f"Bearer {self.token()}"
+        yield request

@@ -1,0 +1,1 @@
+"""What the web server and the workers share through Redis: tasks, installed repositories and metrics."""

@@ -1,0 +1,93 @@
+"""Metrics, kept in Redis so that any web process reports for all workers. Labels never name a repository."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from msgspec import json
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from redis import Redis
+
+_BUCKETS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0, 1800.0, float("inf"))
+
+
+@dataclass(frozen=True)
+class _Stored:
+    name: str
+    help: str
+    labels: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"lockstep:metrics:{self.name}"
+
+    def values(self, redis: Redis) -> Iterator[tuple[list[Any], float]]:
+        for labels, value in sorted(redis.hgetall(self.key).items()):
+            yield json.decode(labels), float(value)
+
+
+class Counter(_Stored):
+    def add(self, redis: Redis, *labels: str, amount: int = 1) -> None:
+        if amount:
+            redis.hincrby(self.key, json.encode(labels), amount)
+
+    def read(self, redis: Redis) -> Metric:
+        family = CounterMetricFamily(self.name, self.help, labels=self.labels)
+        for labels, value in self.values(redis):
+            family.add_metric(labels, value)
+        return family
+
+
+class Gauge(_Stored):
+    def set(self, redis: Redis, *labels: str, value: float) -> None:
+        redis.hset(self.key, json.encode(labels), value)
+
+    def remove(self, redis: Redis, *labels: str) -> None:
+        redis.hdel(self.key, json.encode(labels))
+
+    def read(self, redis: Redis) -> Metric:
+        family = GaugeMetricFamily(self.name, self.help, labels=self.labels)
+        for labels, value in self.values(redis):
+            family.add_metric(labels, value)
+        return family
+
+
+class Histogram(_Stored):
+    def observe(self, redis: Redis, *labels: str, seconds: float) -> None:
+        bucket = next(str(bound) for bound in _BUCKETS if seconds <= bound)
+        with redis.pipeline() as pipeline:
+            pipeline.hincrby(self.key, json.encode([*labels, bucket]))
+            pipeline.hincrbyfloat(self.key, json.encode([*labels, "sum"]), seconds)
+            pipeline.execute()
+
+    def read(self, redis: Redis) -> Metric:
+        series: dict[tuple[str, ...], dict[str, float]] = defaultdict(dict)
+        for (*labels, bucket), value in self.values(redis):
+            series[tuple(labels)][bucket] = value
+        family = HistogramMetricFamily(self.name, self.help, labels=self.labels)
+        for names, found in series.items():
+            totals = accumulate(found.get(str(bound), 0) for bound in _BUCKETS)
+            bounds = [str(bound).replace("inf", "+Inf") for bound in _BUCKETS]
+            family.add_metric(names, list(zip(bounds, totals, strict=True)), found.get("sum", 0))
+        return family
+
+
+TASKS = Counter("lockstep_tasks", "Attempts at tasks, by how they ended.", ("task", "outcome"))
+LATENCY = Histogram("lockstep_task_latency_seconds", "From asking for a task to its end, waits included.", ("task",))
+FINDINGS = Counter("lockstep_findings", "Findings in each completed review.", ("kind", "level"))
+COMMENTS = Counter("lockstep_comments", "Comments posted on pull requests.")
+API_CALLS = Counter("lockstep_github_requests", "Requests made to GitHub's API as an installation.")
+API_BUDGET = Gauge("lockstep_github_requests_remaining", "The hourly budget left, as last seen.", ("installation",))
+REDELIVERIES = Counter("lockstep_redeliveries", "Failed webhook deliveries that GitHub was asked to send again.")
+
+STORED: tuple[Counter | Gauge | Histogram, ...] = (
+    TASKS,
+    LATENCY,
+    FINDINGS,
+    COMMENTS,
+    API_CALLS,
+    API_BUDGET,
+    REDELIVERIES,
+)

@@ -1,0 +1,183 @@
+"""The work that is owed, and its way to the workers.
+
+RQ carries only tickets. The task itself stays in Redis until a worker reports it done, with a time at which it is due
+again: its ticket should have been drawn by then, its worker should have renewed its lease, or its retry is up. So
+whichever process dies, and whenever, `requeue_due` finds what it left. All times are read from Redis's clock.
+"""
+
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import json
+from redis import Redis
+from rq import Queue, Worker
+from rq.serializers import JSONSerializer
+
+from ghapp.service.tasks import Lane, Task
+
+LEASE_SECONDS = 15  # longer than GitHub works on a request, so a dead worker's last write has settled
+TIME_LIMITS = {Lane.QUICK: 300, Lane.SLOW: 3 * 3600}
+DUE = "lockstep:tasks:due"
+_TASK = "lockstep:task:"
+_LOCKS = "lockstep:tasks:locks"
+_REQUEUED_AT_ONCE = 500
+
+_PRELUDE = f"""
+local id = ARGV[1]
+local task = '{_TASK}' .. id
+local clock = redis.call('TIME')
+local now = clock[1] + clock[2] / 1e6
+local function due_in(seconds) redis.call('ZADD', '{DUE}', now + seconds, id) end
+local function field(name) return redis.call('HGET', task, name) end
+local function issue(ticket)
+    redis.call('HSET', task, 'ticket', ticket)
+    due_in({LEASE_SECONDS})
+    return field('lane')
+end
+"""
+_SUBMIT = """
+redis.call('HSET', task, 'task', ARGV[2])
+redis.call('HSETNX', task, 'lane', ARGV[3])
+redis.call('HSETNX', task, 'since', now)
+redis.call('HSETNX', task, 'asked', now)
+if field('owner') or field('ticket') then return false end
+redis.call('HDEL', task, 'attempts')
+return issue(ARGV[4])
+"""
+_CLAIM = f"""
+if not field('task') or field('owner') then return false end
+redis.call('HDEL', task, 'ticket', 'asked')
+redis.call('HSET', task, 'owner', ARGV[2])
+due_in({LEASE_SECONDS})
+local attempts, starts = redis.call('HINCRBY', task, 'attempts', 1), redis.call('HINCRBY', task, 'starts', 1)
+return {{field('task'), field('lane'), attempts, starts - 1, tostring(now - field('since'))}}
+"""
+_OWNER_ONLY = "if field('owner') ~= ARGV[2] then return false end\n"
+_RENEW = _OWNER_ONLY + f"due_in({LEASE_SECONDS}) return 1"
+_FINISH = (
+    _OWNER_ONLY
+    + f"""
+if not field('asked') then
+    redis.call('DEL', task)
+    redis.call('ZREM', '{DUE}', id)
+    return false
+end
+redis.call('HDEL', task, 'owner', 'attempts', 'starts')
+redis.call('HSET', task, 'since', field('asked'), 'lane', cjson.decode(field('task')).lane)
+return issue(ARGV[3])
+"""
+)
+_RELEASE = (
+    _OWNER_ONLY
+    + """
+redis.call('HDEL', task, 'owner', 'starts')
+redis.call('HSET', task, 'lane', ARGV[4], 'attempts', ARGV[5])
+due_in(ARGV[3])
+"""
+)
+_REQUEUE = f"""
+local due = redis.call('ZSCORE', '{DUE}', id)
+if not due or tonumber(due) > now then return false end
+if not field('task') then redis.call('ZREM', '{DUE}', id) return false end
+if field('ticket') and redis.call('LPOS', ARGV[3] .. field('lane'), field('ticket')) then
+    due_in({LEASE_SECONDS})
+    return false
+end
+redis.call('HDEL', task, 'owner')
+return issue(ARGV[2])
+"""
+# A lock is held for as long as its holder's lease is.
+_LOCK = f"""
+local other, owner = string.match(redis.call('HGET', '{_LOCKS}', ARGV[3]) or '', '(.+) (.+)')
+if other and owner ~= ARGV[2] and redis.call('HGET', '{_TASK}' .. other, 'owner') == owner then return false end
+redis.call('HSET', '{_LOCKS}', ARGV[3], id .. ' ' .. ARGV[2])
+return 1
+"""
+_UNLOCK = f"""
+if redis.call('HGET', '{_LOCKS}', ARGV[3]) == id .. ' ' .. ARGV[2] then redis.call('HDEL', '{_LOCKS}', ARGV[3]) end
+"""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One worker's lease on one task."""
+
+    task: Task
+    owner: str
+    lane: Lane
+    attempt: int  # 1 for the first
+    crashes: int  # how many attempts in a row ended without a word
+    waited: float  # seconds since the task was asked for
+
+
+class TaskQueue:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self.lanes = {lane: Queue(lane.value, connection=redis, serializer=JSONSerializer) for lane in Lane}
+
+    def submit(self, task: Task) -> None:
+        """Once this returns, the task will start at least once more."""
+        ticket = uuid.uuid4().hex
+        self._send(task.id, ticket, self._run(_SUBMIT, task.id, json.encode(task), task.lane.value, ticket))
+
+    def claim(self, task_id: str) -> Claim | None:
+        """None if the task is done, or in other hands."""
+        owner = uuid.uuid4().hex
+        if not (found := self._run(_CLAIM, task_id, owner)):
+            return None
+        task, lane, attempt, crashes, waited = found
+        return Claim(json.decode(task, type=Task), owner, Lane(lane.decode()), attempt, crashes, float(waited))
+
+    def renew(self, claim: Claim) -> bool:
+        """False once the task has been given to someone else."""
+        return bool(self._run(_RENEW, claim.task.id, claim.owner))
+
+    def finish(self, claim: Claim) -> None:
+        """A task that was asked for again while it ran goes back into the queue."""
+        ticket = uuid.uuid4().hex
+        self._send(claim.task.id, ticket, self._run(_FINISH, claim.task.id, claim.owner, ticket))
+
+    def release(self, claim: Claim, seconds: float, *, failed: bool, lane: Lane | None = None) -> None:
+        """Have the task run again later. Only a failure uses up an attempt."""
+        attempts = claim.attempt if failed else claim.attempt - 1
+        self._run(_RELEASE, claim.task.id, claim.owner, seconds, (lane or claim.lane).value, attempts)
+
+    def requeue_due(self) -> None:
+        now, microseconds = self._redis.time()
+        due: Any = self._redis.zrangebyscore(DUE, 0, now + microseconds / 1e6, start=0, num=_REQUEUED_AT_ONCE)
+        for task_id in map(bytes.decode, due):
+            ticket = uuid.uuid4().hex
+            self._send(task_id, ticket, self._run(_REQUEUE, task_id, ticket, Queue.redis_queue_namespace_prefix))
+
+    def lock(self, claim: Claim, name: str) -> bool:
+        return bool(self._run(_LOCK, claim.task.id, claim.owner, name))
+
+    def unlock(self, claim: Claim, name: str) -> None:
+        self._run(_UNLOCK, claim.task.id, claim.owner, name)
+
+    def owed(self) -> int:
+        """Tasks that are queued, running, or waiting to be tried again. 0 means that the service is idle."""
+        return self._redis.zcard(DUE)
+
+    def workers(self) -> dict[Lane, int]:
+        """How many live processes serve each lane."""
+        return {lane: len(Worker.all(queue=queue, serializer=JSONSerializer)) for lane, queue in self.lanes.items()}
+
+    def _run(self, script: str, *arguments: str | bytes | float) -> Any:
+        return self._redis.register_script(_PRELUDE + script)([], arguments)
+
+    def _send(self, task_id: str, ticket: str, lane_name: bytes | None) -> None:
+        if lane_name:
+            lane = Lane(lane_name.decode())
+            with self._redis.pipeline() as pipeline:
+                self.lanes[lane].enqueue_call(
+                    "workers.runner.run_task",
+                    (task_id,),
+                    job_id=ticket,
+                    timeout=TIME_LIMITS[lane],
+                    result_ttl=0,
+                    failure_ttl=3600,
+                    pipeline=pipeline,
+                )
+                pipeline.execute()

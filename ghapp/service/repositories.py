@@ -1,0 +1,58 @@
+"""Which repositories the App is installed on, and which it has lost."""
+
+from typing import Any
+
+from redis import Redis
+
+from ghapp.store.memories import MemoryStore
+from ghapp.store.redis import RedisBackend, host_key
+
+GRACE_DAYS = 30
+
+_LOSE = """
+if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
+redis.call('HDEL', KEYS[1], ARGV[1])
+return redis.call('ZADD', KEYS[2], 'NX', ARGV[3], ARGV[1])
+"""
+
+
+class Repositories:
+    def __init__(self, redis: Redis, github_url: str) -> None:
+        self._redis, self._github_url = redis, github_url
+        self._installed = f"{host_key(github_url)}:installed"  # installation ids by repository id
+        self._lost = f"{host_key(github_url)}:lost"  # repository ids by the time they were lost
+
+    def store(self, repository: int) -> MemoryStore:
+        return MemoryStore(RedisBackend(self._redis, self._github_url, repository))
+
+    def installation_of(self, repository: int) -> int | None:
+        found = self._redis.hget(self._installed, str(repository))
+        return int(found) if found else None
+
+    def installed(self) -> dict[int, int]:
+        """Installation ids by repository id."""
+        return {int(key): int(value) for key, value in self._redis.hgetall(self._installed).items()}
+
+    def keep(self, repository: int, installation: int) -> None:
+        """GitHub has just confirmed the installation. That also ends a grace period."""
+        if self.installation_of(repository) != installation:
+            with self._redis.pipeline() as pipeline:
+                pipeline.hset(self._installed, str(repository), installation)
+                pipeline.zrem(self._lost, repository)
+                pipeline.execute()
+
+    def lose(self, repository: int, installation: int, now: float) -> bool:
+        """Start the grace period, unless the repository has meanwhile moved to another installation."""
+        return bool(self._redis.register_script(_LOSE)([self._installed, self._lost], [repository, installation, now]))
+
+    def lost(self, before: float = float("inf")) -> list[int]:
+        found: Any = self._redis.zrangebyscore(self._lost, 0, before)
+        return [int(repository) for repository in found]
+
+    def erase_expired(self, now: float) -> list[int]:
+        """Erase the memories of repositories whose grace period is over."""
+        expired = self.lost(before=now - GRACE_DAYS * 86400)
+        for repository in expired:
+            RedisBackend(self._redis, self._github_url, repository).erase()
+            self._redis.zrem(self._lost, repository)
+        return expired
