@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
     parser.add_argument("--port", type=_up_to(65535), default=8000, help="0 picks a free one (default: %(default)s)")
     parser.add_argument(
-        "--workers", type=_up_to(256), default=2, metavar="N", help="0 if they run elsewhere (default: %(default)s)"
+        "--workers", type=_up_to(256), default=1, metavar="N", help="0 if they run elsewhere (default: %(default)s)"
     )
 
 

@@ -1,0 +1,1 @@
+"""The checks behind `lockstep doctor`. They only look; none changes anything."""
