@@ -2,34 +2,84 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 
 from ghapp.cli.batch import answer_requests
-from ghapp.cli.common import add_repo_argument, progress_bar
+from ghapp.cli.common import add_repo_argument, output_style, path_locator, progress_bar
+from ghapp.engine.fix import Fixes, apply_fixes
 from ghapp.engine.workspace import Workspace
-from ghapp.render.json import report_json
-from ghapp.render.printable import printable
+from ghapp.errors import LockstepError
+from ghapp.render.actions import workflow_commands
+from ghapp.render.json import finding_json, report_json
+from ghapp.render.style import BOLD, GREEN, YELLOW
+from ghapp.render.terminal import Terminal
+from ghapp.review.verdict import Verdict
+
+FINDINGS = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_repo_argument(parser)
+    parser.add_argument("--base", metavar="REV", help="what it will be merged into (default: the default branch)")
+    parser.add_argument("--head", metavar="REV", help="the change (default: the working tree, untracked files too)")
+    parser.add_argument("--fix", action="store_true", help="write the exact fixes, then report what is left")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--format", choices=("text", "json", "github"), help="github writes Actions annotations")
+    formats.add_argument("--json", action="store_const", dest="format", const="json", help="short for --format json")
     parser.add_argument(
-        "--base", metavar="REV", help="what the change will be merged into (default: the default branch)"
+        "--batch", action="store_true", help='answer each {"base": REV, "head": REV} line of input with a JSON report'
     )
-    parser.add_argument("--head", metavar="REV", help="the change (default: the working tree)")
-    parser.add_argument("--json", action="store_true", help="print the report as JSON")
-    parser.add_argument("--batch", action="store_true", help="answer JSON requests from standard input, line by line")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if "" in (arguments.base, arguments.head):
+        raise LockstepError("--base or --head is empty. Name a revision, or leave the option out.")
+    if arguments.batch and (
+        arguments.base or arguments.head or arguments.fix or arguments.format not in (None, "json")
+    ):
+        raise LockstepError("--batch reads its revisions from standard input and writes JSON. It takes only --repo.")
     with Workspace(arguments.repo) as workspace:
         if arguments.batch:
             answer_requests(workspace)
             return 0
-        with progress_bar("Learning") as progress:
-            verdict = workspace.check(arguments.base, arguments.head, progress=progress)
-    if arguments.json:
-        print(json.dumps(report_json(verdict)))
+        if arguments.fix:
+            verdict, fixes = _fix(workspace, arguments.base, arguments.head)
+        else:
+            verdict, fixes = _review(workspace, arguments.base, arguments.head), None
+        for line in _output(arguments.format, workspace, verdict, fixes):
+            print(line)
+    return FINDINGS if verdict.comments else 0
+
+
+def _review(workspace: Workspace, base: str | None, head: str | None) -> Verdict:
+    with progress_bar("Learning") as progress:
+        return workspace.check(base, head, progress=progress)
+
+
+def _fix(workspace: Workspace, base: str | None, head: str | None) -> tuple[Verdict, Fixes]:
+    repository = workspace.repository
+    if not repository.work_tree:
+        raise LockstepError("--fix edits a working tree, and there is none here. Run it in a checkout.")
+    if head and repository.commit(head) != repository.commit("HEAD"):
+        raise LockstepError(f"--fix edits the working tree, and {head} is not checked out. Check it out first.")
+    verdict = _review(workspace, base, None)
+    fixes = apply_fixes(repository.work_tree, workspace.reviewed, verdict.comments)
+    return _review(workspace, base, None) if fixes.applied else verdict, fixes
+
+
+def _output(name: str | None, workspace: Workspace, verdict: Verdict, fixes: Fixes | None) -> Iterator[str]:
+    if name == "json":
+        fixed = {"fixed": [finding_json(finding) for finding in fixes.applied]} if fixes else {}
+        yield json.dumps(report_json(verdict) | fixed)
+    elif name == "github":
+        yield from workflow_commands(verdict)
     else:
-        for finding in verdict.findings:
-            print(printable(finding.message))
-    return 1 if verdict.comments else 0
+        style, locate = output_style(), path_locator(workspace.repository.work_tree)
+        if fixes:
+            for finding in fixes.applied:
+                yield style("fixed ", BOLD, GREEN) + style(f"{locate(finding.missed.path)}:{finding.missed.line}")
+            for finding, reason in fixes.skipped:
+                place = f"{locate(finding.missed.path)}:{finding.missed.line}"
+                yield style("not fixed ", BOLD, YELLOW) + style(f"{place}: {reason}")
+            yield from [""] if any(fixes) else []
+        yield from Terminal(workspace.reviewed, style, locate).report(verdict)

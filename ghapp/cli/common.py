@@ -44,9 +44,19 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
             bar = tqdm(desc=label, total=total, initial=done, unit=" changes", leave=False, delay=_SECONDS_BEFORE_BAR)
         bar.total = total
         bar.update(done - bar.n)
+        if done >= total:
+            bar.close()
+            bar = None
 
     try:
         yield advance if sys.stderr.isatty() else None
     finally:
         if bar is not None:
             bar.close()
+
+
+def path_locator(work_tree: Path | None) -> Callable[[str], str]:
+    """In a folder of the clone, paths are shown from there, as git does, so that they can be opened."""
+    if not work_tree or (here := Path.cwd()) == work_tree or not here.is_relative_to(work_tree):
+        return str
+    return lambda path: os.path.relpath(work_tree / path, here) + "/" * path.endswith("/")

@@ -1,8 +1,9 @@
 """Finds a repository's configuration in one of its trees."""
 
 from ghapp.git.objects import GitTree
+from ghapp.git.repository import Repository
 from ghapp.git.text import decode_lines
-from ghapp.review.config import MAX_CONFIG_BYTES, Config, ConfigError
+from ghapp.review.config import CONFIG_PATH, MAX_CONFIG_BYTES, Config, ConfigError
 
 _FOLDER = ".github"
 _NAMES = ("lockstep.yml", "lockstep.yaml")
@@ -36,3 +37,28 @@ def read_config(tree: GitTree) -> Config:
         return parse_config("\n".join(lines))
     except ConfigError as error:
         raise ConfigError(error.problem, error.line, path) from None
+
+
+def config_for_change(
+    repository: Repository, base: str, head: str, head_tree: GitTree
+) -> tuple[Config, tuple[str, ...]]:
+    """The base's configuration, and notices for the author of a change that edits it.
+
+    The edit is checked now, before it is merged and stops every review. One that mends a broken file applies at once.
+    """
+    base_tree = repository.tree(base)
+    proposed = _blobs(head_tree)
+    if proposed == _blobs(base_tree) or proposed == _blobs(repository.tree(repository.merge_base(base, head) or base)):
+        return read_config(base_tree), ()
+    edited = read_config(head_tree)
+    try:
+        current = read_config(base_tree)
+    except ConfigError:
+        return edited, ()
+    return current, () if edited == current else (
+        f"The edit to {CONFIG_PATH} is valid, and applies once it is merged.",
+    )
+
+
+def _blobs(tree: GitTree) -> dict[str, str | None]:
+    return {path: tree.blob(path) for path in config_paths(tree)}

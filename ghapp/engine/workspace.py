@@ -7,10 +7,12 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from msgspec.structs import replace
+
+from ghapp.engine.config import config_for_change
 from ghapp.engine.learn import Progress, learn
 from ghapp.engine.review import review
-from ghapp.git.checkout import default_branch_tip, write_working_tree
-from ghapp.git.command import GitError
+from ghapp.git.checkout import default_branch_tip, require_history, write_working_tree
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
 from ghapp.memory.model import digest
@@ -23,6 +25,8 @@ from ghapp.store.sqlite import SqliteBackend
 
 class Workspace:
     """Use it in a `with` block. A clone and its worktrees share one store."""
+
+    reviewed: GitTree  # the head of the last `check`, whose lines its findings refer to
 
     def __init__(self, path: Path) -> None:
         self._resources = ExitStack()
@@ -37,11 +41,7 @@ class Workspace:
         self._resources.close()
 
     def default_tip(self) -> str:
-        if self.repository.is_shallow:
-            raise GitError(
-                "this is a shallow clone, and Lockstep learns from history. Run `git fetch --unshallow`, "
-                "or in GitHub Actions set `fetch-depth: 0`."
-            )
+        require_history(self.repository)
         return default_branch_tip(self.repository)
 
     def learn(self, max_changes: int | None = None, progress: Progress | None = None) -> Checkpoint:
@@ -75,8 +75,13 @@ class Workspace:
         base_commit = repository.commit(base) if base else tip
         head_commit = repository.commit(head or "HEAD")
         working_tree = self.checkout().object_id if not head and repository.work_tree else None
+        self.reviewed = repository.tree(working_tree or head_commit)
+        config, notices = (
+            (config, ()) if config else config_for_change(repository, base_commit, head_commit, self.reviewed)
+        )
         store = self._store_before(base_commit, head_commit, tip, progress)
-        return review(repository, store, base_commit, head_commit, config, working_tree=working_tree)
+        verdict = review(repository, store, base_commit, head_commit, config, working_tree=working_tree)
+        return replace(verdict, notices=(*verdict.notices, *notices))
 
     def _store_before(self, base: str, head: str, tip: str, progress: Progress | None) -> MemoryStore:
         """The store, caught up. A change that is already merged must not be judged by what it taught."""

@@ -12,6 +12,14 @@ from ghapp.git.repository import Repository
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
+def require_history(repository: Repository) -> None:
+    if repository.is_shallow:
+        raise GitError(
+            "this is a shallow clone, and Lockstep learns from history. Run `git fetch --unshallow`, "
+            "or in GitHub Actions set `fetch-depth: 0`."
+        )
+
+
 def default_branch_tip(repository: Repository) -> str:
     """The default branch's newest commit, from the local branch or the remote's, whichever is ahead."""
     listing = repository.run(

@@ -48,9 +48,9 @@ def memory_json(memory: Memory) -> Json:
         "category": memory.category,
         "citations": [citation.label for citation in memory.citations],
         "source": _source_json(memory.source),
-        "created": _time_json(memory.created),
-        "updated": _time_json(memory.updated),
-        "expires": _time_json(memory.expires),
+        "created": time_json(memory.created),
+        "updated": time_json(memory.updated),
+        "expires": time_json(memory.expires),
     }
 
 
@@ -73,7 +73,7 @@ def _source_json(source: Source) -> Json:
     return {"agent": source.agent, "origin": source.origin.value, **{key: known[key] for key in known if known[key]}}
 
 
-def _time_json(seconds: int) -> str | None:
+def time_json(seconds: int) -> str | None:
     try:
         return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if seconds else None
     except (OverflowError, OSError, ValueError):  # a commit can claim any date

@@ -1,0 +1,30 @@
+"""Catch up on the default branch's history, then list the memories as they stand in the checkout."""
+
+import argparse
+import json
+
+from ghapp.cli.common import add_repo_argument, output_style, path_locator, progress_bar
+from ghapp.engine.workspace import Workspace
+from ghapp.memory.verification import verify
+from ghapp.render.json import verified_json
+from ghapp.render.listing import memory_listing
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_repo_argument(parser)
+    parser.add_argument("--json", action="store_true", help="print an array of memory JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with Workspace(arguments.repo) as workspace:
+        with progress_bar("Learning") as progress:
+            checkpoint = workspace.learn(progress=progress)
+        checkout = workspace.checkout()
+        renamed = workspace.repository.renames(checkpoint.commit, checkout.object_id)
+        memories = [verify(memory, checkout, renamed) for memory in workspace.store.recent()]
+        locate = path_locator(workspace.repository.work_tree)
+    if arguments.json:
+        print(json.dumps([verified_json(verified) for verified in memories]))
+    else:
+        print("\n".join(memory_listing(memories, output_style(), locate)))
+    return 0

@@ -1,0 +1,36 @@
+"""A verdict as GitHub Actions workflow commands, which the runner shows as annotations."""
+
+from collections.abc import Iterator
+
+from ghapp.render.printable import printable, printable_lines
+from ghapp.review.verdict import Finding, Level, Verdict
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
+
+
+def workflow_commands(verdict: Verdict) -> Iterator[str]:
+    for finding in verdict.findings:
+        yield _command(
+            "error" if finding.level is Level.COMMENT else "notice",
+            _message(finding),
+            file=finding.missed.path,
+            line=str(max(1, finding.missed.line)),
+            title=f"Lockstep: {finding.memory.subject}",
+        )
+    for notice in verdict.notices:
+        yield _command("notice", notice, title="Lockstep")
+
+
+def _message(finding: Finding) -> str:
+    lines = [finding.message]
+    if finding.generated:
+        lines.append("The file is generated: regenerate it.")
+    elif edit := finding.edit:
+        lines += [*(f"-{text}" for text in edit.removed), *(f"+{text}" for text in edit.added)]
+    return "\n".join(lines)
+
+
+def _command(name: str, message: str, **properties: str) -> str:
+    listed = ",".join(f"{key}={printable(value.translate(_IN_PROPERTY))}" for key, value in properties.items())
+    return f"::{name} {listed}::{printable_lines(message).translate(_IN_MESSAGE)}"

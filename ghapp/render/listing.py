@@ -1,0 +1,45 @@
+"""Memories as `lockstep memories` lists them."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ghapp.memory.model import Citation
+from ghapp.memory.verification import Sighting, Status, Verified
+from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
+from ghapp.render.terminal import plural
+
+MAX_PLACES = 8
+_MAX_PADDING = 60
+
+
+def memory_listing(memories: Sequence[Verified], style: Style, locate: Callable[[str], str] = str) -> Iterator[str]:
+    """Those that are out of step come last, where a terminal leaves them in view."""
+    if not memories:
+        yield "No memories yet. They come from the default branch's history, LINT markers and `lockstep remember`."
+        return
+    for verified in sorted(memories, key=lambda verified: verified.out_of_step):
+        yield from _entry(verified, style, locate)
+        yield ""
+    drifted = sum(verified.out_of_step for verified in memories)
+    total = plural(len(memories), "memory", "memories")
+    yield f"{total}, {style(f'{drifted} out of step', BOLD, RED)}." if drifted else f"{total}."
+
+
+def _entry(verified: Verified, style: Style, locate: Callable[[str], str]) -> Iterator[str]:
+    memory = verified.memory
+    flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
+    yield f"{style(memory.short_id, YELLOW)} {style(memory.kind, CYAN)}  {style(memory.subject, BOLD)}{flag}"
+    yield "  " + style(memory.fact)
+    shown = verified.sightings if verified.out_of_step else verified.sightings[:MAX_PLACES]
+    labels = [Citation(locate(seen.path), seen.line, seen.end_line).label for seen in shown]
+    width = min(_MAX_PADDING, max(map(len, labels), default=0))
+    for label, seen in zip(labels, shown, strict=True):
+        details = [style(seen.value, RED) if verified.out_of_step else style(seen.value), style(_remark(seen), DIM)]
+        yield "  ".join(["  ", style(label.ljust(width)), *filter(None, details)]).rstrip()
+    if hidden := len(verified.sightings) - len(shown):
+        yield f"    and {plural(hidden, 'more place')}"
+
+
+def _remark(seen: Sighting) -> str:
+    if seen.status is not Status.GONE and seen.path != seen.citation.path:
+        return f"({seen.status}; was in {seen.citation.path})"
+    return "" if seen.status is Status.INTACT else f"({seen.status})"

@@ -1,0 +1,180 @@
+"""A verdict as a compiler would print it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from ghapp.learning.wording import listed
+from ghapp.memory.document import Tree
+from ghapp.memory.model import Kind, Memory
+from ghapp.render.excerpts import MAX_LINES, Gutter, first_difference
+from ghapp.render.json import time_json
+from ghapp.render.style import BLUE, BOLD, CYAN, DIM, GREEN, RED, YELLOW, Style
+from ghapp.review.verdict import Finding, Level, Location, Problem, Verdict
+
+MAX_HINTS = 10
+MAX_EVIDENCE = 2
+
+# The headline for one missed place, that for several, and the label under the missed line.
+_WORDING = {
+    Problem.STALE_VALUE: (
+        "another place still says `{old}`",
+        "{count} other places still say `{old}`",
+        "should be `{new}`",
+    ),
+    Problem.DIVERGED: (
+        "two places that both said `{old}` now disagree",
+        "places that all said `{old}` now disagree",
+        "became `{found}`, not `{new}`",
+    ),
+    Problem.MISSING_EDIT: ("a copy of this code lacks the edit", "{count} copies lack this edit", "not edited"),
+    Problem.UNTOUCHED: (
+        "a place that changes with this one was left alone",
+        "{count} places that change with this one were left alone",
+        "not changed",
+    ),
+    Problem.MISSING_NAME: (
+        "`{new}` is missing from another file",
+        "`{new}` is missing from {count} other places",
+        "`{new}` belongs near here",
+    ),
+    Problem.STALE_NAME: (
+        "another place still uses the old name `{old}`",
+        "{count} other places still use the old name `{old}`",
+        "renamed to `{new}`",
+    ),
+    Problem.MISSING_FILE: (
+        "this change usually comes with a new file",
+        "this change usually comes with {count} new files",
+        "no file was added",
+    ),
+    Problem.UNKNOWN_TARGET: ("a LINT marker is broken", "a LINT marker has {count} faults", "in this marker"),
+}
+
+
+def plural(number: int, noun: str, nouns: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+class Terminal:
+    """`head` has the lines to quote; `locate` turns a repository's path into one that the user can open."""
+
+    def __init__(self, head: Tree, style: Style, locate: Callable[[str], str] = str) -> None:
+        self._head, self._style, self._locate = head, style, locate
+
+    def report(self, verdict: Verdict) -> Iterator[str]:
+        groups = defaultdict(list)
+        for finding in verdict.comments:
+            groups[finding.memory.id, finding.changed, finding.problem, finding.old, finding.new].append(finding)
+        for group in groups.values():
+            yield from self._group(group)
+            yield ""
+        hints = [finding for finding in verdict.findings if finding.level is Level.HINT]
+        asides = list(self._asides(verdict, hints))
+        yield from [*asides, ""] if asides else []
+        yield from self._summary(verdict.comments, len(hints))
+
+    def _group(self, findings: Sequence[Finding]) -> Iterator[str]:
+        first, style = findings[0], self._style
+        lines = [first.changed.line, *(f.missed.line + (MAX_LINES if f.edit else 0) for f in findings)]
+        gutter = Gutter(style, len(str(max(lines))))
+        headline = _fill(_WORDING[first.problem][len(findings) > 1], first, len(findings))
+        yield style(f"error[{first.memory.kind}]", BOLD, RED) + style(f": {headline}", BOLD)
+        if first.problem is Problem.UNKNOWN_TARGET:
+            for finding in findings:
+                yield from self._excerpt(gutter, finding.missed, "", "^", _WORDING[first.problem][2], RED)
+                yield gutter.note(
+                    "help", finding.message.removeprefix(f"{finding.missed.path}:{finding.missed.line}: ")
+                )
+            return
+        was = f"changed from `{first.old}`" if first.old and first.new else "changed here"
+        yield from self._excerpt(gutter, first.changed, first.new, "-", was, BLUE)
+        for finding in findings:
+            yield from self._missed(gutter, finding)
+        yield gutter.row()
+        yield from (gutter.note(label, text) for label, text in _grounds(first.memory))
+
+    def _missed(self, gutter: Gutter, finding: Finding) -> Iterator[str]:
+        label = _fill(_WORDING[finding.problem][2], finding)
+        value = finding.found or finding.old
+        yield from self._excerpt(gutter, finding.missed, value, "^", label, RED, finding.expected)
+        if finding.generated:
+            yield gutter.note("help", "this file is generated: regenerate it rather than editing it")
+        elif finding.edit:
+            yield gutter.note("fix", "")
+            yield from gutter.diff(finding.edit)
+        elif finding.precedent:
+            yield gutter.note("help", "last time, this was written here")
+            yield from gutter.quoted(finding.precedent)
+
+    def _excerpt(
+        self, gutter: Gutter, place: Location, value: str, mark: str, label: str, colour: str, fixed: str | None = None
+    ) -> Iterator[str]:
+        document = self._head.document(place.path)
+        if not document or not 0 < place.line <= len(document.lines):
+            yield gutter.heading(self._locate(place.path) + (f":{place.line}" if document and place.line else ""))
+            yield gutter.row(self._style(label, BOLD, colour))
+            return
+        text = document.lines[place.line - 1]
+        start, end = _span(text, value, fixed)
+        yield gutter.heading(f"{self._locate(place.path)}:{place.line}:{start + 1}")
+        yield from gutter.marked(place.line, text, start, end, mark, label, colour)
+
+    def _asides(self, verdict: Verdict, hints: Sequence[Finding]) -> Iterator[str]:
+        def aside(label: str, colour: str, text: str, memory: Memory | None = None) -> str:
+            line = self._style(label, BOLD, colour) + self._style(f": {text}")
+            return line + self._style(f" [{memory.short_id}]", DIM) if memory else line
+
+        for hint in hints[:MAX_HINTS]:
+            yield aside("hint", YELLOW, hint.message, hint.memory)
+        if len(hints) > MAX_HINTS:
+            yield aside("hint", YELLOW, f"and {len(hints) - MAX_HINTS} more, which --json lists")
+        notes = [seen.memory for seen in verdict.touched if seen.memory.kind is Kind.NOTE]
+        for note in notes[:MAX_HINTS]:
+            yield aside("note", CYAN, note.fact, note)
+        for drifted in verdict.drifted[:MAX_HINTS]:
+            places = listed(f"{seen.label} ({seen.value})" for seen in drifted.sightings if seen.value)
+            yield aside("note", CYAN, f"already out of step before this change: {places}", drifted.memory)
+        for notice in verdict.notices:
+            yield aside("note", CYAN, notice)
+
+    def _summary(self, comments: Sequence[Finding], hints: int) -> Iterator[str]:
+        also = f" ({plural(hints, 'hint')})" if hints else ""
+        if not comments:
+            yield self._style("Nothing missed", BOLD, GREEN) + f"{also}."
+            return
+        fixable = sum(1 for finding in comments if finding.edit and not finding.generated)
+        advice = f" `lockstep check --fix` puts {fixable} right." if fixable else ""
+        yield self._style(plural(len(comments), "missed place"), BOLD, RED) + f"{also}.{advice}"
+
+
+def _fill(wording: str, finding: Finding, count: int = 1) -> str:
+    return wording.format(old=finding.old, new=finding.new, found=finding.found, count=count)
+
+
+def _span(text: str, value: str, fixed: str | None) -> tuple[int, int]:
+    """Where the value stands (the occurrence that the fix rewrites), or else the whole line."""
+    if value and value in text:
+        near = max(0, first_difference(text, fixed) - len(value)) if fixed else 0
+        start = found if (found := text.find(value, near)) >= 0 else text.index(value)
+        return start, start + len(value)
+    return (len(text) - len(text.lstrip()), len(text.rstrip())) if text.strip() else (0, 0)
+
+
+def _grounds(memory: Memory) -> Iterator[tuple[str, str]]:
+    if memory.kind is Kind.DECLARED:
+        yield "declared", memory.fact
+    for change in memory.evidence[:MAX_EVIDENCE]:
+        name = f"#{change.pull}" if change.pull else change.commit[:9]
+        day = (time_json(change.time) or "")[:10]
+        title = change.title.removesuffix(f" (#{change.pull})")
+        yield (
+            "evidence",
+            f"changed together in {name}" + (f" on {day}" if day else "") + (f": {title}" if title else ""),
+        )
+    record = memory.record
+    if (total := record.held + record.broken) > 1:
+        yield "record", f"kept in step {record.held} of {total} times"
+    if memory.kind is Kind.DECLARED and not memory.source.person:
+        yield "help", "if this is intended, put NO_IFTTT=reason in a commit message"
+    else:
+        yield "help", f"see `lockstep why {memory.short_id}`; wrong for good? `lockstep forget {memory.short_id}`"
