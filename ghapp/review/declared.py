@@ -1,0 +1,93 @@
+"""Judges the links that people declared, with markers in the code or with `remember`."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from ghapp.learning.declared import CONFIDENCE
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.document import Tree
+from ghapp.memory.model import Memory, Origin, digest
+from ghapp.memory.roles import is_formatting, is_generated
+from ghapp.memory.verification import Sighting, Status
+from ghapp.review import value
+from ghapp.review.comparison import Comparison
+from ghapp.review.marked_blocks import MarkerReview
+from ghapp.review.verdict import Finding, Location, Problem
+
+# A template's comment, a quoted reply or a code span speaks of the waiver without using it.
+_MENTIONS = r"(?ms)<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|`[^`\n]*`|^>[^\n]*"
+_WAIVER = r"(?<![^\s(\[])NO_IFTTT[ \t]*=[ \t]*(?!<reason>)\S"
+
+
+def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Finding]:
+    """Call this even without memories: markers are read from the files."""
+    memories = list(memories)
+    waived = is_waived(comparison.messages)
+    stated = [memory for memory in memories if memory.source.origin is Origin.PERSON]
+    marked = [memory for memory in memories if memory.source.origin is not Origin.PERSON]
+    yield from MarkerReview(marked, comparison, waived).findings()
+    for memory in () if waived else stated:
+        yield from _judge_stated(memory, comparison)
+
+
+def is_waived(messages: Iterable[str]) -> bool:
+    return any("NO_IFTTT" in message and re.search(_WAIVER, re.sub(_MENTIONS, " ", message)) for message in messages)
+
+
+def _judge_stated(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
+    """Lines that share a value are judged by it, which gives an exact fix. Otherwise any edit calls for an edit."""
+    by_value = [replace(finding, confidence=CONFIDENCE) for finding in value.find([memory], comparison)]
+    yield from by_value
+    at_base = (comparison.at_base(citation) for citation in memory.citations)
+    places = [(seen, comparison.at_head(seen)) for seen in at_base if seen.status is not Status.GONE]
+    edits = [_edit_in(base, head, comparison) for base, head in places]
+    for (base, head), own_edit in zip(places, edits, strict=True):
+        missed = Location(head.path, head.line or 1)
+        if own_edit or head.status is Status.GONE or any(finding.missed == missed for finding in by_value):
+            continue
+        leaders = (
+            edit
+            for (_, other), edit in zip(places, edits, strict=True)
+            if edit and not (head.value and other.value and not other.end_line)
+        )
+        if changed := next(leaders, None):
+            document = comparison.head.document(head.path)
+            yield Finding(
+                memory=memory,
+                problem=Problem.UNTOUCHED,
+                confidence=CONFIDENCE,
+                changed=changed,
+                missed=missed,
+                message=f"{changed.path}:{changed.line} changed, but {head.label}, which belongs with it, did not.",
+                key=digest("declared", place_keys(base.citation)[-1]),
+                generated=bool(document and is_generated(head.path, document)),
+            )
+
+
+def _edit_in(base: Sighting, head: Sighting, comparison: Comparison) -> Location | None:
+    """Where the change first does more to a cited place than to move or format it."""
+    if base.line:
+        file = comparison.by_old_path.get(base.path)
+        if not file or _words(comparison.base, base) == _words(comparison.head, head):
+            return None
+        for hunk in file.hunks:
+            overlaps = hunk.old_start <= (base.end_line or base.line) and hunk.old_start + len(hunk.removed) > base.line
+            if overlaps and not is_formatting(hunk):
+                inside = min(max(0, head.line - hunk.new_start), max(0, len(hunk.added) - 1))
+                return Location(file.path, hunk.new_start + inside)
+        return None
+    for file in comparison.files:
+        if file.old_path == base.path or file.path.startswith(base.path.rstrip("/") + "/"):
+            lines = [hunk.new_start for hunk in file.hunks if not is_formatting(hunk)]
+            if lines or (file.old_blob != file.new_blob and not file.hunks):
+                return Location(file.path, min(lines, default=1))
+    return None
+
+
+def _words(tree: Tree, seen: Sighting) -> list[str] | None:
+    document = tree.document(seen.path)
+    if not document or not seen.line:
+        return None
+    return " ".join(document.lines[seen.line - 1 : seen.end_line or seen.line]).split()
