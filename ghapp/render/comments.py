@@ -67,11 +67,15 @@ def fixed_body(old_body: str, links: Links, head: str) -> str:
 
 def lapsed_body(old_body: str, links: Links, head: str) -> str:
     """For a finding that went away although nobody touched the missed place."""
-    return _closed(old_body, State.FIXED, f"**No longer applies** as of {links.commit(head)}.")
+    return _closed(old_body, State.FIXED, f"**No longer reported** as of {links.commit(head)}.")
 
 
 def ignored_body(old_body: str, login: str) -> str:
     return _closed(old_body, State.IGNORED, f"**Ignored** in this pull request by {code(login)}.")
+
+
+def forgotten_body(old_body: str, login: str) -> str:
+    return _closed(old_body, State.IGNORED, f"**Forgotten** by {code(login)}.")
 
 
 def review_body(links: Links, head: str, inline: int, unanchored: Sequence[Group] = (), held_back: int = 0) -> str:

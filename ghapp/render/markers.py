@@ -18,8 +18,8 @@ class State(StrEnum):
     IGNORED = "ignored"
 
 
-def fingerprint(finding: Finding) -> str:
-    return digest(finding.key)[:12]
+def fingerprint(key: str) -> str:
+    return digest(key)[:12]
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,13 @@ class Marker:
 
     @classmethod
     def of(cls, findings: Sequence[Finding], earlier: "Marker | None" = None) -> "Marker":
-        places = dict.fromkeys([*map(fingerprint, findings), *sorted(earlier.places if earlier else ())])
+        places = dict.fromkeys(
+            [*(fingerprint(each.key) for each in findings), *sorted(earlier.places if earlier else ())]
+        )
         return cls(findings[0].memory.id, frozenset(list(places)[:_MAX_PLACES]))
 
     def covers(self, finding: Finding) -> bool:
-        return self.memory in (finding.memory.id, *finding.memory.former_ids) or fingerprint(finding) in self.places
+        return self.memory in (finding.memory.id, *finding.memory.former_ids) or fingerprint(finding.key) in self.places
 
     def __str__(self) -> str:
         return f"<!-- lockstep:v1 memory={self.memory} places={','.join(sorted(self.places))} state={self.state} -->"

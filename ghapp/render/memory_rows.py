@@ -40,6 +40,10 @@ def note_item(verified: Verified, links: Links, head: str) -> str:
     return f"- {text(memory.fact)}<br><sub>{code(memory.short_id)}, {origin(memory)} · {' · '.join(places)}</sub>"
 
 
+def places_of(memory: Memory) -> str:
+    return ", ".join(_shortened([code(citation.label) for citation in memory.citations[:_MAX_PLACES]], memory))
+
+
 def sighting(seen: Sighting, links: Links, head: str) -> str:
     if seen.status is Status.GONE:
         return f"{code(seen.citation.label)} **gone**"

@@ -1,0 +1,56 @@
+"""What was reported and said on each pull request. Stored: a field may be added with a default, never renamed."""
+
+from enum import StrEnum
+
+from msgspec import Struct, field, json
+
+from ghapp import clock
+from ghapp.store.backend import Backend, Row
+from ghapp.store.tables import trim
+
+LEDGERS = "ledgers"
+KEPT_LEDGERS = 10_000
+KEPT_ANSWERS = 200
+
+
+class Fate(StrEnum):
+    OPEN = "open"
+    MENDED = "mended"  # no longer found, and the missed file was edited
+    LAPSED = "lapsed"  # no longer found for another reason, such as a revert
+
+
+class Dismissal(Struct, frozen=True, omit_defaults=True):
+    by: str
+    by_writer: bool  # only then does it teach anything, or clear a failing check
+    forgot: bool = False
+
+
+class Entry(Struct, omit_defaults=True):
+    """One finding that was sure enough for a comment."""
+
+    memory: str
+    path: str
+    content: str  # identifies what stood at the path when the finding was last made
+    fate: Fate = Fate.OPEN
+    dismissal: Dismissal | None = None
+    from_marker: bool = False
+    recorded: bool = False  # the store holds feedback on it
+
+
+class Ledger(Struct, omit_defaults=True):
+    base: str = ""  # the commits of the last review
+    head: str = ""
+    entries: dict[str, Entry] = field(default_factory=dict)  # by the finding's key
+    answered: list[int] = field(default_factory=list)  # comment ids, oldest first
+
+
+def load_ledger(backend: Backend, pull: int) -> Ledger:
+    return json.decode(backend.get(LEDGERS, [str(pull)]).get(str(pull), b"{}"), type=Ledger)
+
+
+def save_ledger(backend: Backend, pull: int, ledger: Ledger) -> None:
+    """The caller holds the pull request's lock. A pull request with nothing to note takes no room."""
+    if ledger.entries or ledger.answered:
+        del ledger.answered[:-KEPT_ANSWERS]
+        backend.write([Row(LEDGERS, str(pull), json.encode(ledger), rank=clock.now())])
+        trim(backend, LEDGERS, KEPT_LEDGERS)

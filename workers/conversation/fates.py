@@ -1,0 +1,51 @@
+"""Follows a pull request's findings from one review to the next."""
+
+from ghapp.git.objects import GitTree
+from ghapp.memory.model import Kind, Origin, digest
+from ghapp.render.markers import Marker, fingerprint
+from ghapp.review.verdict import Finding, Level, Problem, Verdict
+from ghapp.store.ledgers import Entry, Fate, Ledger
+
+MAX_ENTRIES = 2000
+
+
+def note_findings(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
+    """Enter the new findings, and decide what became of those that are gone."""
+    ledger.base, ledger.head = verdict.base, verdict.head
+    for finding in verdict.findings:
+        memory, entry = finding.memory, ledger.entries.get(finding.key)
+        if entry or (finding.level is Level.COMMENT and len(ledger.entries) < MAX_ENTRIES):
+            path = _path_to_mend(finding)
+            ledger.entries[finding.key] = Entry(
+                memory.id,
+                path,
+                _content(head, path),
+                dismissal=entry.dismissal if entry else None,
+                from_marker=memory.kind is Kind.DECLARED and memory.source.origin is Origin.HISTORY,
+                recorded=bool(entry and entry.recorded),
+            )
+    note_absences(ledger, verdict, head)
+
+
+def note_absences(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
+    found = {finding.key for finding in verdict.findings}
+    for key, entry in ledger.entries.items():
+        if key not in found and entry.fate is Fate.OPEN:
+            entry.fate = Fate.MENDED if _content(head, entry.path) != entry.content else Fate.LAPSED
+
+
+def entries_of(ledger: Ledger, marker: Marker) -> dict[str, Entry]:
+    """The findings that one of our comments is about."""
+    return {
+        key: entry
+        for key, entry in ledger.entries.items()
+        if entry.memory == marker.memory or fingerprint(key) in marker.places
+    }
+
+
+def _path_to_mend(finding: Finding) -> str:
+    return finding.changed.path if finding.problem is Problem.UNKNOWN_TARGET else finding.missed.path
+
+
+def _content(tree: GitTree, path: str) -> str:
+    return tree.blob(path) or digest(*tree.names_in(path))
