@@ -10,29 +10,39 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 from redis import Redis, RedisError
 
+from ghapp.service.queue import DUE
 from ghapp.settings import private_redis_url
 
 LOCKSTEP = str(Path(sys.executable).with_name("lockstep"))
 PATIENCE_SECONDS = 90
 
-# One atomic look, since a job may enqueue another just before it ends. A job's own status is read because
-# for a moment after being taken it is in no queue and no registry.
-JOBS = """
-local jobs = {}
-for _, key in ipairs(redis.call('KEYS', 'rq:job:*')) do
-  if redis.call('TYPE', key).ok == 'hash' then
-    local job = redis.call('HMGET', key, 'status', 'origin', 'description')
-    local due = job[2] and redis.call('ZSCORE', 'rq:scheduled:' .. job[2], string.sub(key, 8))
-    table.insert(jobs, {key, job[1] or '', due or '0', job[3] or ''})
-  end
+# One atomic look, since a task may submit another just before it ends.
+TASKS = """
+local tasks, due = {}, redis.call('ZRANGE', KEYS[1], 0, -1, 'WITHSCORES')
+for i = 1, #due, 2 do
+  local task = redis.call('HMGET', 'lockstep:task:' .. due[i], 'task', 'owner', 'ticket')
+  table.insert(tasks, {due[i], task[2] and 'running' or task[3] and 'queued' or 'waiting', due[i + 1], task[1] or ''})
 end
-return jobs
+return tasks
 """
-OVER = ("", "finished", "failed", "stopped", "canceled")
+HURRY = """
+for _, id in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do
+  local task = redis.call('HMGET', 'lockstep:task:' .. id, 'owner', 'ticket')
+  if not task[1] and not task[2] then redis.call('ZADD', KEYS[1], 0, id) end
+end
+"""
+
+
+class Owed(NamedTuple):
+    id: str
+    state: str  # "queued", "running", or "waiting" until it is due
+    due: float
+    task: str
 
 
 def wait_for(condition, what="the condition", timeout=PATIENCE_SECONDS):
@@ -116,8 +126,8 @@ class Service:
         self.workers = []
         self._log_file = folder / "service.log"
         self._log_file.touch()
-        self._log_start = self._first_request = 0
-        self._known_failures, self._left_over = set(), set()
+        self._log_start = self._settled_at = self._first_request = 0
+        self._left_over = set()
         self._serve = Command(["serve", "--workers", str(workers), "--port", "0"], self.environment, self._log_file)
 
     def __enter__(self):
@@ -178,40 +188,36 @@ class Service:
 
     # Waiting
 
-    def jobs(self):
-        """Each RQ job's key, status, due time and description."""
-        return [tuple(field.decode() for field in job) for job in self.redis.eval(JOBS, 0)]
+    def tasks(self):
+        rows = self.redis.eval(TASKS, 1, DUE)
+        return [Owed(id.decode(), state.decode(), float(due), task.decode()) for id, state, due, task in rows]
 
     def pending(self, horizon=30):
-        """What is still to happen, not counting jobs scheduled more than `horizon` seconds ahead."""
-        delivering = not self.github.webhooks.idle
-        attempts = len(self.github.webhooks.deliveries)
+        """What is still to happen, not counting retries that are more than `horizon` seconds away."""
+        webhooks = self.github.webhooks
+        delivering, attempts = not webhooks.idle, len(webhooks.deliveries)
         try:
-            jobs = self.jobs()
+            tasks = self.tasks()
         except RedisError as error:
             return [f"Redis: {error}"]
-        if delivering or not self.github.webhooks.idle or attempts != len(self.github.webhooks.deliveries):
+        if delivering or not webhooks.idle or attempts != len(webhooks.deliveries):
             return ["webhook deliveries"]
         limit = time.time() + horizon
         return [
-            f"{status}: {what}"
-            for key, status, due, what in jobs
-            if status not in OVER and float(due) <= limit and (key, due) not in self._left_over
+            each for each in tasks if each.state != "waiting" or (each.due <= limit and each not in self._left_over)
         ]
 
     def settle(self, *, horizon=30, timeout=PATIENCE_SECONDS, allow_failures=False):
-        """Wait until every delivery has been answered and every job is over, retries included."""
+        """Wait until every delivery has been answered and every task is over, retries included."""
         wait_for(lambda: not self.pending(horizon), lambda: self.pending(horizon), timeout)
-        failed = {(key, what) for key, status, _, what in self.jobs() if status == "failed"} - self._known_failures
-        self._known_failures |= failed
-        assert allow_failures or not failed, f"Jobs failed: {sorted(what for _, what in failed)}"
+        start, self._settled_at = self._settled_at, self._log_file.stat().st_size
+        failures = [line for line in self._read_log(start).splitlines() if '"Gave up' in line]
+        assert allow_failures or not failures, "\n".join(failures)
         assert not self.github.crashes, "\n".join(self.github.crashes)
 
     def hurry(self):
-        """Make every scheduled job due now, in place of waiting out a back-off."""
-        for key in self.redis.scan_iter("rq:scheduled:*"):
-            if ids := self.redis.zrange(key, 0, -1):
-                self.redis.zadd(key, dict.fromkeys(ids, 1), xx=True)
+        """Make every waiting task due now, in place of sitting out a back-off."""
+        self.redis.eval(HURRY, 1, DUE)
 
     # Short cuts
 
@@ -263,5 +269,5 @@ class Service:
     def end_test(self):
         """Leave nothing behind that the next test would wait for."""
         self.github.faults.clear()
-        self.settle(horizon=-3600, allow_failures=True)
-        self._left_over = {(key, due) for key, status, due, _ in self.jobs() if status == "scheduled"}
+        self.settle(horizon=0, allow_failures=True)
+        self._left_over = {each for each in self.tasks() if each.state == "waiting"}
