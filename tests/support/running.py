@@ -164,9 +164,11 @@ class Service:
     def kill(self, child=None):
         """`kill -9` everything under `serve`, or one child that it will restart: "web", "redis" or "worker 1"."""
         if child is None:
-            self._serve.kill()
-        elif (pid := self.pid(child)) in descendants(self._serve.process.pid):
+            return self._serve.kill()
+        alive = self._serve.process.poll() is None and (pid := self.pid(child)) in descendants(self._serve.process.pid)
+        if alive:
             kill_tree(pid)
+        return alive
 
     def pid(self, child):
         starts = [record for record in self.records(0) if record.get("child") == child and "pid" in record]
@@ -191,6 +193,11 @@ class Service:
     def tasks(self):
         rows = self.redis.eval(TASKS, 1, DUE)
         return [Owed(id.decode(), state.decode(), float(due), task.decode()) for id, state, due, task in rows]
+
+    def queued(self):
+        with contextlib.suppress(RedisError):
+            return sum(each.state == "queued" for each in self.tasks())
+        return 0
 
     def pending(self, horizon=30):
         """What is still to happen, not counting retries that are more than `horizon` seconds away."""
