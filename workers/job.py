@@ -19,6 +19,7 @@ from ghapp.service import metrics
 from ghapp.service.queue import Claim, TaskQueue
 from ghapp.service.repositories import Repositories
 from ghapp.service.tasks import Lane
+from ghapp.service.timing import scaled
 from ghapp.settings import Settings
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import host_key
@@ -109,7 +110,7 @@ class Job(ExitStack):
         deadline = time.monotonic() + patience
         while not self.queue.lock(self.claim, self.key(name)):
             if time.monotonic() > deadline:
-                raise Postpone(0.5)
+                raise Postpone(min(max(0.2, self.claim.waited / 4), scaled(30)))
             time.sleep(0.02)
         try:
             yield

@@ -165,6 +165,9 @@ class Mirrors:
                 with suppress(OSError):  # its time also says when the mirror was last used
                     (folder / "size").write_text(str(_disk_usage(folder)))
 
+    def has(self, repository: int) -> bool:
+        return (self.root / str(repository)).exists()
+
     def ids(self) -> list[int]:
         return [int(path.name) for path in self.root.glob("*") if path.name.isdecimal()]
 

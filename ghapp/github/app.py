@@ -42,8 +42,8 @@ class App(Api):
         """Newest first. GitHub's filter for failures may miss those that got no answer, so all are listed."""
         return self.pages("/app/hook/deliveries", Delivery)
 
-    def redeliver(self, delivery: Delivery) -> None:
-        self.request("POST", f"/app/hook/deliveries/{delivery.id}/attempts")
+    def redeliver(self, attempt: int) -> None:
+        self.request("POST", f"/app/hook/deliveries/{attempt}/attempts")
 
     def mint_token(self, installation: int, repository: int = 0) -> Token:
         """A token for one repository, or for the whole installation."""

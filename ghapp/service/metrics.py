@@ -1,4 +1,4 @@
-"""Metrics, kept in Redis so that any web process reports for all workers. Labels never name a repository."""
+"""Metrics, kept in Redis so that any web process reports for all workers. Labels hold ids, never names."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -81,6 +81,9 @@ COMMENTS = Counter("lockstep_comments", "Comments posted on pull requests.")
 API_CALLS = Counter("lockstep_github_requests", "Requests made to GitHub's API as an installation.")
 API_BUDGET = Gauge("lockstep_github_requests_remaining", "The hourly budget left, as last seen.", ("installation",))
 REDELIVERIES = Counter("lockstep_redeliveries", "Failed webhook deliveries that GitHub was asked to send again.")
+FEEDBACK = Gauge("lockstep_feedback", "What became of findings, and writers' thumbs.", ("repository_id", "outcome"))
+ACTED_ON = Gauge("lockstep_acted_on_ratio", "The share of settled findings that were acted on.", ("repository_id",))
+POSITIVE = Gauge("lockstep_positive_feedback_ratio", "The share of writers' thumbs that point up.", ("repository_id",))
 
 STORED: tuple[Counter | Gauge | Histogram, ...] = (
     TASKS,
@@ -90,4 +93,14 @@ STORED: tuple[Counter | Gauge | Histogram, ...] = (
     API_CALLS,
     API_BUDGET,
     REDELIVERIES,
+    FEEDBACK,
+    ACTED_ON,
+    POSITIVE,
 )
+
+
+def forget_repository(redis: Redis, repository: int) -> None:
+    for gauge in (FEEDBACK, ACTED_ON, POSITIVE):
+        for labels, _ in gauge.values(redis):
+            if labels[0] == str(repository):
+                gauge.remove(redis, *labels)

@@ -15,9 +15,10 @@ from rq import Queue, Worker
 from rq.serializers import JSONSerializer
 
 from ghapp.service.tasks import Lane, Task
+from ghapp.service.timing import scaled
 
-LEASE_SECONDS = 15  # longer than GitHub works on a request, so a dead worker's last write has settled
-TIME_LIMITS = {Lane.QUICK: 300, Lane.SLOW: 3 * 3600}
+LEASE_SECONDS = scaled(15)  # longer than GitHub works on a request, so a dead worker's last write has settled
+TIME_LIMITS = {Lane.QUICK: 60, Lane.SLOW: 3 * 3600}
 DUE = "lockstep:tasks:due"
 _TASK = "lockstep:task:"
 _LOCKS = "lockstep:tasks:locks"

@@ -33,6 +33,9 @@ class Repositories:
         """Installation ids by repository id."""
         return {int(key): int(value) for key, value in self._redis.hgetall(self._installed).items()}
 
+    def count(self) -> int:
+        return self._redis.hlen(self._installed)
+
     def keep(self, repository: int, installation: int) -> None:
         """GitHub has just confirmed the installation. That also ends a grace period."""
         if self.installation_of(repository) != installation:

@@ -45,3 +45,7 @@ def learn_history(installation: int, repository: int, *, rerun: bool = False) ->
 
 def sync_installation(installation: int) -> Task:
     return Task("sync_installation", installation)
+
+
+def check_merge_group(installation: int, repository: int, commit: str, *, rerun: bool = False) -> Task:
+    return Task("check_merge_group", installation, repository, {"commit": commit, "rerun": rerun})

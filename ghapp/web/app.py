@@ -13,7 +13,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.retry import Retry
 
 from ghapp.settings import Settings
-from ghapp.web import health, setup
+from ghapp.web import health, metrics, setup, webhook
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,9 @@ def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
         retry=Retry(NoBackoff(), 1, supported_errors=(RedisConnectionError,)),
     )
     app.add_exception_handler(RedisError, _redis_unavailable)
+    app.include_router(webhook.router)
     app.include_router(health.router)
+    app.include_router(metrics.router)
     app.include_router(setup.router)
     return app
 

@@ -1,0 +1,74 @@
+"""A worker: a scheduler and two RQ processes, one of which never takes slow work.
+
+The first SIGTERM lets running jobs finish; the second abandons them to their leases.
+"""
+
+import gc
+import importlib
+import logging
+import multiprocessing
+import sys
+import time
+from multiprocessing.process import BaseProcess
+
+from ghapp.errors import LockstepError
+from ghapp.github.api import tls_context
+from ghapp.logs import configure_logging
+from ghapp.service.tasks import Lane
+from ghapp.serving.supervisor import StopSignals
+from ghapp.settings import Settings
+from workers.process import connect, work
+from workers.scheduler import Scheduler
+
+log = logging.getLogger("workers")
+
+_LANES = ((Lane.QUICK,), (Lane.SLOW, Lane.QUICK))
+# What a job would otherwise import afresh after each fork.
+_PRELOADED = ("workers.runner", "ghapp.review.config_parser", "httpcore", "h11", "encodings.idna")
+_TICK_SECONDS = 0.2
+_RESTART_SECONDS = 1
+
+
+def main() -> None:
+    settings = Settings.from_environment()
+    configure_logging(settings.log_level)
+    logging.getLogger("rq").setLevel(logging.WARNING)
+    for module in _PRELOADED:
+        importlib.import_module(module)
+    tls_context()
+    gc.freeze()  # or each job's first collection would copy all of this
+
+    signals = StopSignals()
+    scheduler = Scheduler(settings, connect(settings.redis_url))
+    children: dict[tuple[Lane, ...], BaseProcess] = {}
+    next_start = 0.0
+    log.info("The worker is ready")
+    while not signals.count:
+        if time.monotonic() >= next_start:
+            next_start = time.monotonic() + _RESTART_SECONDS
+            for lanes in _LANES:
+                if lanes not in children or not children[lanes].is_alive():
+                    children[lanes] = multiprocessing.get_context("fork").Process(
+                        target=work, args=(settings.redis_url, lanes)
+                    )
+                    children[lanes].start()
+        scheduler.tick()
+        time.sleep(_TICK_SECONDS)
+    _stop(list(children.values()), signals)
+
+
+def _stop(children: list[BaseProcess], signals: StopSignals) -> None:
+    passed_on = 0
+    while running := [child for child in children if child.is_alive()]:
+        if passed_on < signals.count:
+            passed_on = signals.count
+            for child in running:
+                child.terminate()
+        time.sleep(0.02)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except LockstepError as error:
+        sys.exit(f"lockstep: {error}")

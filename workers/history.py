@@ -1,0 +1,79 @@
+"""Keeps a repository's memories up with its default branch, and reports on that branch's head."""
+
+import logging
+import time
+from itertools import combinations
+
+from ghapp.engine.heal import heal
+
+from ghapp.engine.drift import out_of_step
+from ghapp.engine.learn import learn
+from ghapp.git.mirror import MissingBranch
+from ghapp.memory.model import Memory
+from ghapp.render.links import Links
+from ghapp.render.summary import LISTED_MEMORIES, Extras, branch_summary
+from ghapp.review.config import Config
+from ghapp.service import tasks
+from ghapp.service.tasks import Lane
+from workers.check import Check
+from workers.configuration import config_to_follow
+from workers.job import Job, Postpone
+
+log = logging.getLogger(__name__)
+
+BRANCH = "branch"
+_QUICK_LEARNING_SECONDS = 2
+
+
+def learn_history(job: Job, rerun: bool) -> None:
+    if job.repo.archived:
+        return
+    with job.lock(BRANCH):
+        try:
+            [tip] = job.mirror.fetch(job.repo.default_branch)
+        except MissingBranch:
+            log.info("The repository is empty")
+            return
+        check = Check(job, BRANCH, tip, rerun=rerun)
+        with check.reporting_trouble():
+            if config := config_to_follow(job, tip, check):
+                with job.lock("learning", patience=_QUICK_LEARNING_SECONDS):
+                    # The tip was read under the branch's lock, so a store on other history means a force-push.
+                    learn(job.mirror.repository, job.store, job.mirror.evidence, tip, rewind=True)
+                    heal(job.mirror.repository, job.store)
+                _report(job, tip, config, check)
+    job.mirror.tidy()
+
+
+def learn_before_review(job: Job, tip: str) -> None:
+    """Catch up if that is quick. If not, review with what is known, or wait in the slow lane when nothing is."""
+    known = job.store.checkpoint()
+    if known and known.commit == tip:
+        return
+    job.queue.submit(tasks.learn_history(job.task.installation, job.repo.id))
+    may_take_long = known is None and job.claim.lane is Lane.SLOW
+    deadline = time.monotonic() + _QUICK_LEARNING_SECONDS
+
+    def watch_the_time(done: int, total: int) -> None:
+        if not may_take_long and done < total and time.monotonic() > deadline:
+            raise Postpone
+
+    try:
+        with job.lock("learning", patience=_QUICK_LEARNING_SECONDS):
+            learn(job.mirror.repository, job.store, job.mirror.evidence, tip, progress=watch_the_time)
+    except Postpone as later:
+        if not job.store.checkpoint():
+            raise Postpone(later.seconds, Lane.SLOW) from None
+
+
+def _report(job: Job, tip: str, config: Config, check: Check) -> None:
+    store = job.store
+    drifted = [seen for seen in out_of_step(store, job.mirror.repository.tree(tip)) if _is_wanted(seen.memory, config)]
+    extras = Extras(others=store.recent(LISTED_MEMORIES), total=store.count(), feedback=store.totals())
+    summary = branch_summary(job.repo.default_branch, tip, drifted, Links(job.repo_url), extras)
+    check.complete("neutral" if drifted else "success", summary)
+
+
+def _is_wanted(memory: Memory, config: Config) -> bool:
+    pairs = list(combinations((citation.path for citation in memory.citations), 2))
+    return memory.kind in config.kinds and not (pairs and all(config.ignores(*pair) for pair in pairs))

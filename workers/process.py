@@ -1,0 +1,58 @@
+"""One RQ worker, forked from `python -m workers`. It forks again for each job."""
+
+import ctypes
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from redis import Redis, RedisError
+from rq import Queue, Worker
+from rq.job import Job
+from rq.serializers import JSONSerializer
+
+from ghapp.service.queue import TaskQueue
+from ghapp.service.tasks import Lane
+
+_PR_SET_PDEATHSIG = 1
+_REDIS_TIMEOUT_SECONDS = 30  # longer than an idle worker blocks, which is its time to live less 15 seconds
+_TIME_TO_LIVE_SECONDS = 25
+
+
+def connect(url: str) -> Redis:
+    return Redis.from_url(url, socket_timeout=_REDIS_TIMEOUT_SECONDS, socket_connect_timeout=5)
+
+
+def work(redis_url: str, lanes: Sequence[Lane]) -> None:
+    """Take from the first lane that has a task, until told to stop or Redis goes away."""
+    os.setpgrp()  # Ctrl-C reaches only the parent, which passes it on once
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _die_with_parent()
+    redis = connect(redis_url)
+    queues = TaskQueue(redis).lanes
+    try:
+        worker = _Worker(
+            [queues[lane] for lane in lanes],
+            connection=redis,
+            serializer=JSONSerializer,
+            worker_ttl=_TIME_TO_LIVE_SECONDS,
+            job_monitoring_interval=5,
+            maintenance_interval=60,
+        )
+        worker.work(logging_level="WARNING")
+    except RedisError:
+        sys.exit(1)  # the scheduler has logged it, and the parent starts us again
+
+
+class _Worker(Worker):
+    max_connection_wait_time = 1.0
+
+    def main_work_horse(self, job: Job, queue: Queue) -> None:
+        _die_with_parent()
+        super().main_work_horse(job, queue)
+
+
+def _die_with_parent() -> None:
+    """After `kill -9`, no job goes on unwatched. Elsewhere than on Linux it may, and its lease keeps that safe."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))

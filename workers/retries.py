@@ -1,0 +1,44 @@
+"""What follows when a job fails."""
+
+from redis import RedisError
+from rq.timeouts import JobTimeoutException
+
+from ghapp.errors import LockstepError
+from ghapp.git.mirror import FetchError, TooSlow
+from ghapp.github.errors import RateLimited, Unavailable
+from ghapp.service.queue import Claim
+from ghapp.service.tasks import Lane
+from ghapp.service.timing import backoff
+from workers.job import Postpone
+
+ATTEMPTS = 5  # over 15 seconds. After these the check run reports the failure, even if attempts go on.
+_FETCH_ATTEMPTS = 20  # two hours
+_OUTAGE_ATTEMPTS = 150  # a day
+_LONGEST_PAUSE_SECONDS = 600
+
+
+class KeepsCrashing(LockstepError):
+    def __init__(self) -> None:
+        super().__init__(f"The job was killed {ATTEMPTS} times in a row. The worker may be short of memory.")
+
+
+def postponement(error: Exception, claim: Claim) -> Postpone | None:
+    """For errors that only mean "not now" or "not here"."""
+    if isinstance(error, Postpone):
+        return error
+    if isinstance(error, RateLimited):
+        return Postpone(error.seconds)
+    if isinstance(error, TooSlow | JobTimeoutException) and claim.lane is Lane.QUICK:
+        return Postpone(lane=Lane.SLOW)
+    return None
+
+
+def pause_before_retry(error: Exception, claim: Claim) -> float | None:
+    """None gives up."""
+    if isinstance(error, Unavailable | RedisError):
+        allowed = _OUTAGE_ATTEMPTS
+    elif isinstance(error, KeepsCrashing):
+        allowed = 0
+    else:
+        allowed = _FETCH_ATTEMPTS if isinstance(error, FetchError) else ATTEMPTS
+    return backoff(claim.attempt, 1, _LONGEST_PAUSE_SECONDS) if claim.attempt < allowed else None

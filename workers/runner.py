@@ -1,0 +1,111 @@
+"""The one function that RQ calls: claim a task, run its handler under a lease, and say what became of it."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from redis import Redis, RedisError
+from rq import get_current_job
+
+from ghapp.errors import LockstepError
+from ghapp.github.errors import NotInstalled, Suspended
+from ghapp.logs import log_context
+from ghapp.service import metrics
+from ghapp.service.queue import LEASE_SECONDS, Claim, TaskQueue
+from ghapp.service.tasks import FORMAT_VERSION
+from ghapp.service.timing import scaled
+from ghapp.settings import Settings
+from workers import retries
+from workers.handlers import HANDLERS
+from workers.job import Job, LeaseLost, Postpone
+
+log = logging.getLogger(__name__)
+
+
+def run_task(task_id: str) -> None:
+    ticket = get_current_job()
+    assert ticket
+    redis = ticket.connection
+    queue = TaskQueue(redis)
+    if not (claim := queue.claim(task_id)):
+        return
+    task, started = claim.task, time.monotonic()
+    with log_context(
+        task=task.name,
+        delivery=task.delivery or None,
+        installation=task.installation or None,
+        repository_id=task.repository or None,
+        pull_request=task.arguments.get("number"),
+        attempt=claim.attempt,
+    ):
+        try:
+            with _lease_kept(queue, claim):
+                _handle(claim, redis)
+        except Exception as error:
+            metrics.TASKS.add(redis, task.name, _recover(queue, claim, error))
+        else:
+            seconds = time.monotonic() - started
+            log.log(logging.INFO if task.installation else logging.DEBUG, "Done", extra={"seconds": round(seconds, 3)})
+            metrics.TASKS.add(redis, task.name, "done")
+            metrics.LATENCY.observe(redis, task.name, seconds=claim.waited + seconds)
+            queue.finish(claim)
+
+
+def _handle(claim: Claim, redis: Redis) -> None:
+    task, settings = claim.task, Settings.from_environment()
+    if not (credentials := settings.credentials()):
+        log.warning("This worker has no credentials for the App. Give it the same ones as the web server.")
+        raise Postpone(scaled(10))
+    if task.format > FORMAT_VERSION:
+        log.warning("The task comes from a newer Lockstep. Upgrade this worker.")
+        raise Postpone(scaled(10))
+    if claim.crashes > retries.ATTEMPTS:  # the attempt before this one was its chance to say so in a check run
+        raise retries.KeepsCrashing
+    with Job(claim, settings, credentials, redis) as job:
+        try:
+            HANDLERS[task.name](job, **task.arguments)
+        except NotInstalled:
+            job.repositories.lose(task.repository, task.installation, job.clock())
+            raise
+
+
+def _recover(queue: TaskQueue, claim: Claim, error: Exception) -> str:
+    """Decide the task's fate, and name it."""
+    if isinstance(error, LeaseLost):
+        log.warning("Stopped: another worker has taken over the task")
+        return "taken_over"
+    if isinstance(error, NotInstalled | Suspended):
+        log.info("Dropped: %s", error)
+        queue.finish(claim)
+        return "dropped"
+    if later := retries.postponement(error, claim):
+        reason = str(error) if isinstance(error, LockstepError) else "it has to wait for other work"
+        log.info("Postponed: %s", reason, extra={"seconds": round(later.seconds, 1)})
+        queue.release(claim, later.seconds, failed=False, lane=later.lane)
+        return "postponed"
+    trace = None if isinstance(error, LockstepError | RedisError) else error
+    if (pause := retries.pause_before_retry(error, claim)) is not None:
+        log.warning("Will try again: %s", error, exc_info=trace, extra={"seconds": pause})
+        queue.release(claim, pause, failed=True)
+        return "retried"
+    log.error("Gave up: %s", error, exc_info=trace)
+    queue.finish(claim)
+    return "failed"
+
+
+@contextmanager
+def _lease_kept(queue: TaskQueue, claim: Claim) -> Iterator[None]:
+    over = threading.Event()
+
+    def renew() -> None:
+        while not over.wait(LEASE_SECONDS / 5):
+            with suppress(RedisError):
+                queue.renew(claim)
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
