@@ -10,12 +10,16 @@ from typing import Self
 from msgspec.structs import replace
 
 from ghapp.engine.config import config_for_change
+from ghapp.engine.heal import heal
 from ghapp.engine.learn import Progress, learn
+from ghapp.engine.recall import record_use
+from ghapp.engine.remember import Remembered, Statement, remember
 from ghapp.engine.review import review
 from ghapp.git.checkout import default_branch_tip, require_history, write_working_tree
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
-from ghapp.memory.model import digest
+from ghapp.memory.lifecycle import Tombstone
+from ghapp.memory.model import Source, digest
 from ghapp.review.config import Config
 from ghapp.review.verdict import Verdict
 from ghapp.settings import data_dir
@@ -46,15 +50,18 @@ class Workspace:
 
     def learn(self, max_changes: int | None = None, progress: Progress | None = None) -> Checkpoint:
         """Catch up on the default branch."""
-        return learn(
-            self.repository,
-            self.store,
-            self.folder / "evidence",
-            self.default_tip(),
-            max_changes,
-            progress,
-            rewind=True,
-        )
+        return self._catch_up(self.default_tip(), max_changes, progress)
+
+    def remember(self, statement: Statement, source: Source) -> Remembered:
+        """Store a statement about the checkout. Absolute paths into it are understood."""
+        default = self.repository.tree(self.learn().commit)
+        if root := self.repository.work_tree:
+            written = [statement.citations] if isinstance(statement.citations, str) else statement.citations
+            statement = replace(statement, citations=[item.replace(f"{root}/", "") for item in written])
+        return remember(self.store, self.checkout(), statement, source, default=default)
+
+    def forget(self, id_prefix: str, by: str) -> Tombstone:
+        return self.store.forget(id_prefix, by)
 
     def checkout(self) -> GitTree:
         """The working tree as it is now; for a bare repository, the default branch."""
@@ -81,6 +88,7 @@ class Workspace:
         )
         store = self._store_before(base_commit, head_commit, tip, progress)
         verdict = review(repository, store, base_commit, head_commit, config, working_tree=working_tree)
+        record_use(store, verdict)
         return replace(verdict, notices=(*verdict.notices, *notices))
 
     def _store_before(self, base: str, head: str, tip: str, progress: Progress | None) -> MemoryStore:
@@ -90,8 +98,13 @@ class Workspace:
         if fork and fork != head and repository.merge_base(head, tip) not in (None, repository.merge_base(fork, tip)):
             learn(repository, self._past, self.folder / "past-evidence", fork, None, progress, rewind=True)
             return self._past
-        learn(repository, self.store, self.folder / "evidence", tip, None, progress, rewind=True)
+        self._catch_up(tip, None, progress)
         return self.store
+
+    def _catch_up(self, tip: str, max_changes: int | None, progress: Progress | None) -> Checkpoint:
+        reached = learn(self.repository, self.store, self.folder / "evidence", tip, max_changes, progress, rewind=True)
+        heal(self.repository, self.store)
+        return reached
 
     @cached_property
     def _past(self) -> MemoryStore:

@@ -2,7 +2,7 @@
 
 from ghapp.memory.document import Document
 from ghapp.memory.model import Citation, digest
-from ghapp.memory.values import MAX_LINE_LENGTH, follow_value, shape
+from ghapp.memory.values import MAX_LINE_LENGTH, follow_value, is_number, shape
 
 CONTEXT_LINES = 3
 SCOPE_DEPTH = 2
@@ -35,7 +35,9 @@ def place_keys(citation: Citation) -> list[str]:
     masked = shape(
         text[: citation.column] + "0" + text[citation.column + len(citation.value) :] if citation.value else text
     )
-    context = (*citation.before[:1], *citation.scope) if citation.has_lookalikes else ()
+    # With a string masked, little may be left to tell a line from the next one in its list.
+    is_ambiguous = citation.has_lookalikes or (citation.value and not is_number(citation.value))
+    context = (*citation.before[:1], *citation.scope) if is_ambiguous else ()
     keys = [digest(path, masked, *context) for path in (citation.path, *citation.former_paths)]
     return [*keys, citation.origin] if citation.origin else keys
 

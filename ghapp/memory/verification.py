@@ -74,3 +74,8 @@ def sight_at(citation: Citation, path: str, document: Document, line: int) -> Si
         status = Status.INTACT if (path, line) == (citation.path, citation.line) else Status.MOVED
     end_line = min(line + len(citation.body), len(document.lines)) if citation.body else 0
     return Sighting(citation, status, path, line, end_line, value, column)
+
+
+def stands_in(memory: Memory, tree: Tree) -> bool:
+    """Whether the tree has every cited line just as it was cited."""
+    return all(sight(citation, tree).status in (Status.INTACT, Status.MOVED) for citation in memory.citations)

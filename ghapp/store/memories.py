@@ -1,47 +1,42 @@
 """One repository's memories, on any backend."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
-from msgspec import Struct, json
+from msgspec import json
 
+from ghapp import clock
 from ghapp.errors import LockstepError
-from ghapp.memory.model import Memory
+from ghapp.memory.identity import duplicates, text_key
+from ghapp.memory.lifecycle import Event, State, Superseded, Tombstone, has_expired, revision_of
+from ghapp.memory.model import Feedback, Memory, Origin
+from ghapp.store import feedback, revisions, stated
 from ghapp.store.backend import Backend, Row
+from ghapp.store.lookup import Found, UnknownMemory, look_up
+from ghapp.store.revisions import Transition
+from ghapp.store.tables import (
+    DRIFTED_TAG,
+    FORGOTTEN,
+    LEARNED,
+    META,
+    STATED,
+    SUPERSEDED,
+    Checkpoint,
+    cited_paths,
+    decode_memories,
+    memory_row,
+    path_tags,
+    transact,
+)
+from ghapp.store.tombstones import following, tombstone_for, tombstone_row, tombstones_on
+
+__all__ = ["FORMAT_VERSION", "Checkpoint", "MemoryStore"]
 
 FORMAT_VERSION = 1
 
-META = "meta"
-LEARNED = "learned"  # what the default branch's history teaches; replaced by publish, never added to
-STATED = "stated"  # what people, agents and open pull requests contributed
-
-
-class Checkpoint(Struct, frozen=True):
-    """The stretch of first-parent history that the learned memories reflect."""
-
-    start: str  # the last commit before it; empty if it starts at the root
-    commit: str
-    changes: int
-    learner: int  # the version of the learning rules
-
-
-_decode_memory = json.Decoder(Memory).decode
-
-
-def path_tags(paths: Iterable[str]) -> set[str]:
-    return {f"path:{path}" for path in paths}
-
-
-def memory_row(table: str, memory: Memory) -> Row:
-    paths = (path for citation in memory.citations for path in (citation.path, *citation.former_paths))
-    tags = path_tags(paths) | {f"id:{former}" for former in memory.former_ids}
-    return Row(table, memory.id, json.encode(memory), tags, memory.updated)
-
-
-def decode_memories(rows: dict[str, bytes]) -> list[Memory]:
-    return [_decode_memory(value) for value in rows.values()]
-
 
 class MemoryStore:
+    """Readers leave out what is expired, forgotten or redundant, so nothing depends on when such rows are removed."""
+
     def __init__(self, backend: Backend, history: Backend | None = None) -> None:
         """`history` keeps the learned memories elsewhere, to review with what was known at an earlier commit."""
         self.backend = backend
@@ -64,25 +59,147 @@ class MemoryStore:
         history = self._history
         return decode_memories(history.ranked(LEARNED) if paths is None else history.tagged(LEARNED, path_tags(paths)))
 
+    def stated(self, paths: Collection[str] | None = None) -> list[Memory]:
+        """The other unexpired memories that cite any of the paths or their folders, or all of them."""
+        if paths is None:
+            return stated.unexpired(self.backend.ranked(STATED))
+        folders = {path[: end + 1] for path in paths for end, letter in enumerate(path) if letter == "/"}
+        return stated.unexpired(self.backend.tagged(STATED, path_tags({*paths, *folders})))
+
     def publish(
         self, expected: Checkpoint | None, checkpoint: Checkpoint, before: list[Memory], after: list[Memory]
     ) -> bool:
         """Replace the learned memories `before` by `after`, unless someone else has published meanwhile."""
         previous = {memory.id: memory for memory in before}
-        rows = [memory_row(LEARNED, memory) for memory in after if previous.pop(memory.id, None) != memory]
-        rows += [Row(LEARNED, retired, None) for retired in previous]
+        changed = [memory for memory in after if previous.get(memory.id) != memory]
+        unchanged = {memory.id for memory in after} - {memory.id for memory in changed}
+        replaced = [memory for memory in before if memory.id not in unchanged]
+        transitions = revisions.learned_transitions(replaced, after, clock.now(), checkpoint.commit)
+        rows = [memory_row(LEARNED, memory) for memory in changed]
+        rows += [Row(LEARNED, retired, None) for retired in previous.keys() - {memory.id for memory in after}]
+        rows += revisions.transition_rows(self._history, transitions)
         rows.append(Row(META, "checkpoint", json.encode(checkpoint)))
-        return self._history.write(rows, {(META, "checkpoint"): json.encode(expected) if expected else None})
+        if not self._history.write(rows, {(META, "checkpoint"): json.encode(expected) if expected else None}):
+            return False
+        if transitions:
+            revisions.trim_revisions(self._history)
+        if self._history is self.backend:
+            self.tidy(cited_paths(changed))
+        return True
 
     def citing(self, paths: Collection[str]) -> list[Memory]:
         """Every live memory that cites any of the paths, now or under an earlier name."""
-        return self.learned(paths) + decode_memories(self.backend.tagged(STATED, path_tags(paths)))
+        return self._live(self.learned(paths), self.stated(paths))
 
     def recent(self, limit: int | None = None, offset: int = 0) -> list[Memory]:
         """Live memories, newest first."""
+        stated.sweep(self.backend)
         end = None if limit is None else offset + limit
-        memories = decode_memories(self._history.ranked(LEARNED, 0, end) | self.backend.ranked(STATED, 0, end))
+        learned = decode_memories(self._history.ranked(LEARNED, 0, end))
+        memories = self._live(learned, stated.unexpired(self.backend.ranked(STATED, 0, end)))
         return sorted(memories, key=lambda memory: (memory.updated, memory.id), reverse=True)[offset:end]
 
     def count(self) -> int:
+        stated.sweep(self.backend)
         return self._history.count(LEARNED) + self.backend.count(STATED)
+
+    def drifted(self) -> list[Memory]:
+        """Live memories whose places held different values when the default branch was last read."""
+        learned = decode_memories(self._history.tagged(LEARNED, [DRIFTED_TAG]))
+        return self._live(learned, stated.unexpired(self.backend.tagged(STATED, [DRIFTED_TAG])))
+
+    def superseded(self, paths: Collection[str]) -> list[Superseded]:
+        """Earlier revisions that cite any of the paths, each memory's newest first. None is forgotten or expired."""
+        rows = self.backend.tagged(SUPERSEDED, path_tags(paths))
+        found = [revision for value in rows.values() for revision in revisions.decode_superseded(value)]
+        now = clock.now()
+        return [old for old in found if not has_expired(old.memory, now) and not self.is_forgotten(old.memory)]
+
+    def look_up(self, id_prefix: str) -> Found:
+        """The memory that has or had such an id, whatever became of it."""
+        return look_up(self.backend, self._history, id_prefix)
+
+    def find(self, id_prefix: str) -> Memory:
+        """The live memory that has or had such an id."""
+        memory, state, _ = self.look_up(id_prefix)
+        if state is not State.LIVE:
+            raise UnknownMemory(f"the memory {memory.short_id} is {state}. `why {memory.short_id}` tells more.")
+        return memory
+
+    def forget(self, id_prefix: str, by: str) -> Tombstone:
+        """Remove a memory for good: only a person can state it again."""
+
+        def plan() -> tuple[list[Row], Tombstone]:
+            memory, _, earlier = self.look_up(id_prefix)
+            tombstone = earlier or tombstone_for(memory, by, clock.now())
+            return [] if earlier else [tombstone_row(tombstone), *stated.removal_rows(memory.id)], tombstone
+
+        tombstone = transact(self.backend, plan)
+        self.tidy(cited_paths([tombstone.memory]))
+        return tombstone
+
+    def is_forgotten(self, memory: Memory) -> bool:
+        return bool(tombstones_on(self.backend, [memory]))
+
+    def saying(self, fact: str) -> list[Memory]:
+        """The stated memories with this fact, give or take its spelling."""
+        return stated.unexpired(self.backend.tagged(STATED, [text_key(fact)]))
+
+    def refresh(self, memories: Collection[Memory]) -> None:
+        """Record that the memories were of use, which keeps an agent's from expiring."""
+        stated.refresh(self.backend, [memory.id for memory in memories if memory.source.origin is Origin.AGENT])
+
+    def record_feedback(self, pull: int, finding_key: str, memory_id: str, outcome: Feedback) -> None:
+        """Set what became of one finding of one pull request. Setting it again replaces it."""
+        try:
+            memory = self.look_up(memory_id).memory
+            memory_id, places = memory.id, feedback.linked_places(memory)
+        except UnknownMemory:  # a marker in the code has no stored memory
+            places = ()
+        feedback.record(self.backend, memory_id, places, feedback.Ballot(pull, clock.now(), {finding_key: outcome}))
+
+    def feedback(self, memories: Collection[Memory]) -> dict[str, Feedback]:
+        """For each memory's id, how many of the latest pull requests acted on it, dismissed it, and so on."""
+        return feedback.feedback_on(self.backend, memories)
+
+    def totals(self) -> Feedback:
+        """What became of all the repository's findings."""
+        return feedback.totals(self.backend)
+
+    def tidy(self, paths: Collection[str]) -> None:
+        """Remove the forgotten and the redundant among the memories that cite the paths."""
+        backend = self.backend
+        if not paths or not (backend.count(FORGOTTEN) or backend.count(STATED)):
+            return
+
+        def plan() -> tuple[list[Row], None]:
+            learned, others = self.learned(paths), self.stated(paths)
+            buried = tombstones_on(backend, [*learned, *others])
+            rows = [
+                tombstone_row(moved)
+                for memory in learned
+                if (stone := buried.get(memory.id)) and (moved := following(stone, memory)) != stone
+            ]
+            pairs = duplicates(*([one for one in some if one.id not in buried] for some in (learned, others)))
+            known = revisions.successors(backend, [redundant.id for redundant, _ in pairs])
+            joins = [_absorption(redundant, kept) for redundant, kept in pairs if known.get(redundant.id) != kept.id]
+            unwanted = {*buried, *(redundant.id for redundant, _ in pairs)}
+            rows += [Row(LEARNED, memory.id, None) for memory in learned if memory.id in unwanted]
+            rows += [row for memory in others if memory.id in unwanted for row in stated.removal_rows(memory.id)]
+            return [*rows, *revisions.transition_rows(backend, joins)], None
+
+        transact(backend, plan)
+
+    def _live(self, learned: list[Memory], others: list[Memory]) -> list[Memory]:
+        buried = tombstones_on(self.backend, [*learned, *others])
+        learned, others = ([memory for memory in some if memory.id not in buried] for some in (learned, others))
+        redundant = {memory.id for memory, _ in duplicates(learned, others)}
+        return [memory for memory in (*learned, *others) if memory.id not in redundant]
+
+
+def _absorption(redundant: Memory, kept: Memory) -> Transition:
+    if kept.source.origin is Origin.PERSON:
+        event, detail = Event.JOINED, f"History links the same places, as {redundant.short_id}."
+    else:
+        event, detail = Event.CONFIRMED, f"The default branch's history bears out {redundant.short_id}."
+    return Transition(redundant, kept, revision_of(redundant, clock.now(), event, detail))

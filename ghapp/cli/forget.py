@@ -1,0 +1,22 @@
+"""Remove a memory for good. History, pull requests and agents cannot teach it again."""
+
+import argparse
+
+from ghapp.cli.common import add_repo_argument, output_style, progress_bar
+from ghapp.cli.remember import user_name
+from ghapp.engine.workspace import Workspace
+from ghapp.render.life import forgotten_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_repo_argument(parser)
+    parser.add_argument("id", metavar="ID", help="the memory's id, or its start")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with Workspace(arguments.repo) as workspace:
+        with progress_bar("Learning") as progress:
+            workspace.learn(progress=progress)
+        tombstone = workspace.forget(arguments.id, user_name())
+    print(forgotten_line(tombstone, output_style()))
+    return 0

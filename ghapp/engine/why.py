@@ -1,0 +1,22 @@
+"""Gathers what is known about one memory."""
+
+from ghapp.memory.document import Tree
+from ghapp.memory.identity import ids_of
+from ghapp.memory.lifecycle import Explanation
+from ghapp.memory.verification import verify
+from ghapp.store.memories import MemoryStore
+from ghapp.store.revisions import revisions_of
+
+__all__ = ["Explanation", "why"]
+
+
+def why(store: MemoryStore, id_prefix: str, tree: Tree | None = None) -> Explanation:
+    memory, state, tombstone = store.look_up(id_prefix)
+    return Explanation(
+        memory=memory,
+        state=state,
+        sightings=verify(memory, tree).sightings if tree else (),
+        feedback=store.feedback([memory])[memory.id],
+        revisions=revisions_of(store.backend, ids_of(memory)),
+        tombstone=tombstone,
+    )

@@ -1,0 +1,80 @@
+"""When two citations mean one place, and two memories one thing."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.model import Citation, Kind, Memory, Origin, digest
+
+Place = tuple[str, ...]  # every name that one cited place goes by
+
+
+def place_of(citation: Citation) -> Place:
+    """Its keys, and those it would have if a lookalike appeared or if its value had not been picked out."""
+    variants = [citation]
+    if citation.value:
+        variants.append(replace(citation, value="", column=0))
+    if citation.line and not citation.has_lookalikes:
+        variants += [replace(variant, has_lookalikes=True) for variant in variants]
+    return tuple(dict.fromkeys(key for variant in variants for key in place_keys(variant)))
+
+
+def places_of(memory: Memory) -> tuple[Place, ...]:
+    return tuple(map(place_of, memory.citations))
+
+
+def all_names(places: Iterable[Place]) -> set[str]:
+    return {name for place in places for name in place}
+
+
+def count_named(places: Iterable[Place], names: set[str]) -> int:
+    return sum(not names.isdisjoint(place) for place in places)
+
+
+def share_a_link(first: Sequence[Place], second: Sequence[Place]) -> bool:
+    """Whether both tie the same two places together. One place in common proves nothing."""
+    needed = min(2, max(len(first), len(second)))
+    return min(count_named(first, all_names(second)), count_named(second, all_names(first))) >= max(1, needed)
+
+
+def covers(larger: Memory, smaller: Memory) -> bool:
+    """Whether one link has every place of another. Notes link nothing."""
+    if Kind.NOTE in (larger.kind, smaller.kind) or len(larger.citations) < len(smaller.citations):
+        return False
+    return count_named(places_of(smaller), all_names(places_of(larger))) == len(smaller.citations)
+
+
+def same_places(first: Memory, second: Memory) -> bool:
+    ours, theirs = places_of(first), places_of(second)
+    return len(ours) == len(theirs) == count_named(ours, all_names(theirs)) == count_named(theirs, all_names(ours))
+
+
+def text_key(text: str) -> str:
+    """Names a sentence whatever its letter case, spacing, quotes and final stop."""
+    return digest("text", " ".join(re.sub(r"[`\"']", "", text.casefold()).split()).rstrip(".! "))
+
+
+def ids_of(memory: Memory) -> tuple[str, ...]:
+    return (memory.id, *memory.former_ids)
+
+
+def duplicates(learned: Collection[Memory], stated: Iterable[Memory]) -> list[tuple[Memory, Memory]]:
+    """Pairs of a redundant memory and the one that stands for it: a person outranks history, and history the rest."""
+    links = [memory for memory in stated if memory.kind is not Kind.NOTE]
+    paths = {citation.path for memory in links for citation in memory.citations}
+    by_name: dict[str, dict[str, Memory]] = {}
+    for memory in learned if links else ():
+        for citation in memory.citations:
+            if citation.path in paths or not paths.isdisjoint(citation.former_paths):
+                for name in place_of(citation):
+                    by_name.setdefault(name, {})[memory.id] = memory
+    pairs = []
+    for link in links:
+        near = {key: other for name in place_of(link.citations[0]) for key, other in by_name.get(name, {}).items()}
+        if link.source.origin is Origin.PERSON:
+            pairs += [(other, link) for other in near.values() if same_places(other, link)]
+        else:
+            pairs += [(link, other) for other in near.values() if covers(other, link)][:1]
+    return pairs

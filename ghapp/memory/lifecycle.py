@@ -1,0 +1,129 @@
+"""What becomes of a memory. These structures are stored: a field may be added with a default, never renamed."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ghapp.memory.identity import Place, all_names, place_of, places_of
+from ghapp.memory.model import Citation, Feedback, Memory
+from ghapp.memory.values import shape
+from ghapp.memory.verification import Sighting
+
+LIFETIME_DAYS = 28
+LIFETIME_SECONDS = LIFETIME_DAYS * 24 * 60 * 60
+_LISTED_PLACES = 20
+_NAMED_PLACES = 3
+
+
+class State(StrEnum):
+    LIVE = "live"
+    FORGOTTEN = "forgotten"
+    RETIRED = "retired"
+    EXPIRED = "expired"
+
+
+class Event(StrEnum):
+    CORRECTED = "corrected"
+    CONFIRMED = "confirmed"
+    JOINED = "joined"
+    RETIRED = "retired"
+    EXPIRED = "expired"
+
+
+class Revision(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One thing that happened to a memory, with the fact and the places that it had until then."""
+
+    time: int
+    event: Event
+    detail: str
+    commit: str = ""
+    by: str = ""
+    fact: str = ""
+    places: tuple[str, ...] = ()
+
+
+class Trail(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str
+    revisions: tuple[Revision, ...]  # newest first
+    last: Memory | None = None  # set once the memory has ended
+    successor: str = ""  # the memory that stands for it since
+
+
+class Superseded(Struct, frozen=True, gc=False):
+    """A memory as it was before a commit of the default branch. Branches without that commit may still need it."""
+
+    memory: Memory
+    commit: str
+
+
+class Tombstone(Struct, frozen=True, omit_defaults=True, gc=False):
+    memory: Memory
+    by: str
+    time: int
+    places: tuple[Place, ...] = ()  # none for a note: other things may be said about the same lines
+    text: str = ""  # the key of a stated fact
+
+
+class Explanation(Struct, frozen=True):
+    memory: Memory
+    state: State
+    sightings: tuple[Sighting, ...] = ()
+    feedback: Feedback = Feedback()
+    revisions: tuple[Revision, ...] = ()  # newest first
+    tombstone: Tombstone | None = None
+
+
+def has_expired(memory: Memory, now: int) -> bool:
+    return 0 < memory.expires <= now
+
+
+def revision_of(memory: Memory, time: int, event: Event, detail: str, commit: str = "", by: str = "") -> Revision:
+    labels = tuple(citation.label for citation in memory.citations[:_LISTED_PLACES])
+    return Revision(time, event, detail, commit, by, memory.fact, labels)
+
+
+def without_bulk(memory: Memory) -> Memory:
+    """What is worth keeping of a memory that will never review again."""
+    citations = tuple(replace(citation, steps=()) for citation in memory.citations)
+    return replace(memory, citations=citations, triggers=(), precedents=())
+
+
+def describe_change(old: Memory, new: Memory) -> str:
+    """How the places or the values differ. Empty if only line numbers, surroundings or counts do."""
+    if _outline(old) == _outline(new):
+        return ""
+    old_names, new_names = all_names(places_of(old)), all_names(places_of(new))
+    left = [citation for citation in old.citations if new_names.isdisjoint(place_of(citation))]
+    joined = [citation for citation in new.citations if old_names.isdisjoint(place_of(citation))]
+    old_paths = {citation.path for citation in old.citations}
+    moved = [citation for citation in new.citations if citation.path not in old_paths and citation not in joined]
+    parts = [f"{verb} {_named(some)}." for verb, some in (("No longer cites", left), ("Now cites", joined)) if some]
+    if moved:
+        parts.append(f"Followed to {_named(moved)}.")
+    if (before := _values(old)) != (after := _values(new)) and before and after:
+        parts.append(f"The value went from {before} to {after}.")
+    return " ".join(parts)
+
+
+def lost_an_anchor(old: Memory, new: Memory) -> bool:
+    """Whether the new citations could fail to find a place in code that still looks like the old ones."""
+    kept = {(path, _frame(citation)) for citation in new.citations for path in (citation.path, *citation.former_paths)}
+    return any((citation.path, _frame(citation)) not in kept for citation in old.citations)
+
+
+def _frame(citation: Citation) -> str:
+    return shape(citation.text.replace(citation.value, "0") if citation.value else citation.text)
+
+
+def _outline(memory: Memory) -> list[tuple[str, str, str]]:
+    return [(citation.path, citation.origin or _frame(citation), citation.value) for citation in memory.citations]
+
+
+def _values(memory: Memory) -> str:
+    return " and ".join(sorted({citation.value for citation in memory.citations if citation.value})[:_NAMED_PLACES])
+
+
+def _named(citations: list[Citation]) -> str:
+    more = len(citations) - _NAMED_PLACES
+    return ", ".join(citation.label for citation in citations[:_NAMED_PLACES]) + (f" and {more} more" * (more > 0))

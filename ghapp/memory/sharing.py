@@ -1,0 +1,132 @@
+"""The value that stated citations share, and whether they share it for a reason."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ghapp.memory.kinship import Kinship, kinship, subject_of, words_in
+from ghapp.memory.model import Citation
+from ghapp.memory.roles import has_generated_name, is_changelog, records_the_past
+from ghapp.memory.values import MAX_VALUE_LENGTH, NUMBER, is_distinctive, is_number, rarity
+
+COMMENTING = 0.85
+HINTING = 0.55
+
+_LONG_ENOUGH_TO_BE_UNIQUE = 12
+_DEFINED_TEXT = re.compile(r"""[:=]\s*(?:(["'`])([^"'`]+)\1|([^\s"'`(){}\[\],;]+))\s*[,;]?\s*(?:(?:#|//) .*)?$""")
+_DEPENDENCY_FILE = re.compile(
+    r"(^|/)(package\.json|composer\.json|go\.mod|Cargo\.toml|pyproject\.toml|pom\.xml|Gemfile|Chart\.yaml"
+    r"|[^/]*(requirements|constraints|vendor)[^/]*\.(txt|in)|requirements/[^/]+"
+    r"|[^/]+\.(gemspec|gradle(\.kts)?|versions\.toml|csproj))$"
+)
+_PIN = re.compile(r"\w(@v?|[=~>]=)$")
+_SYNC_TALK = words_in(
+    """
+    these those two three both all each every other must should always need needs stay stays keep kept sync
+    synchronized step lockstep match matches matching same equal identical agree together change changes changed
+    update updated bump bumped when whenever one line lines place places file files here there have has hold holds
+    say says that they them their also too if not never across between consistent number
+    """
+)
+
+
+def with_shared_value(citations: Sequence[Citation], statement: str) -> tuple[Citation, ...] | None:
+    """The citations pointing at a value that each of them holds; None if the statement is about no such value."""
+    if len(citations) < 2 or any(not cited.line or is_changelog(cited.path) for cited in citations):
+        return None
+    texts = [(cited.text, *cited.body) for cited in citations]
+    candidates = {value for lines in texts for text in lines for value in _values_in(text)}
+    for value in sorted(candidates, key=lambda v: (-rarity(v), column_of(v, statement) is None, not is_number(v), v)):
+        pointed = []
+        for cited in citations:
+            if not (found := _pointing_at(value, cited)):
+                break
+            pointed.append(found)
+        else:
+            if _is_about(statement, pointed) and (is_distinctive(value) or _all_related(pointed, strictly=True)):
+                return tuple(pointed)
+    return None
+
+
+def confidence_in(citations: Sequence[Citation]) -> float:
+    """For places that share a value on nothing but someone's word."""
+    return COMMENTING if is_distinctive(citations[0].value) and _all_related(citations) else HINTING
+
+
+def column_of(value: str, text: str) -> int | None:
+    """Where the value stands in the text as a whole, not as part of a longer number or name."""
+    if value not in text:
+        return None
+    if is_number(value):
+        return next((match.start() for match in NUMBER.finditer(text) if match[0] == value), None)
+    match = re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-]|\.\w)", text)
+    return match.start() if match else None
+
+
+def _values_in(text: str) -> set[str]:
+    """Numbers, and a string that the line defines. A string that is merely used is no one's to keep in step."""
+    values = {match[0] for match in NUMBER.finditer(text) if not _is_part_of_a_name(text, match)}
+    defined = _DEFINED_TEXT.search(text)
+    string = (defined[2] or defined[3]) if defined else ""
+    if string and len(string) <= MAX_VALUE_LENGTH and is_distinctive(string) and not any(map(is_distinctive, values)):
+        values.add(string)
+    return values
+
+
+def _is_part_of_a_name(text: str, number: re.Match[str]) -> bool:
+    return number[0].isdigit() and re.search(r"[^\W\d]{2}$", text[: number.start()][-2:]) is not None
+
+
+def _pointing_at(value: str, cited: Citation) -> Citation | None:
+    """Only `line`, `text` and the value are right in the result: a range must be anchored anew."""
+    for offset, text in enumerate((cited.text, *cited.body)):
+        if (column := column_of(value, text)) is not None and not records_the_past(text):
+            above = (*reversed((cited.text, *cited.body)[:offset]), *cited.before)
+            return replace(cited, line=cited.line + offset, text=text, before=above, value=value, column=column)
+    return None
+
+
+def _is_about(statement: str, citations: Sequence[Citation]) -> bool:
+    """Whether the statement names the value, or something on the lines, or nothing but their being in step."""
+    cited = " ".join(f"{citation.path} {citation.text}" for citation in citations)
+    specific = words_in(statement) - _SYNC_TALK
+    return (
+        not specific
+        or column_of(citations[0].value, statement) is not None
+        or not specific.isdisjoint(words_in(cited))
+        or all("version" in text.lower() for text in (statement, cited))
+        or any(citation.path.rpartition("/")[2] in statement for citation in citations)
+    )
+
+
+def _all_related(citations: Sequence[Citation], *, strictly: bool = False) -> bool:
+    reached, waiting = [citations[0]], list(citations[1:])
+    for citation in reached:
+        related = [other for other in waiting if _related(citation, other, strictly)]
+        waiting = [other for other in waiting if other not in related]
+        reached += related
+    return not waiting
+
+
+def _related(first: Citation, second: Citation, strictly: bool) -> bool:
+    kin = kinship(subject_of(first), subject_of(second))
+    if kin in (Kinship.SAME, Kinship.RIVAL):
+        return kin is Kinship.SAME
+    if _pins_a_dependency(first) or _pins_a_dependency(second):
+        pin, other = (first, second) if _pins_a_dependency(first) else (second, first)
+        pinned, named = subject_of(pin).names, subject_of(other).names
+        is_named = bool(pinned) and (pinned <= named | words_in(other.path) or (bool(named) and named <= pinned))
+        return is_named and not _pins_a_dependency(other)
+    if strictly:
+        return kin in (Kinship.CONTAINED, Kinship.OVERLAPPING)
+    is_unique = len(first.value) >= _LONG_ENOUGH_TO_BE_UNIQUE and re.search(r"\d|://", first.value) is not None
+    return kin is not Kinship.DIFFERENT or is_unique
+
+
+def _pins_a_dependency(citation: Citation) -> bool:
+    """Such lines stand by the hundred in one repository, so some are bound to have the same version."""
+    if has_generated_name(citation.path) or _PIN.search(citation.text[: citation.column]):
+        return True
+    is_own_version = subject_of(citation).is_own and not any("dependenc" in line.lower() for line in citation.scope)
+    return _DEPENDENCY_FILE.search(citation.path) is not None and not is_own_version

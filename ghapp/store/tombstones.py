@@ -1,0 +1,72 @@
+"""What was forgotten. A tombstone lies on the linked places, so it outlasts the id that it was asked for by."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from msgspec import json
+from msgspec.structs import replace
+
+from ghapp.memory.identity import Place, all_names, ids_of, places_of, share_a_link, text_key
+from ghapp.memory.lifecycle import Tombstone, without_bulk
+from ghapp.memory.model import Kind, Memory, Origin
+from ghapp.store.backend import Backend, Row
+from ghapp.store.tables import FORGOTTEN, id_tags
+
+_NAMES_PER_PLACE = 24
+decode_tombstone = json.Decoder(Tombstone).decode
+
+
+def tombstone_for(memory: Memory, by: str, now: int) -> Tombstone:
+    is_stated = memory.source.origin in (Origin.AGENT, Origin.PERSON)
+    places = () if memory.kind is Kind.NOTE else places_of(memory)
+    return Tombstone(without_bulk(memory), by, now, places, text_key(memory.fact) if is_stated else "")
+
+
+def tombstone_row(tombstone: Tombstone) -> Row:
+    tags = _marks(tombstone) | id_tags(tombstone.memory.former_ids)
+    return Row(FORGOTTEN, tombstone.memory.id, json.encode(tombstone), tags, tombstone.time)
+
+
+def tombstones_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Tombstone]:
+    """The tombstone that forbids each forgotten one among the memories, by the memory's id."""
+    if not memories or not backend.count(FORGOTTEN):
+        return {}
+    places = {memory.id: places_of(memory) for memory in memories}
+    marks = {memory.id: {*all_names(places[memory.id]), *ids_of(memory), text_key(memory.fact)} for memory in memories}
+    by_mark = defaultdict(list)
+    for value in backend.tagged(FORGOTTEN, set().union(*marks.values())).values():
+        tombstone = decode_tombstone(value)
+        for mark in _marks(tombstone):
+            by_mark[mark].append(tombstone)
+    found = {}
+    for memory in memories:
+        near = {stone.memory.id: stone for mark in marks[memory.id] for stone in by_mark.get(mark, ())}
+        if forbidding := [stone for _, stone in sorted(near.items()) if _forbids(stone, memory, places[memory.id])]:
+            found[memory.id] = forbidding[0]
+    return found
+
+
+def following(tombstone: Tombstone, memory: Memory) -> Tombstone:
+    """The tombstone, knowing its places also by the names that history has for them today."""
+    today = {name: place for place in places_of(memory) for name in place}
+    places = []
+    for place in tombstone.places:
+        new = [name for known in place for name in today.get(known, ()) if name not in place]
+        places.append(tuple(dict.fromkeys((*new, *place)))[:_NAMES_PER_PLACE] if new else place)
+    return replace(tombstone, places=tuple(places))
+
+
+def _marks(tombstone: Tombstone) -> set[str]:
+    return {*all_names(tombstone.places), *ids_of(tombstone.memory), tombstone.text} - {""}
+
+
+def _forbids(tombstone: Tombstone, memory: Memory, places: tuple[Place, ...]) -> bool:
+    if not set(ids_of(memory)).isdisjoint(ids_of(tombstone.memory)):
+        return True
+    if memory.source.origin is Origin.PERSON:  # a person may say it again, and it then gets a new id
+        return False
+    if memory.source.origin is Origin.AGENT and text_key(memory.fact) == tombstone.text:
+        return True
+    if memory.kind is Kind.NOTE and not all(citation.line for citation in memory.citations):
+        return False
+    return share_a_link(places, tombstone.places)
