@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ghapp.commands import MAX_COMMANDS
 from ghapp.memory.model import Kind, Memory
-from ghapp.render.markdown import code, counted, paragraphs, row, table_head, text
+from ghapp.render.markdown import code, counted, message, paragraphs, row, table_head, text
 from ghapp.render.memory_rows import places_of
 from ghapp.render.sections import MAX_BYTES, Section, fit
 
@@ -50,7 +50,7 @@ def unknown_command(verb: str) -> str:
 
 
 def refused(verb: str, reason: str) -> str:
-    return f"`/lockstep {verb}` did not work: {text(reason)}"
+    return f"`/lockstep {verb}` did not work: {message(reason)}"
 
 
 def needs_writer(verb: str) -> str:

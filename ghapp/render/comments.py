@@ -5,22 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ghapp.memory.model import Kind, Origin
-from ghapp.render.findings import Group, by_memory, describe
+from ghapp.render.findings import Group, describe
 from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, details, paragraphs, visible
 from ghapp.render.markers import Marker, State, marked, split_markers
 from ghapp.render.sections import MAX_BYTES, Section, fit, size
 from ghapp.review.verdict import Finding
-
-__all__ = [
-    "InlineComment",
-    "by_memory",
-    "comment_body",
-    "fixed_body",
-    "ignored_body",
-    "inline_comment",
-    "review_body",
-]
 
 InDiff = Callable[[str, int, int], bool]  # whether a file's lines, first to last, lie in one hunk at the head
 

@@ -7,7 +7,7 @@ from ghapp.memory.model import Feedback, Kind, Memory
 from ghapp.memory.verification import Verified
 from ghapp.render.findings import by_memory, describe
 from ghapp.render.links import Links
-from ghapp.render.markdown import clip, code, counted, fence, paragraphs, text
+from ghapp.render.markdown import clip, code, counted, fence, message, paragraphs
 from ghapp.render.memory_rows import MEMORY_HEAD, note_item, out_of_step_row, rates, stored_row, verified_row
 from ghapp.render.sections import Section, fit
 from ghapp.review.config import CONFIG_PATH
@@ -132,8 +132,8 @@ def config_summary(problem: str, links: Links, base: str) -> Output:
     )
 
 
-def notice_summary(title: str, message: str) -> Output:
-    return Output(title, text(message, 2000))
+def notice_summary(title: str, explanation: str) -> Output:
+    return Output(title, message(explanation, 2000))
 
 
 _NOTHING_LEARNED = (
@@ -162,7 +162,7 @@ def _verdict(verdict: Verdict, touched: int, hints: int, extras: Extras) -> tupl
 
 
 def _remarks(remarks: Sequence[str]) -> Section:
-    return Section((f"> {text(remark)}" for remark in remarks), len(remarks), separator="\n>\n")
+    return Section((f"> {message(remark)}" for remark in remarks), len(remarks), separator="\n>\n")
 
 
 def _findings(findings: Sequence[Finding], links: Links, head: str, folded_as: str = "") -> Section:
@@ -201,5 +201,5 @@ def _memories(number: int) -> str:
     return counted(number, "memory", "memories")
 
 
-def _quoted(message: str) -> str:
-    return fence((clip(line, 300) for line in message.splitlines()[:20]), "text")
+def _quoted(cause: str) -> str:
+    return fence((clip(line, 300) for line in cause.splitlines()[:20]), "text")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ghapp.memory.model import Citation, Kind, Origin, Source
 from ghapp.render.comments import fixed_body, inline_comment, review_body
-from ghapp.render.markdown import code, fence, row, table_head, text, visible
+from ghapp.render.markdown import code, fence, message, row, table_head, text, visible
 from ghapp.render.markers import read_markers
 from ghapp.render.summary import Extras, pull_request_summary
 from ghapp.review.verdict import Edit, Location, Problem
@@ -33,6 +33,14 @@ def test_prose_reads_as_it_was_written(value):
     assert set(page.tags) <= {"p", "code"}
     assert not page.references
     assert not SLASH_COMMAND.search(text(value))
+
+
+@given(awkward, awkward)
+def test_a_message_sets_its_commands_as_code_and_nothing_else(before, after):
+    page = Page(message(f"{before} `{after}`. {after}"))
+    assert set(page.tags) <= {"p", "code"}
+    assert not page.references
+    assert Page(message("Run `git fetch`, then `lockstep check`.")).code == ["git fetch", "lockstep check"]
 
 
 @given(awkward.filter(str.strip))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from ghapp.engine.config import read_config
 from ghapp.engine.provisional import learn_from_pull
 from ghapp.engine.recall import record_use
 from ghapp.github.conversation import Conversation
@@ -44,21 +45,23 @@ def follow_review(job: Job, pull: Pull, verdict: Verdict, learned: Sequence[Memo
 
     dismissals = {key: entry.dismissal for key, entry in ledger.entries.items() if entry.dismissal}
     ignored = [finding for finding in verdict.findings if finding.key in dismissals]
+    uncleared = any(each.level is Level.COMMENT and not dismissals[each.key].by_writer for each in ignored)
     extras = Extras(
         others=store.recent(LISTED_MEMORIES),
         total=store.count(),
         learned=learned,
         ignored=ignored,
         feedback=store.totals(),
-        still_failing=any(each.level is Level.COMMENT and not dismissals[each.key].by_writer for each in ignored),
+        still_failing=uncleared and read_config(job.mirror.repository.tree(verdict.base)).fail_check,
     )
     return replace(verdict, findings=tuple(each for each in verdict.findings if each.key not in dismissals)), extras
 
 
-def closing_body(job: Job, pull: Pull, marker: Marker, old_body: str) -> str:
+def closing_body(job: Job, pull: Pull, markers: Sequence[Marker], old_body: str) -> str:
     """Our comment, saying why its findings are no longer reported."""
     links = Links(job.repo_url)
-    entries = entries_of(load_ledger(job.store.backend, pull.number), marker).values()
+    ledger = load_ledger(job.store.backend, pull.number)
+    entries = [entry for marker in markers for entry in entries_of(ledger, marker).values()]
     for entry in entries:
         if entry.dismissal and entry.fate is not Fate.MENDED:
             return (forgotten_body if entry.dismissal.forgot else ignored_body)(old_body, entry.dismissal.by)
