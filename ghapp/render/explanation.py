@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from ghapp.memory.lifecycle import Explanation, Revision, State
 from ghapp.memory.model import ChangeRef, Feedback, Kind, Record
+from ghapp.memory.verification import Sighting
 from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, text
 from ghapp.render.memory_rows import origin, sighting
@@ -29,7 +30,7 @@ def explanation_markdown(explanation: Explanation, links: Links, head: str) -> s
         f"> {text(memory.fact)}",
         "\n".join(_items(filter(None, facts))),
         Section(
-            _items(sighting(seen, links, head) for seen in sightings[:_MAX_PLACES]),
+            _items(_place(seen, links, head) for seen in sightings[:_MAX_PLACES]),
             len(sightings),
             intro=f"The cited code, at {links.commit(head)}.{caveat}",
         ),
@@ -43,6 +44,10 @@ def _state(explanation: Explanation) -> str:
     if stone := explanation.tombstone:
         return f" was forgotten by {code(stone.by)} on {_day(stone.time)}."
     return "" if explanation.state is State.LIVE else f" is {explanation.state}."
+
+
+def _place(seen: Sighting, links: Links, head: str) -> str:
+    return sighting(seen, links, head) + (f", says {code(seen.value, 80)}" if seen.value else "")
 
 
 def _history(record: Record) -> str:

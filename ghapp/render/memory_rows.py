@@ -1,47 +1,47 @@
 """Memories as table rows and list items."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ghapp.memory.model import Feedback, Kind, Memory, Origin
 from ghapp.memory.verification import Sighting, Status, Verified
 from ghapp.render.links import Links
-from ghapp.render.markdown import code, row, table_head, text
+from ghapp.render.markdown import code, counted, row, table_head, text
 
 MEMORY_HEAD = table_head("Memory", "Places", "ID")
 
 _MAX_PLACES = 8
+_MAX_LINES = 4
 _MAX_SUBJECT = 160
 _MAX_FACT = 300
 
 
 def stored_row(memory: Memory) -> str:
     """A memory that was not verified here, so its lines get no permalinks."""
-    return _row(memory, [code(citation.label) for citation in memory.citations[:_MAX_PLACES]])
+    return _row(memory, _shortened(_by_file(memory), "file"))
 
 
 def verified_row(verified: Verified, links: Links, head: str) -> str:
-    return _row(verified.memory, [sighting(seen, links, head) for seen in verified.sightings[:_MAX_PLACES]])
+    return _row(verified.memory, _sightings(verified, links, head))
 
 
 def out_of_step_row(verified: Verified, links: Links, head: str) -> str:
     """Each place with the value that it holds. The rarest values come first, as they are the likely omissions."""
-    values = [seen.value for seen in verified.sightings]
-    sightings = sorted(verified.sightings, key=lambda seen: (not seen.value, values.count(seen.value)))
+    holders = Counter(seen.value for seen in verified.sightings)
     places = [
         f"{_link(seen, links, head)} says {code(seen.value, 80)}" if seen.value else sighting(seen, links, head)
-        for seen in sightings[:_MAX_PLACES]
+        for seen in sorted(verified.sightings, key=lambda seen: (not seen.value, holders[seen.value]))
     ]
-    return _row(verified.memory, places)
+    return _row(verified.memory, _shortened(places))
 
 
 def note_item(verified: Verified, links: Links, head: str) -> str:
-    memory = verified.memory
-    places = _shortened([sighting(seen, links, head) for seen in verified.sightings[:_MAX_PLACES]], memory)
-    return f"- {text(memory.fact)}<br><sub>{code(memory.short_id)}, {origin(memory)} · {' · '.join(places)}</sub>"
+    memory, places = verified.memory, " · ".join(_sightings(verified, links, head))
+    return f"- {text(memory.fact)}<br><sub>{code(memory.short_id)}, {origin(memory)} · {places}</sub>"
 
 
 def places_of(memory: Memory) -> str:
-    return ", ".join(_shortened([code(citation.label) for citation in memory.citations[:_MAX_PLACES]], memory))
+    return "; ".join(_shortened(_by_file(memory), "file"))
 
 
 def sighting(seen: Sighting, links: Links, head: str) -> str:
@@ -85,9 +85,29 @@ def _link(seen: Sighting, links: Links, head: str) -> str:
 def _row(memory: Memory, places: Sequence[str]) -> str:
     words = text(memory.fact, _MAX_FACT) if memory.kind is Kind.NOTE else text(memory.subject, _MAX_SUBJECT)
     about = f"{words}<br><sub>{memory.kind}, {origin(memory)}</sub>"
-    return row(about, "<br>".join(_shortened(places, memory)), code(memory.short_id))
+    return row(about, "<br>".join(places), code(memory.short_id))
 
 
-def _shortened(places: Sequence[str], memory: Memory) -> list[str]:
-    left_out = len(memory.citations) - len(places)
-    return [*places, f"and {left_out:,} more"] if left_out > 0 else list(places)
+def _sightings(verified: Verified, links: Links, head: str) -> list[str]:
+    """What the change did comes first, so that it is never among the places left out."""
+    ordered = sorted(verified.sightings, key=lambda seen: seen.status in (Status.INTACT, Status.MOVED))
+    return _shortened([sighting(seen, links, head) for seen in ordered])
+
+
+def _by_file(memory: Memory) -> list[str]:
+    """One label for each file, such as `app.py:3, 17, 40-44`."""
+    lines: dict[str, list[str]] = {}
+    for citation in memory.citations:
+        lines.setdefault(citation.path, []).append(citation.label[len(citation.path) + 1 :])
+    labels = []
+    for path, cited in lines.items():
+        numbers = list(dict.fromkeys(filter(None, cited)))
+        listed = ", ".join(numbers[:_MAX_LINES]) + ", …" * (len(numbers) > _MAX_LINES)
+        labels.append(code(f"{path}:{listed}" if listed else path))
+    return labels
+
+
+def _shortened(items: Sequence[str], noun: str = "place") -> list[str]:
+    shown = list(dict.fromkeys(items))
+    left_out = len(shown) - _MAX_PLACES
+    return [*shown[:_MAX_PLACES], f"and {counted(left_out, f'more {noun}')}"] if left_out > 0 else shown

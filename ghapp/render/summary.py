@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from ghapp.memory.model import Feedback, Kind, Memory
 from ghapp.memory.verification import Verified
@@ -14,6 +15,7 @@ from ghapp.review.config import CONFIG_PATH
 from ghapp.review.verdict import Finding, Level, Verdict
 
 LISTED_MEMORIES = 200  # about as many as fit
+_UNFOLDED_ROWS = 5
 _FINDING_BYTES = 15_000
 _ALL_MEMORIES = "`lockstep memories` lists them all."
 
@@ -42,10 +44,8 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
     ignored = {finding.key for finding in extras.ignored}
     hints = [finding for finding in verdict.findings if finding.level is Level.HINT and finding.key not in ignored]
     notes = [seen for seen in verdict.touched if seen.memory.kind is Kind.NOTE]
-    drifted = {seen.memory.id for seen in verdict.drifted}
-    linked = [seen for seen in verdict.touched if seen.memory.kind is not Kind.NOTE]
-    touched = [seen for seen in linked if seen.memory.id not in drifted]
-    title, opening = _verdict(verdict, len(linked), len(hints), extras)
+    touched = [seen for seen in verdict.touched if seen.memory.kind is not Kind.NOTE]
+    title, opening = _verdict(verdict, len(touched), len(hints), extras)
     parts: list[str | Section] = [
         opening,
         _remarks([*verdict.notices, *extras.remarks]),
@@ -61,9 +61,9 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
         _findings(hints, links, head, f"{counted(len(hints), 'hint')}, not sure enough for a comment"),
         _findings(extras.ignored, links, head, f"{counted(len(extras.ignored), 'place')} ignored in this pull request"),
         _table(
-            f"{_memories(len(drifted))} out of step before this pull request",
+            f"{_memories(len(verdict.drifted))} out of step before this pull request",
             (out_of_step_row(seen, links, head) for seen in verdict.drifted),
-            len(drifted),
+            len(verdict.drifted),
         ),
         _table(
             f"{_memories(len(touched))} that this pull request touches",
@@ -98,11 +98,14 @@ def branch_summary(
         title, opening = "Nothing out of step", f"**No linked values are out of step on {code(branch)}.**"
     else:
         title, opening = _NOTHING_LEARNED
-    rows = (out_of_step_row(seen, links, head) for seen in out_of_step)
+    surest_first = sorted(out_of_step, key=lambda seen: -seen.memory.confidence)
+    shown, folded = surest_first[:_UNFOLDED_ROWS], surest_first[_UNFOLDED_ROWS:]
+    row = partial(out_of_step_row, links=links, head=head)
     parts: list[str | Section] = [
         opening,
         _remarks(extras.remarks),
-        Section(rows, len(out_of_step), head=MEMORY_HEAD, rest=_ALL_MEMORIES),
+        Section(map(row, shown), len(shown), head=MEMORY_HEAD, rest=_ALL_MEMORIES),
+        _table(f"{len(folded):,} more out of step", map(row, folded), len(folded)),
         _others(extras, [seen.memory for seen in out_of_step]),
         _footer(extras, links, head),
     ]

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ghapp.memory.model import Feedback, Kind, Origin, Source
+from ghapp.memory.model import Citation, Feedback, Kind, Origin, Source
 from ghapp.memory.verification import Status
 from ghapp.render.summary import Extras, branch_summary, config_summary, failure_summary, pull_request_summary
 from ghapp.review.verdict import Level
@@ -81,6 +81,18 @@ def test_the_default_branch_lists_the_odd_place_out_first():
     assert output.title == "1 memory out of step"
     assert re.search(r"api-reference.md:37 says v2.*constants.ts:14 says v3", unfolded(output.summary))
     assert branch_summary("main", HEAD, [], LINKS, Extras(total=1)).title == "Nothing out of step"
+
+
+def test_many_places_are_listed_by_file_with_the_edited_ones_first():
+    wide = memory(1, citations=tuple(Citation(f"f{line // 10}.py", line) for line in range(1, 100)))
+    edited = verified(wide, *[Status.INTACT] * 98, Status.CHANGED)
+
+    listed = Page(pull_request_summary(verdict(), LINKS, Extras([wide], 1)).summary).text
+    touched = Page(pull_request_summary(verdict(touched=(edited,)), LINKS).summary).text
+
+    assert "f0.py:1, 2, 3, 4, …" in listed
+    assert "and 2 more files" in listed
+    assert "f9.py:99 changed" in touched
 
 
 def test_failures_quote_their_cause_as_text():
