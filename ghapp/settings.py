@@ -83,6 +83,8 @@ class Settings:
         if credentials := credentials_from(self.credential_variables):
             return credentials
         registration = load_registration(self.data_dir)
+        if registration and registration.github_url != self.github_url:
+            raise LockstepError(f"The App has been registered on {registration.github_url}. Restart this process.")
         return registration.credentials if registration else None
 
     def allows(self, account: str) -> bool:

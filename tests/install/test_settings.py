@@ -132,7 +132,10 @@ def test_saved_credentials_are_private_and_work_at_once(read, register, pem, tmp
 
 
 def test_saved_credentials_go_only_to_their_own_github(read, register):
+    started_earlier = read()
     register()
+    with pytest.raises(LockstepError, match="Restart this process"):
+        started_earlier.credentials()
     assert read().github_api_url == "https://git.example.com/api/v3"
     with pytest.raises(LockstepError, match=r"registered on https://git\.example\.com"):
         read(GITHUB_URL="https://github.com")
