@@ -15,7 +15,13 @@ from ghapp.engine.learn import Progress, learn
 from ghapp.engine.recall import record_use
 from ghapp.engine.remember import Remembered, Statement, remember
 from ghapp.engine.review import review
-from ghapp.git.checkout import default_branch_tip, require_history, write_working_tree
+from ghapp.git.checkout import (
+    checked_out_commit,
+    default_branch_tip,
+    merge_under_way,
+    require_history,
+    write_working_tree,
+)
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
 from ghapp.memory.lifecycle import Tombstone
@@ -80,14 +86,19 @@ class Workspace:
         repository = self.repository
         tip = self.default_tip()
         base_commit = repository.commit(base) if base else tip
-        head_commit = repository.commit(head or "HEAD")
+        head_commit = repository.commit(head) if head else checked_out_commit(repository)
         working_tree = self.checkout().object_id if not head and repository.work_tree else None
+        messages = ""
+        if working_tree and (incoming := merge_under_way(repository, base_commit, head_commit)):
+            head_commit, messages = incoming, "\n".join(repository.messages(base_commit, head_commit))
         self.reviewed = repository.tree(working_tree or head_commit)
         config, notices = (
             (config, ()) if config else config_for_change(repository, base_commit, head_commit, self.reviewed)
         )
         store = self._store_before(base_commit, head_commit, tip, progress)
-        verdict = review(repository, store, base_commit, head_commit, config, working_tree=working_tree)
+        verdict = review(
+            repository, store, base_commit, head_commit, config, working_tree=working_tree, description=messages
+        )
         record_use(store, verdict)
         return replace(verdict, notices=(*verdict.notices, *notices))
 

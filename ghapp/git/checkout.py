@@ -18,6 +18,29 @@ def require_history(repository: Repository) -> None:
             "this is a shallow clone, and Lockstep learns from history. Run `git fetch --unshallow`, "
             "or in GitHub Actions set `fetch-depth: 0`."
         )
+    if repository.is_partial:
+        filters = repository.run("config", "--get-regexp", r"^remote\..*\.partialclonefilter$", may_find_nothing=True)
+        for key, _, omitted in (row.partition(" ") for row in os.fsdecode(filters).splitlines()):
+            if not omitted.startswith("blob:limit="):  # large files are not read anyway
+                remote = key.removeprefix("remote.").rpartition(".")[0]
+                raise GitError(
+                    f"this is a partial clone ({omitted}), and Lockstep learns from the files' history. "
+                    f"Run `git config --unset {key}` and `git fetch --refetch {remote}`."
+                )
+
+
+def checked_out_commit(repository: Repository) -> str:
+    if commit := repository.find_commit("HEAD"):
+        return commit
+    raise GitError("the current branch has no commits yet. Commit something first, or pass --head REV.")
+
+
+def merge_under_way(repository: Repository, base: str, head: str) -> str | None:
+    """What an unfinished merge brings in, if that is more of the base than the head has."""
+    if not (repository.git_dir / "MERGE_HEAD").exists() or not (incoming := repository.find_commit("MERGE_HEAD")):
+        return None
+    shared = repository.merge_base(base, incoming)
+    return incoming if shared and not repository.is_ancestor(shared, head) else None
 
 
 def default_branch_tip(repository: Repository) -> str:

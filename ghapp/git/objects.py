@@ -65,7 +65,8 @@ class _CatFile:
 
 
 class Objects:
-    def __init__(self, start: Starter) -> None:
+    def __init__(self, start: Starter, is_partial: bool = False) -> None:
+        self._is_partial = is_partial
         self._contents = _CatFile(start, "--batch")
         self._sizes = _CatFile(start, "--batch-check")
         self.document = lru_cache(_CACHED_DOCUMENTS)(self._document)
@@ -80,7 +81,12 @@ class Objects:
         return found[0] if found else None
 
     def size(self, object_id: str) -> int | None:
-        found = self._sizes.ask(object_id)
+        try:
+            found = self._sizes.ask(object_id)
+        except GitError as error:
+            if self._is_partial and error.detail:  # there, a blob that was never fetched ends cat-file
+                return None
+            raise
         return found[1] if found else None
 
     def read(self, object_id: str) -> bytes | None:

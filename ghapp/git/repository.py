@@ -42,9 +42,10 @@ class Repository:
         self.common_dir = Path(common_dir)
         self.is_shallow = shallow == "true"
         self.work_tree = (path.resolve() / up[0]).resolve() if inside == "true" else None
+        self.is_partial = any((self.common_dir / "objects/pack").glob("*.promisor"))
         # Reading sees no checkout and no index, so their attributes cannot change what a diff says.
         self._env = {"GIT_DIR": git_dir, "GIT_WORK_TREE": git_dir, "GIT_INDEX_FILE": f"{git_dir}/no-index"}
-        self.objects = Objects(lambda arguments: self.start(arguments, stderr=subprocess.DEVNULL))
+        self.objects = Objects(lambda arguments: self.start(arguments, stderr=subprocess.DEVNULL), self.is_partial)
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +63,8 @@ class Repository:
         return start_git(self.git_dir, [*_READING_OPTIONS, *arguments], env=self._env, user_config=False, **streams)
 
     def also_read_objects_from(self, folder: Path) -> None:
-        self._env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = str(folder)
+        escaped = str(folder).replace("\\", "\\\\").replace('"', '\\"')
+        self._env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = f'"{escaped}"'  # unquoted, a colon would split it
         self.objects.close()
 
     def find_commit(self, revision: str) -> str | None:
