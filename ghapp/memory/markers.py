@@ -150,6 +150,8 @@ def _scan(path: str, document: Document) -> Iterator[_Marker]:
             yield _Marker(opens, number, end, arguments, code, not re.fullmatch(_CLOSER, rest))
         elif re.fullmatch(_CLOSER, after):
             yield _Marker(opens, number, number, [] if opens else None, code, has_prose="." in after)
+        elif not opens:
+            yield _Marker(opens, number, number, None, code, has_prose=True)
 
 
 def _arguments(

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from ghapp.learning.wording import listed
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Kind, Memory
 from ghapp.render.excerpts import MAX_LINES, Gutter, first_difference
@@ -132,7 +131,8 @@ class Terminal:
         for note in notes[:MAX_HINTS]:
             yield aside("note", CYAN, note.fact, note)
         for drifted in verdict.drifted[:MAX_HINTS]:
-            places = listed(f"{seen.label} ({seen.value})" for seen in drifted.sightings if seen.value)
+            one_for_each_value = {seen.value: seen.label for seen in reversed(drifted.sightings) if seen.value}
+            places = ", ".join(f"{label} says {value}" for value, label in reversed(one_for_each_value.items()))
             yield aside("note", CYAN, f"already out of step before this change: {places}", drifted.memory)
         for notice in verdict.notices:
             yield aside("note", CYAN, notice)

@@ -49,8 +49,8 @@ def _judge_stated(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
             continue
         leaders = (
             edit
-            for (_, other), edit in zip(places, edits, strict=True)
-            if edit and not (head.value and other.value and not other.end_line)
+            for (before, after), edit in zip(places, edits, strict=True)
+            if edit and not (head.value and _is_judged_by_value(before, after, comparison))
         )
         if changed := next(leaders, None):
             document = comparison.head.document(head.path)
@@ -64,6 +64,16 @@ def _judge_stated(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
                 key=digest("declared", place_keys(base.citation)[-1]),
                 generated=bool(document and is_generated(head.path, document)),
             )
+
+
+def _is_judged_by_value(base: Sighting, head: Sighting, comparison: Comparison) -> bool:
+    """Whether a cited line's value could be followed through its edit, or is plainly still there."""
+    if not base.value or base.end_line:
+        return False
+    file = comparison.by_old_path.get(base.path)
+    document = comparison.head.document(file.path) if file else None
+    line = document.text(head.line or file.nearest_line(base.line)) if file and document else ""
+    return bool(head.value or re.search(rf"(?<![\w.]){re.escape(base.value)}(?!\.?\w)", line))
 
 
 def _edit_in(base: Sighting, head: Sighting, comparison: Comparison) -> Location | None:
