@@ -1,4 +1,4 @@
-"""A worker: a scheduler and two RQ processes, one of which never takes slow work.
+"""A worker: a scheduler, and an RQ process for each lane. An idle one helps out in the quick lane.
 
 The first SIGTERM lets running jobs finish; the second abandons them to their leases.
 """
@@ -17,12 +17,12 @@ from ghapp.logs import configure_logging
 from ghapp.service.tasks import Lane
 from ghapp.serving.supervisor import StopSignals
 from ghapp.settings import Settings
-from workers.process import connect, work
+from workers.process import connect, quieten_rq, work
 from workers.scheduler import Scheduler
 
 log = logging.getLogger("workers")
 
-_LANES = ((Lane.QUICK,), (Lane.SLOW, Lane.QUICK))
+_LANES = ((Lane.QUICK,), (Lane.SLOW, Lane.QUICK), (Lane.LEARNING, Lane.QUICK))
 # What a job would otherwise import afresh after each fork.
 _PRELOADED = ("workers.runner", "ghapp.review.config_parser", "httpcore", "h11", "encodings.idna")
 _TICK_SECONDS = 0.2
@@ -32,7 +32,7 @@ _RESTART_SECONDS = 1
 def main() -> None:
     settings = Settings.from_environment()
     configure_logging(settings.log_level)
-    logging.getLogger("rq").setLevel(logging.WARNING)
+    quieten_rq()
     for module in _PRELOADED:
         importlib.import_module(module)
     tls_context()

@@ -23,7 +23,9 @@ _STATE_SECONDS = 14 * 86400  # after which GitHub itself marks an open run as st
 _WAITING = notice_summary(
     "Reading the repository's history", "The review follows once Lockstep has fetched and learned this repository."
 )
-_CANCELLED = notice_summary("Not needed any more", "The pull request has moved on from this commit, or was closed.")
+_CANCELLED = notice_summary(
+    "Not needed any more", "A newer commit has replaced this one, or the pull request was closed."
+)
 
 
 class _LastWrite(Struct):
@@ -34,7 +36,7 @@ class _LastWrite(Struct):
 
 
 def subject_of(run: CheckRun) -> str:
-    """An external id is the subject, a slash, and a digest of what the run says."""
+    """An external id is SUBJECT/DIGEST of what the run says, and for a re-run SUBJECT/DIGEST/TIME."""
     return (run.external_id or "").partition("/")[0]
 
 
@@ -42,7 +44,8 @@ class Check:
     """Use it under a lock on the subject."""
 
     def __init__(self, job: Job, subject: str, commit: str, *, rerun: bool = False) -> None:
-        self._job, self._subject, self._commit, self._rerun = job, subject, commit, rerun
+        self._job, self._subject, self._commit = job, subject, commit
+        self._request = f"/{job.claim.asked_at:.3f}" if rerun else ""
         self._key = job.key(f"check:{subject}")
         stored = job.redis.get(self._key)
         self._last = json.decode(stored, type=_LastWrite) if stored else None
@@ -81,14 +84,14 @@ class Check:
             raise
 
     def _write(self, fields: Mapping[str, object]) -> None:
-        external_id = f"{self._subject}/{digest(json.encode(fields).decode())[:12]}"
+        external_id = f"{self._subject}/{digest(json.encode(fields).decode())[:12]}{self._request}"
         last, github = self._last, self._job.github
-        if last and last.confirmed and last.external_id == external_id and not self._rerun:
+        if last and last.confirmed and last.external_id.startswith(external_id):
             return
         # After a 502 or a crash, only GitHub knows what the last write did.
         runs = self._runs(self._commit) if last and not (last.confirmed and last.completed) else []
         self._remember(_LastWrite(self._commit, external_id))
-        if not runs or runs[0].external_id != external_id:
+        if not runs or not (runs[0].external_id or "").startswith(external_id):
             open_runs = [run for run in runs if run.status != "completed"]
             for run in open_runs:
                 github.update_check_run(run.id, {"external_id": external_id, **fields})

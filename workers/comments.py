@@ -23,7 +23,7 @@ from workers.job import Job, Postpone
 
 log = logging.getLogger(__name__)
 
-MAX_COMMENTS = 20  # larger reviews have been seen to time out after they were stored
+_MAX_IN_ONE_REVIEW = 20  # larger ones have been seen to time out after they were stored
 _NOTES_SECONDS = 90 * 86400
 
 
@@ -82,7 +82,7 @@ class Comments:
         said += [marker for note in self._notes.values() if note.posted for marker in read_markers(note.marker)]
         groups = by_memory(self._verdict.comments)
         unsaid = [group for group in groups if not any(marker.covers(f) for marker in said for f in group)]
-        room = min(limit, MAX_COMMENTS) - (len(groups) - len(unsaid))
+        room = min(limit - (len(groups) - len(unsaid)), _MAX_IN_ONE_REVIEW)
         if not unsaid or room <= 0:
             return
         chosen, held_back = unsaid[:room], len(unsaid[room:])

@@ -11,6 +11,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "rerun_checks": requested_checks.rerun_checks,
     "check_merge_group": requested_checks.check_merge_group,
     "sync_installation": installations.sync_installation,
+    "resync_installation": installations.sync_installation,
     "sync_app": installations.sync_app,
     "recover_deliveries": deliveries.recover_deliveries,
     "answer_comment": answering.answer_comment,

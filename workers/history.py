@@ -4,9 +4,8 @@ import logging
 import time
 from itertools import combinations
 
-from ghapp.engine.heal import heal
-
 from ghapp.engine.drift import out_of_step
+from ghapp.engine.heal import heal
 from ghapp.engine.learn import learn
 from ghapp.git.mirror import MissingBranch
 from ghapp.memory.model import Memory
@@ -51,7 +50,7 @@ def learn_before_review(job: Job, tip: str) -> None:
     if known and known.commit == tip:
         return
     job.queue.submit(tasks.learn_history(job.task.installation, job.repo.id))
-    may_take_long = known is None and job.claim.lane is Lane.SLOW
+    may_take_long = known is None and job.claim.lane is not Lane.QUICK
     deadline = time.monotonic() + _QUICK_LEARNING_SECONDS
 
     def watch_the_time(done: int, total: int) -> None:

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 def sync_installation(job: Job) -> None:
     """Learn the repositories that the installation has gained, and start the grace period of those it has lost."""
     installation = job.task.installation
-    known = {repository for repository, owner in job.repositories.installed().items() if owner == installation}
+    known = job.repositories.of_installation(installation)
     job.api.forget_token()  # a token may cover only what was installed when it was made
     try:
         current = {repo.id for repo in job.api.repositories() if job.settings.allows(repo.owner)}
@@ -31,7 +31,7 @@ def sync_app(job: Job) -> None:
     """Catches what no event told us, and erases the memories whose grace period is over."""
     installed = {installation.id for installation in job.app.installations()}
     for installation in installed | set(job.repositories.installed().values()):
-        job.queue.submit(tasks.sync_installation(installation))
+        job.queue.submit(tasks.resync_installation(installation))
     for repository in job.repositories.erase_expired(job.clock()):
         metrics.forget_repository(job.redis, repository)
         log.info("Erased the memories of a removed repository", extra={"repository_id": repository})

@@ -1,6 +1,7 @@
 """One RQ worker, forked from `python -m workers`. It forks again for each job."""
 
 import ctypes
+import logging
 import os
 import signal
 import sys
@@ -21,6 +22,20 @@ _TIME_TO_LIVE_SECONDS = 25
 
 def connect(url: str) -> Redis:
     return Redis.from_url(url, socket_timeout=_REDIS_TIMEOUT_SECONDS, socket_connect_timeout=5)
+
+
+def quieten_rq() -> None:
+    """A ticket that RQ loses is no lost work, and the scheduler reports an outage of Redis once."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        errors = [*(record.args or ()), *(record.exc_info or ())]
+        return "redis.exceptions." not in record.getMessage() and not any(
+            isinstance(error, RedisError) for error in errors
+        )
+
+    logging.getLogger("rq").setLevel(logging.ERROR)
+    for name in ("rq.worker", "rq.job"):
+        logging.getLogger(name).addFilter(is_news)
 
 
 def work(redis_url: str, lanes: Sequence[Lane]) -> None:

@@ -17,9 +17,10 @@ from workers.comments import Comments
 from workers.configuration import config_to_follow
 from workers.conversation.hooks import follow_review, prepare_review, resolve_threads
 from workers.history import learn_before_review
-from workers.job import Job
+from workers.job import Job, Postpone
 
 MAX_FILES = 3000  # as many as GitHub lists
+_API_LAG_SECONDS = 10
 
 _TOO_LARGE = notice_summary(
     "Too large to review",
@@ -31,6 +32,8 @@ _UNRELATED = notice_summary("Nothing to compare", "This pull request has no hist
 def review_pull(job: Job, number: int, rerun: bool) -> None:
     with job.lock(f"pull:{number}"):
         pull = job.github.pull(number)
+        if pull.state == "open" and pull.head.sha == job.task.replaced_head and job.claim.waited < _API_LAG_SECONDS:
+            raise Postpone(1)  # the webhook is ahead of the API
         check = Check(job, f"pull:{number}", pull.head.sha, rerun=rerun)
         if pull.state != "open":
             check.withdraw()

@@ -36,6 +36,7 @@ def run_task(task_id: str) -> None:
         task=task.name,
         delivery=task.delivery or None,
         installation=task.installation or None,
+        repository=task.full_name or None,
         repository_id=task.repository or None,
         pull_request=task.arguments.get("number"),
         attempt=claim.attempt,

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 PERIODIC = {"recover_deliveries": scaled(30), "sync_app": 3600}  # seconds between runs, among all workers
 _ROUND_SECONDS = 1
-_EVICTION_SECONDS = scaled(30)
+_CLEARING_SECONDS = scaled(30)
 
 
 class Scheduler:
@@ -26,7 +26,8 @@ class Scheduler:
         self._queue = TaskQueue(redis)
         self._repositories = Repositories(redis, settings.github_url)
         self._mirrors = Mirrors(settings.data_dir, settings.github_url)
-        self._next_round = self._next_eviction = 0.0
+        self._next_round = self._next_clearing = 0.0
+        self._lost = 0
         self._trouble = ""
 
     def tick(self) -> None:
@@ -50,10 +51,15 @@ class Scheduler:
                 self._queue.submit(Task(name))
 
     def _clear_disk(self) -> None:
-        for repository in self._repositories.lost():
-            if self._mirrors.has(repository) and self._mirrors.remove(repository):
+        """On a timer, and as soon as any machine has found a repository removed."""
+        lost = self._repositories.count_lost()
+        if lost == self._lost and time.monotonic() < self._next_clearing:
+            return
+        self._lost, self._next_clearing = lost, time.monotonic() + _CLEARING_SECONDS
+        for repository in set(self._mirrors.ids()).difference(self._repositories.installed()):
+            if self._mirrors.remove(repository):
                 log.info("Deleted the mirror of a removed repository", extra={"repository_id": repository})
-        if time.monotonic() >= self._next_eviction:
-            self._next_eviction = time.monotonic() + _EVICTION_SECONDS
-            for repository in self._mirrors.evict(self._settings.mirror_budget_bytes):
-                log.info("Evicted a mirror to stay within the disk budget", extra={"repository_id": repository})
+            else:
+                self._next_clearing = 0
+        for repository in self._mirrors.evict(self._settings.mirror_budget_bytes):
+            log.info("Evicted a mirror to stay within the disk budget", extra={"repository_id": repository})

@@ -7,14 +7,18 @@ Each repository has a folder, named by its id, that holds the mirror and the evi
 import base64
 import fcntl
 import os
+import re
 import shutil
+import subprocess
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ghapp.git.command import GitError, run_git
+from ghapp.git.objects import Objects
 from ghapp.git.repository import Repository
 from ghapp.memory.model import digest
 
@@ -22,10 +26,24 @@ LAYOUT = "v1"
 FETCH_TIMEOUT_SECONDS = 3600
 _STALL_SECONDS = 60
 _SIGNS_OF_DAMAGE = (
-    *("corrupt", "bad object", "bad tree", "bad config", "not a git repository", "unable to read", "inflate"),
+    *(
+        "corrupt",
+        "bad object",
+        "bad tree",
+        "bad config",
+        "not a git repository",
+        "unable to read",
+        "could not read",
+        "inflate",
+    ),
     *("did not send all necessary objects", "unresolved delta", "missing from the repository", "is empty"),
-    *("could not parse commit", "not a valid commit", "packed-refs", "broken", "does not match index", "packfile"),
+    *("could not parse commit", "not a valid commit", "packed-refs", "broken ref", "does not match index", ".pack"),
 )
+_SIGNS_OF_NETWORK_TROUBLE = (
+    "rpc failed",
+    "unable to access",
+    "could not read username",
+)  # whatever git says after these follows from them
 
 
 class FetchError(GitError):
@@ -42,10 +60,22 @@ class TooSlow(FetchError):
 
 def shows_damage(error: BaseException) -> bool:
     """Whether git's complaint is about our copy, so that a fresh one would help."""
-    if not isinstance(error, GitError):
+    if not isinstance(error, GitError) or isinstance(error, FetchError):
         return False
-    ours = [line for line in f"{error}\n{error.detail}".lower().splitlines() if not line.startswith("remote:")]
-    return not isinstance(error, FetchError) and any(sign in line for line in ours for sign in _SIGNS_OF_DAMAGE)
+    said = "\n".join(
+        line for line in (error.detail or str(error)).lower().splitlines() if not line.startswith("remote:")
+    )
+    said = re.sub(r"https?://\S+|refs/heads/\S+", "", said)  # a repository or branch may be called anything
+    return any(map(said.__contains__, _SIGNS_OF_DAMAGE)) and not any(map(said.__contains__, _SIGNS_OF_NETWORK_TROUBLE))
+
+
+class _CompleteObjects(Objects):
+    """A user's clone may lack blobs, and reviews step over them. In a mirror that would hide damage, and findings."""
+
+    def size(self, object_id: str) -> int:
+        if (size := super().size(object_id)) is None:
+            raise GitError(f"the object {object_id} is missing from the repository.")
+        return size
 
 
 class Mirror:
@@ -60,6 +90,7 @@ class Mirror:
                 self._create()
         run_git(folder, "--git-dir=git", "rev-parse")  # or git would look for a repository further up
         self.repository = Repository(self._git_dir)
+        self.repository.objects = _CompleteObjects(partial(self.repository.start, stderr=subprocess.DEVNULL))
 
     def fetch(self, *branches: str, pull: int = 0, commit: str = "") -> list[str]:
         """Return the branches' tips as they are now. Also make sure of a commit, such as the head of `pull`."""
@@ -127,7 +158,9 @@ class Mirror:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with _flock(self._folder / "fetch.lock", fcntl.LOCK_EX, self._timeout) as held:
+        # Until there is a ref, whoever has the lock is making the first fetch, which is not worth waiting long for.
+        patience = self._timeout if any(self._git_dir.glob("refs/lockstep/*")) else self._timeout / 5
+        with _flock(self._folder / "fetch.lock", fcntl.LOCK_EX, patience) as held:
             if not held:
                 raise TooSlow("another job is still fetching the repository.")
             yield
@@ -164,9 +197,6 @@ class Mirrors:
             finally:
                 with suppress(OSError):  # its time also says when the mirror was last used
                     (folder / "size").write_text(str(_disk_usage(folder)))
-
-    def has(self, repository: int) -> bool:
-        return (self.root / str(repository)).exists()
 
     def ids(self) -> list[int]:
         return [int(path.name) for path in self.root.glob("*") if path.name.isdecimal()]

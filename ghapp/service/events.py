@@ -47,6 +47,7 @@ class Event(Struct):
     sender: Account | None = None
     changes: dict[str, object] | None = None
     ref: str = ""
+    before: str = ""
     pull_request: _Numbered | None = None
     issue: _Numbered | None = None
     comment: _Comment | None = None

@@ -18,7 +18,7 @@ from ghapp.service.tasks import Lane, Task
 from ghapp.service.timing import scaled
 
 LEASE_SECONDS = scaled(15)  # longer than GitHub works on a request, so a dead worker's last write has settled
-TIME_LIMITS = {Lane.QUICK: 60, Lane.SLOW: 3 * 3600}
+TIME_LIMITS = {Lane.QUICK: 60, Lane.SLOW: 3 * 3600, Lane.LEARNING: 3 * 3600}
 DUE = "lockstep:tasks:due"
 _TASK = "lockstep:task:"
 _LOCKS = "lockstep:tasks:locks"
@@ -52,7 +52,7 @@ redis.call('HDEL', task, 'ticket', 'asked')
 redis.call('HSET', task, 'owner', ARGV[2])
 due_in({LEASE_SECONDS})
 local attempts, starts = redis.call('HINCRBY', task, 'attempts', 1), redis.call('HINCRBY', task, 'starts', 1)
-return {{field('task'), field('lane'), attempts, starts - 1, tostring(now - field('since'))}}
+return {{field('task'), field('lane'), attempts, starts - 1, field('since'), tostring(now - field('since'))}}
 """
 _OWNER_ONLY = "if field('owner') ~= ARGV[2] then return false end\n"
 _RENEW = _OWNER_ONLY + f"due_in({LEASE_SECONDS}) return 1"
@@ -74,7 +74,7 @@ _RELEASE = (
     + """
 redis.call('HDEL', task, 'owner', 'starts')
 redis.call('HSET', task, 'lane', ARGV[4], 'attempts', ARGV[5])
-due_in(ARGV[3])
+due_in(field('asked') and math.min(ARGV[3], 1) or ARGV[3])
 """
 )
 _REQUEUE = f"""
@@ -109,7 +109,8 @@ class Claim:
     lane: Lane
     attempt: int  # 1 for the first
     crashes: int  # how many attempts in a row ended without a word
-    waited: float  # seconds since the task was asked for
+    asked_at: float  # the same for all attempts
+    waited: float  # seconds since then
 
 
 class TaskQueue:
@@ -127,8 +128,8 @@ class TaskQueue:
         owner = uuid.uuid4().hex
         if not (found := self._run(_CLAIM, task_id, owner)):
             return None
-        task, lane, attempt, crashes, waited = found
-        return Claim(json.decode(task, type=Task), owner, Lane(lane.decode()), attempt, crashes, float(waited))
+        task, lane, attempt, crashes, *times = found
+        return Claim(json.decode(task, type=Task), owner, Lane(lane.decode()), attempt, crashes, *map(float, times))
 
     def renew(self, claim: Claim) -> bool:
         """False once the task has been given to someone else."""
@@ -140,7 +141,7 @@ class TaskQueue:
         self._send(claim.task.id, ticket, self._run(_FINISH, claim.task.id, claim.owner, ticket))
 
     def release(self, claim: Claim, seconds: float, *, failed: bool, lane: Lane | None = None) -> None:
-        """Have the task run again later. Only a failure uses up an attempt."""
+        """Have the task run again later, or soon if it was asked for meanwhile. Only a failure uses up an attempt."""
         attempts = claim.attempt if failed else claim.attempt - 1
         self._run(_RELEASE, claim.task.id, claim.owner, seconds, (lane or claim.lane).value, attempts)
 

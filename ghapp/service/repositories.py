@@ -9,9 +9,18 @@ from ghapp.store.redis import RedisBackend, host_key
 
 GRACE_DAYS = 30
 
+_KEEP = """
+local earlier = redis.call('HGET', KEYS[1], ARGV[1])
+if earlier == ARGV[2] then return end
+if earlier then redis.call('SREM', KEYS[1] .. ':' .. earlier, ARGV[1]) end
+redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+redis.call('SADD', KEYS[1] .. ':' .. ARGV[2], ARGV[1])
+redis.call('ZREM', KEYS[2], ARGV[1])
+"""
 _LOSE = """
 if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
 redis.call('HDEL', KEYS[1], ARGV[1])
+redis.call('SREM', KEYS[1] .. ':' .. ARGV[2], ARGV[1])
 return redis.call('ZADD', KEYS[2], 'NX', ARGV[3], ARGV[1])
 """
 
@@ -33,16 +42,15 @@ class Repositories:
         """Installation ids by repository id."""
         return {int(key): int(value) for key, value in self._redis.hgetall(self._installed).items()}
 
+    def of_installation(self, installation: int) -> set[int]:
+        return {int(repository) for repository in self._redis.smembers(f"{self._installed}:{installation}")}
+
     def count(self) -> int:
         return self._redis.hlen(self._installed)
 
     def keep(self, repository: int, installation: int) -> None:
         """GitHub has just confirmed the installation. That also ends a grace period."""
-        if self.installation_of(repository) != installation:
-            with self._redis.pipeline() as pipeline:
-                pipeline.hset(self._installed, str(repository), installation)
-                pipeline.zrem(self._lost, repository)
-                pipeline.execute()
+        self._redis.register_script(_KEEP)([self._installed, self._lost], [repository, installation])
 
     def lose(self, repository: int, installation: int, now: float) -> bool:
         """Start the grace period, unless the repository has meanwhile moved to another installation."""
@@ -51,6 +59,9 @@ class Repositories:
     def lost(self, before: float = float("inf")) -> list[int]:
         found: Any = self._redis.zrangebyscore(self._lost, 0, before)
         return [int(repository) for repository in found]
+
+    def count_lost(self) -> int:
+        return self._redis.zcard(self._lost)
 
     def erase_expired(self, now: float) -> list[int]:
         """Erase the memories of repositories whose grace period is over."""

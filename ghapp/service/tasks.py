@@ -10,10 +10,11 @@ FORMAT_VERSION = 1
 
 
 class Lane(StrEnum):
-    """The RQ queues. Each worker keeps one process for the quick lane alone."""
+    """The RQ queues. A worker has a process for each, so that no kind of work waits behind a slower kind."""
 
     QUICK = "lockstep-quick"
-    SLOW = "lockstep-slow"
+    SLOW = "lockstep-slow"  # tasks that turned out to need a long fetch, or a first learning
+    LEARNING = "lockstep-learning"
 
 
 class Task(Struct, frozen=True):
@@ -24,7 +25,10 @@ class Task(Struct, frozen=True):
     repository: int = 0
     arguments: dict[str, str | int | bool] = field(default_factory=dict)
     lane: Lane = Lane.QUICK
-    delivery: str = ""  # the webhook delivery that asked for it; only for logs
+    # Of tasks that merge, the latest gives these.
+    delivery: str = ""  # for logs
+    full_name: str = ""  # for logs
+    replaced_head: str = ""  # what a push has moved the pull request away from
     format: int = FORMAT_VERSION
 
     @property
@@ -40,11 +44,16 @@ def review_pull(installation: int, repository: int, number: int, *, rerun: bool 
 
 
 def learn_history(installation: int, repository: int, *, rerun: bool = False) -> Task:
-    return Task("learn_history", installation, repository, {"rerun": rerun}, Lane.SLOW)
+    return Task("learn_history", installation, repository, {"rerun": rerun}, Lane.LEARNING)
 
 
 def sync_installation(installation: int) -> Task:
     return Task("sync_installation", installation)
+
+
+def resync_installation(installation: int) -> Task:
+    """The same as a routine, which can wait. It has its own name so that an event's task never merges with it."""
+    return Task("resync_installation", installation, lane=Lane.LEARNING)
 
 
 def check_merge_group(installation: int, repository: int, commit: str, *, rerun: bool = False) -> Task:

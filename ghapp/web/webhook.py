@@ -47,9 +47,10 @@ async def receive(request: Request, settings: CurrentSettings, redis: SharedRedi
                 "Ignored an event: the account is not in LOCKSTEP_ALLOWED_ACCOUNTS", extra={"account": event.account}
             )
             return JSONResponse({"status": "ignored", "detail": "This account may not use this server."})
-        await run_in_threadpool(TaskQueue(redis).submit, msgspec.structs.replace(task, delivery=delivery))
-        repository = event.repository.full_name if event.repository else None
-        with log_context(repository=repository, pull_request=task.arguments.get("number")):
+        full_name = event.repository.full_name if event.repository else ""
+        task = msgspec.structs.replace(task, delivery=delivery, full_name=full_name, replaced_head=event.before)
+        await run_in_threadpool(TaskQueue(redis).submit, task)
+        with log_context(repository=full_name or None, pull_request=task.arguments.get("number")):
             log.info("Queued", extra={"task": task.name})
         return JSONResponse({"status": "queued"}, status_code=202)
 

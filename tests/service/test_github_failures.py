@@ -1,11 +1,13 @@
 """Nothing is lost or said twice when GitHub misbehaves."""
 
+import itertools
 import shutil
 import time
 
 import pytest
 
 from tests.service.stories import CLIENT, DOCS, HARMLESS, HISTORY, SERVER, bump, mirror_of, reviewed
+from tests.support.repos import Repo
 from tests.support.running import wait_for
 
 
@@ -101,6 +103,17 @@ def test_a_lagging_pull_ref_is_waited_for(service, repo):
     assert_reviewed_once(pull)
 
 
+def test_a_webhook_that_is_ahead_of_the_api_is_waited_out(service, repo):
+    pull = reviewed(service, repo, HARMLESS)
+    with service.github.webhooks.held():
+        old, new = pull.head, pull.push(bump(CLIENT))
+        pull.head = old
+    wait_for(lambda: "Postponed" in service.log)
+    pull.head = new
+    hurry_until(service, lambda: pull.check)
+    assert_reviewed_once(pull)
+
+
 def test_a_revoked_token_is_replaced(service, repo):
     service.github.expire_installation_tokens()
     assert_reviewed_once(reviewed(service, repo, bump(CLIENT)))
@@ -139,7 +152,14 @@ def overwrite_objects(folder):
         path.write_bytes(b"not an object")
 
 
+def lose_a_blob(folder):
+    blob = Repo(folder / "git", init=False).git("rev-list", "--objects", "--all", "--", SERVER).split()
+    name = blob[blob.index(SERVER) - 1]
+    (folder / "git/objects" / name[:2] / name[2:]).unlink()
+
+
 DAMAGE = {
+    "one blob lost": lose_a_blob,
     "deleted": shutil.rmtree,
     "objects overwritten": overwrite_objects,
     "HEAD lost": lambda folder: (folder / "git/HEAD").unlink(),
@@ -151,6 +171,19 @@ def test_a_damaged_mirror_is_rebuilt(service, repo, damage):
     DAMAGE[damage](mirror_of(service, repo))
     pull = repo.open_pull(bump(CLIENT))
     hurry_until(service, lambda: pull.check)
+    assert_reviewed_once(pull)
+
+
+@pytest.mark.parametrize("request_number", [1, 2, 3])
+def test_a_fetch_that_fails_at_any_step_costs_no_mirror(service, repo, faults, request_number):
+    witness = mirror_of(service, repo) / "witness"
+    witness.touch()
+    path, seen = f"{repo.full_name}.git/", itertools.count(1)
+    faults.on(None, path, lambda: setattr(failure, "times", int(next(seen) >= request_number)), times=None)
+    failure = faults.fail(None, path, 503, times=0)
+    pull = repo.open_pull(bump(CLIENT))
+    hurry_until(service, lambda: pull.check)
+    assert failure.fired and witness.exists()
     assert_reviewed_once(pull)
 
 

@@ -6,7 +6,10 @@ from ghapp.service.queue import TaskQueue
 from ghapp.service.repositories import GRACE_DAYS, Repositories
 from ghapp.service.tasks import Task
 from tests.service.stories import CLIENT, HARMLESS, HISTORY, HURRIED, SERVER, bump, mirror_of, reviewed
+from tests.support.repos import version_files
 from tests.support.running import wait_for
+
+UNLINKED = version_files("0")  # too common a value to link anything by itself
 
 
 def store_of(service, repo):
@@ -15,7 +18,7 @@ def store_of(service, repo):
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
 def test_every_way_of_merging_teaches_and_an_unmerged_fork_does_not(service, method):
-    repo = service.repo(HISTORY[0])
+    repo = service.repo(UNLINKED)
     release = reviewed(service, repo, HISTORY[1], fork=True)
     assert store_of(service, repo).count() == 0
     repo.push(HARMLESS)
@@ -37,7 +40,7 @@ def test_the_default_branch_is_told_what_is_out_of_step_from_the_first_install(s
 
 
 def test_a_force_push_unlearns_and_a_new_default_branch_teaches_again(service):
-    repo = service.repo(HISTORY[0])
+    repo = service.repo(UNLINKED)
     start, store = repo.head, store_of(service, repo)
     repo.set_branch("trunk", repo.push(HISTORY[1]))
     service.settle()
@@ -72,8 +75,9 @@ def test_a_late_event_follows_the_repository_and_not_its_old_name(service):
     with service.github.webhooks.held():
         pull = repo.open_pull(bump(CLIENT))
         repo.rename("gadgets")
+        repo.former_names.clear()
         namesake = service.github.create_repo(old_name)
-        namesake.commit(HISTORY[1])
+        namesake.commit({CLIENT: HISTORY[1][CLIENT]})
         namesake.install()
         unrelated = namesake.open_pull(bump(CLIENT))
     service.settle()

@@ -4,9 +4,11 @@ import threading
 
 from redis import Redis
 
+from ghapp.service.tasks import review_pull
 from ghapp.serving.private_redis import PrivateRedis
 from tests.service.stories import CLIENT, HARMLESS, HISTORY, HURRIED, bump, mirror_of, reviewed
 from tests.support.running import wait_for
+from workers.retries import ATTEMPTS
 
 
 def test_work_survives_kill_9_and_deliveries_survive_an_outage_of_redis(github, start_service, tmp_path):
@@ -26,6 +28,7 @@ def test_work_survives_kill_9_and_deliveries_survive_an_outage_of_redis(github, 
         service.settle()
         for pull in (interrupted, missed):
             assert (len(pull.review_comments), [run.conclusion for run in pull.checks]) == (1, ["neutral"])
+        assert "Traceback" not in service.log
         with Redis.from_url(redis.url) as client:
             wait_for(lambda: not client.keys("*:deliveries"), "the delivery to be struck off")
 
@@ -63,3 +66,14 @@ def test_the_operators_allow_list_default_mode_and_disk_budget_hold(github, star
     assert mirror_of(service, second)
     pull = reviewed(service, first, bump(CLIENT))
     assert (pull.check.conclusion, pull.app_comments) == ("neutral", [])
+
+
+def test_a_job_that_keeps_being_killed_says_so_in_its_check(service):
+    repo = service.repo(*HISTORY)
+    with service.github.webhooks.held():
+        pull = repo.open_pull(bump(CLIENT))
+        task = review_pull(repo.installation.id, repo.id, pull.number)
+        service.redis.hset(f"lockstep:task:{task.id}", "starts", ATTEMPTS)
+    service.settle(allow_failures=True)
+    assert (pull.check.conclusion, pull.app_comments) == ("neutral", [])
+    assert "killed 5 times" in pull.check.summary

@@ -1,0 +1,167 @@
+"""Measures how fast `lockstep serve` acknowledges deliveries and completes checks, against the fake GitHub.
+
+    python -m benchmarks.service [--clone PATH]
+
+The service, the fake GitHub and the load share this machine, on loopback. With --clone, the pull requests are that
+repository's latest commits, each opened on its parent and then merged. Exits 1 if a target is missed.
+"""
+
+import argparse
+import asyncio
+import hmac
+import json
+import math
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from benchmarks.clones import print_table
+from ghapp.git.history import first_parents
+from ghapp.git.repository import Repository
+from ghapp.service.queue import TaskQueue
+from tests.fake_github import FakeGitHub
+from tests.support.running import Service, wait_for
+
+RATE = 200
+LARGE_PULL_FILES = 3000
+PATIENCE_SECONDS = 1800
+
+
+def percentile(values, share):
+    return sorted(values)[math.ceil(share * len(values)) - 1]
+
+
+def linked_files(numbers, version):
+    """Files of which each pair states a version of its own."""
+    return {
+        f"part{n // 2}/{('setup.cfg', 'about.py')[n % 2]}": f'part{n // 2}_version = "{n // 2 + 1}.17.{version}"\n'
+        for n in numbers
+    }
+
+
+def signed(github, payload):
+    body = json.dumps(payload).encode()
+    signature = hmac.digest(github.app.webhook_secret.encode(), body, "sha256").hex()
+    headers = f"X-GitHub-Event: pull_request\r\nX-Hub-Signature-256: sha256={signature}\r\nContent-Length: {len(body)}"
+    return f"POST /webhook HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}\r\n\r\n".encode() + body
+
+
+async def fire(service, requests):
+    """Each on a new connection, and timed from when it was due, so that a stall counts against all it delays."""
+    address, start = urlsplit(service.url), time.monotonic() + 0.2
+
+    async def send(request, due):
+        await asyncio.sleep(due - time.monotonic())
+        reader, writer = await asyncio.open_connection(address.hostname, address.port)
+        writer.write(request)
+        answer = await reader.read()
+        seconds = time.monotonic() - due
+        writer.close()
+        return seconds, answer.startswith(b"HTTP/1.1 20")
+
+    results = await asyncio.gather(*(send(request, start + n / RATE) for n, request in enumerate(requests)))
+    return percentile([seconds for seconds, _ in results], 0.99), sum(not accepted for _, accepted in results)
+
+
+def acknowledgement(service, payloads, situation, all_differ):
+    probe = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+    baseline, _ = asyncio.run(fire(service, [probe] * len(payloads)))
+    p99, dropped = asyncio.run(fire(service, [signed(service.github, payload) for payload in payloads]))
+    if all_differ:
+        dropped = max(dropped, len(payloads) - TaskQueue(service.redis).owed())
+    result = f"{p99 * 1000:.1f} ms, {dropped} of {len(payloads):,} dropped; {p99 / baseline:.1f} times /healthz"
+    return f"Acknowledgement at {RATE}/s, p99, {situation}", "50 ms", result, p99 < 0.05 and not dropped
+
+
+def timed_review(service, repo, **change):
+    """The pull request, the seconds from its webhook to its completed check, and the API calls made."""
+    github = service.github
+    with github.webhooks.held():
+        pull = repo.open_pull(**change)
+        first_request, started = len(github.requests), time.time()
+    wait_for(lambda: pull.check and pull.check.conclusion, "the check run", PATIENCE_SECONDS)
+    service.settle()
+    paths = [request.path for request in github.requests[first_request:]]
+    calls = sum(path.startswith("/api/") and "/app/hook/" not in path for path in paths)
+    return pull, pull.check.completed_at - started, calls
+
+
+def made_up_reviews(service, count):
+    """Every other one misses a place."""
+    repo = service.repo(linked_files(range(400), 0), linked_files(range(400), 1))
+    return [timed_review(service, repo, files=linked_files(range(2 * n, 2 * n + 1 + n % 2), 2)) for n in range(count)]
+
+
+def real_reviews(service, count, clone):
+    with Repository(clone) as repository:
+        commits = first_parents(repository, repository.commit("HEAD"), limit=count)
+    repo = service.github.create_repo(history=clone, at=commits[0].parent)
+    repo.install()
+    reviews = []
+    for commit in commits:
+        service.settle(timeout=PATIENCE_SECONDS)
+        reviews.append(timed_review(service, repo, head=commit.id))
+        repo.push_commit(commit.id)
+    service.settle()
+    return reviews
+
+
+def review_rows(reviews):
+    failed = [pull for pull, _, _ in reviews if "could not" in pull.check.title]
+    seconds = [seconds for _, seconds, _ in reviews]
+    p95, commented = percentile(seconds, 0.95), sum(bool(pull.reviews) for pull, _, _ in reviews)
+    result = f"{p95:.2f} s; median {percentile(seconds, 0.5):.2f} s; {commented} of {len(reviews)} got comments"
+    calls = max(calls for pull, _, calls in reviews if not pull.reviews)
+    return [
+        ("Webhook to completed check, p95", "1 s", result, p95 < 1 and not failed),
+        ("API calls for a clean pull request, most", "8", calls, calls <= 8),
+    ]
+
+
+def large_review(service):
+    """The worst case: every file is cited by a memory, and the last two miss their partners."""
+    everything = range(LARGE_PULL_FILES + 2)
+    repo = service.github.create_repo()
+    repo.commit(linked_files(everything, 0))
+    for start in range(0, len(everything), 50):  # a sweeping change would teach nothing
+        repo.commit(linked_files(everything[start : start + 50], 1))
+    repo.install()
+    service.settle(timeout=PATIENCE_SECONDS)
+    pull, seconds, _ = timed_review(
+        service, repo, files=linked_files([*range(LARGE_PULL_FILES - 1), LARGE_PULL_FILES], 2)
+    )
+    result = f"{seconds:.1f} s; “{pull.check.title}”"
+    return (
+        f"A pull request of {len(pull.files()):,} files",
+        "10 s",
+        result,
+        seconds < 10 and bool(pull.check.annotations),
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--clone", type=Path, help="take the pull requests from this repository")
+    parser.add_argument("--pulls", type=int, default=40, choices=range(2, 201), metavar="2..200")
+    parser.add_argument("--seconds", type=int, default=10, help="of deliveries")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, FakeGitHub(Path(folder, "github")) as github:
+        deliveries = range(RATE * arguments.seconds)
+        with Service(github, Path(folder, "service")) as service:
+            pulls, clone = arguments.pulls, arguments.clone
+            rows = review_rows(real_reviews(service, pulls, clone) if clone else made_up_reviews(service, pulls))
+            events = [each.payload for each in github.webhooks.deliveries if each.event == "pull_request"]
+            rows.append(large_review(service))
+            repeated = [events[n % len(events)] for n in deliveries]
+            rows.append(acknowledgement(service, repeated, "a worker reviewing flat out", all_differ=False))
+        with Service(github, Path(folder, "web"), workers=0) as service:
+            distinct = [events[0] | {"pull_request": events[0]["pull_request"] | {"number": n + 1}} for n in deliveries]
+            rows.append(acknowledgement(service, distinct, "workers elsewhere", all_differ=True))
+    print_table(("Measure", "Target", "Result", "Met"), [(*row, "yes" if met else "no") for *row, met in rows])
+    return int(not all(met for *_, met in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
