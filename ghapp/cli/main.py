@@ -38,7 +38,7 @@ _MODULE_NAMES = {"import": "import_"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    _never_fail_to_encode()
+    _prepare_streams()
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -89,9 +89,12 @@ class _PrintVersion(argparse.Action):
         parser.exit()
 
 
-def _never_fail_to_encode() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+def _prepare_streams() -> None:
+    """A stream that the caller closed acts as the null device, and no character fails to print."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if (stream := getattr(sys, name)) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+        elif mode == "w" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
 
 

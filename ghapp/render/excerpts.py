@@ -25,7 +25,9 @@ class Gutter(NamedTuple):
         return self.style(f"{number:>{self.width}} |", BLUE) + (f" {text}" if text else "")
 
     def note(self, label: str, text: str) -> str:
-        return f"{self.style(' ' * self.width + ' =', BLUE)} {self.style(label + ':', BOLD)} {self.style(text)}".rstrip()
+        return (
+            f"{self.style(' ' * self.width + ' =', BLUE)} {self.style(label + ':', BOLD)} {self.style(text)}".rstrip()
+        )
 
     def marked(self, number: int, text: str, start: int, end: int, mark: str, label: str, colour: str) -> Iterator[str]:
         """A line, with a mark under each character from `start` to `end` and a label after them."""

@@ -87,6 +87,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
         advice = _QUOTE_PATTERNS
     elif "'\\t'" in explanation:
         advice = "Use spaces, not tabs."
+    elif "\u00a0" in text:
+        advice = "The file has a no-break space, which YAML does not take for a space. Retype it."
     else:
         advice = "Check its indentation, colons and quotes."
     return ConfigError(f"this is not valid YAML ({explanation[:200]}). {advice}", line)
