@@ -5,15 +5,18 @@ from pathlib import Path
 
 from ghapp.git.history import Commit, first_parents, read_changes
 from ghapp.git.repository import Repository
+from ghapp.learning.declared import marker_memories
 from ghapp.learning.evidence import LEARNER_VERSION, Evidence
 from ghapp.learning.learner import memories_at, observe
 from ghapp.memory.changes import Change
-from ghapp.memory.model import ChangeRef, Memory
+from ghapp.memory.model import ChangeRef, Kind, Memory
 from ghapp.store.evidence import DamagedEvidenceError, EvidenceFile, open_evidence
 from ghapp.store.memories import Checkpoint, MemoryStore
 
 DEFAULT_MAX_CHANGES = 5000
 _CHANGES_PER_SAVE = 1000
+_MARKER_PREFIX = "LINT."
+_MAX_FILES_READ = 200  # for more, asking git which files hold markers is quicker
 
 Progress = Callable[[int, int], None]
 
@@ -121,16 +124,22 @@ def _publish(
     repository: Repository, store: MemoryStore, saved: EvidenceFile, published: Checkpoint | None, reached: Checkpoint
 ) -> bool:
     """Where the store holds an earlier point of the same history, only memories of files edited since are redone."""
-    record = saved.evidence.changes.get(str(published.changes)) if published else None
-    if (
-        published
-        and record
-        and published == Checkpoint(reached.start, record.ref.commit, published.changes, reached.learner)
-    ):
+    tree = repository.tree(reached.commit)
+    if published and _is_earlier_point(published, reached, saved.evidence):
         paths = saved.paths_edited_after(published.changes)
-        before = affected = store.learned(paths)
+        before = store.learned(paths)
+        after = memories_at(saved.evidence, tree, paths, before)
+        marked = paths if len(paths) <= _MAX_FILES_READ else repository.paths_containing(_MARKER_PREFIX, reached.commit)
+        cited = [citation.path for memory in before if memory.kind is Kind.DECLARED for citation in memory.citations]
+        after += [m for m in marker_memories({*marked, *cited}, tree) if any(c.path in paths for c in m.citations)]
     else:
-        paths = saved.paths_edited_after(-1)
-        before, affected = store.learned(), []
-    after = memories_at(saved.evidence, repository.tree(reached.commit), paths, affected)
+        before = store.learned()
+        after = memories_at(saved.evidence, tree, saved.paths_edited_after(-1), [])
+        after += marker_memories(repository.paths_containing(_MARKER_PREFIX, reached.commit), tree)
     return store.publish(published, reached, before, after)
+
+
+def _is_earlier_point(published: Checkpoint, reached: Checkpoint, evidence: Evidence) -> bool:
+    record = evidence.changes.get(str(published.changes))
+    same_rules = (published.start, published.learner) == (reached.start, reached.learner)
+    return same_rules and record is not None and record.ref.commit == published.commit

@@ -1,12 +1,13 @@
 """Reviews one change with what a store remembers."""
 
+from ghapp.engine.applicable import applicable
 from ghapp.engine.config import read_config
 from ghapp.git.command import GitError
 from ghapp.git.repository import Repository
 from ghapp.review.comparison import Comparison
 from ghapp.review.config import Config
-from ghapp.review.judge import decide, find_all
-from ghapp.review.relevance import carried_to_head, is_touched, verified_at_base
+from ghapp.review.judge import decide, find_all, worth_judging
+from ghapp.review.relevance import touched_and_drifted
 from ghapp.review.verdict import Verdict
 from ghapp.store.memories import MemoryStore
 
@@ -34,11 +35,22 @@ def review(
         head=repository.tree(working_tree or head),
         tip=tip_tree,
         files=repository.diff(merge_base, working_tree or head),
-        messages=[description, *repository.messages(merge_base, head)],
+        commit_messages=repository.messages(merge_base, head) if head != merge_base else [],
+        description=description,
+        renamed=_renamed_since_learning(repository, store, merge_base),
+        is_forgotten=store.is_forgotten,
     )
-    memories = [m for m in store.citing(list(comparison.by_old_path)) if is_touched(m, comparison)]
-    findings = decide(find_all(memories, comparison, config.kinds), {}, config)
-    at_base = [verified_at_base(memory, comparison) for memory in memories]
-    touched = [carried_to_head(verified, comparison) for verified in at_base]
-    drifted = [now for then, now in zip(at_base, touched, strict=True) if then.out_of_step and now.out_of_step]
-    return Verdict(base, WORKING_TREE if working_tree else head, merge_base, findings, tuple(touched), tuple(drifted))
+    memories, notices = worth_judging(applicable(repository, store, comparison.cited_paths(), base), comparison, config)
+    candidates = find_all(memories, comparison, config.kinds)
+    findings = decide(candidates, store.feedback({c.memory.id: c.memory for c in candidates}.values()), config)
+    touched, drifted = touched_and_drifted(memories, comparison)
+    return Verdict(base, WORKING_TREE if working_tree else head, merge_base, findings, touched, drifted, notices)
+
+
+def _renamed_since_learning(repository: Repository, store: MemoryStore, merge_base: str) -> dict[str, str]:
+    """Memories know the default branch's renames; another branch may have its own."""
+    checkpoint = store.checkpoint()
+    if not checkpoint or not repository.find_commit(checkpoint.commit):
+        return {}
+    is_known = repository.is_ancestor(merge_base, checkpoint.commit)
+    return {} if is_known else repository.renames(checkpoint.commit, merge_base)

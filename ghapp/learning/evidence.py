@@ -34,6 +34,7 @@ class FileEvidence(Struct, array_like=True, gc=False):
     blob: str = ""
     former_paths: list[str] = []
     places: list[Place] = []
+    followers: dict[str, dict[int, str]] = {}  # by file id and change: whether its linked values followed this file's
     triggers: dict[str, list[int]] = {}  # the recent changes in which each kind of edit occurred
     twin_sets: list[str] = []
     has_markers: bool = False

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from itertools import combinations
 
-from ghapp.learning.evidence import Link
+from ghapp.learning.evidence import Link, Place
 from ghapp.learning.lesson import Lesson
-from ghapp.learning.places import Move, follow_places
+from ghapp.learning.places import MAX_STEPS, Move, follow_places
 from ghapp.memory import pairing
 from ghapp.memory.anchors import CONTEXT_LINES
 from ghapp.memory.kinship import Kinship, Subject, kinship, line_names, subject
@@ -21,7 +21,8 @@ _MAX_EARLIER_PLACES = 30
 
 def observe(lesson: Lesson) -> None:
     by_value = defaultdict(list)
-    for move in follow_places(lesson):
+    all_moves = follow_places(lesson)
+    for move in all_moves:
         by_value[move.place.value].append(move)
     for value, moves in by_value.items():
         if len(moves) > MAX_LINKED_PLACES:
@@ -32,6 +33,43 @@ def observe(lesson: Lesson) -> None:
                 first, second, lesson
             ):
                 _join(first, second, lesson)
+    _note_followers([move for move in all_moves if move.place.link and move.place.steps[-1].old], lesson)
+
+
+def _note_followers(moves: list[Move], lesson: Lesson) -> None:
+    """Pool the outcomes of all links between two files: a file that lags on one value lags on the next."""
+    position = lesson.position
+    swaps = defaultdict(set)
+    for file, place in moves:
+        swaps[place.link, place.steps[-1].old, place.value].add(file.id)
+    outcomes: dict[tuple[str, str], str] = {}
+    linked_places: dict[str, dict[str, list[Place]]] = {}
+    for (link_id, old, new), leaders in swaps.items():
+        link = lesson.evidence.links.get(link_id)
+        for file in filter(None, map(lesson.evidence.by_id, link.files if link else ())):
+            if file.id not in linked_places:
+                linked_places[file.id] = defaultdict(list)
+                for place in file.places:
+                    linked_places[file.id][place.link].append(place)
+            for place in linked_places[file.id][link_id]:
+                step = place.steps[-1]
+                for leader in leaders - {file.id}:
+                    if step.change == position and (step.old, step.new) == (old, new):
+                        outcomes[leader, file.id] = Event.HELD
+                    elif step.change < position and step.new == old:
+                        outcomes.setdefault((leader, file.id), Event.BROKEN)
+                    elif step.new == new and 0 < position - step.change <= pairing.REPAIR_WINDOW:
+                        if (
+                            step.change in file.followers.get(leader, ())
+                            and file.followers[leader][step.change] == Event.BROKEN
+                        ):
+                            file.followers[leader][step.change] = Event.REPAIRED
+                            lesson.evidence.files.put(file.path, file)
+    for (leader, follower), outcome in outcomes.items():
+        leading = lesson.evidence.by_id(leader)
+        assert leading
+        recent = list(leading.followers.get(follower, {}).items())[1 - MAX_STEPS :]
+        leading.followers[follower] = dict([*recent, (position, outcome)])
 
 
 def _earlier_holders(value: str, moves: list[Move], lesson: Lesson) -> list[Move]:

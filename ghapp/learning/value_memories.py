@@ -22,11 +22,12 @@ _MAX_PARTNERS = 12
 
 def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
     """None once fewer than two of the link's places still keep step."""
+    files = list(filter(None, map(evidence.by_id, link.files)))
     cited = [
         citation
-        for file in filter(None, map(evidence.by_id, link.files))
+        for file in files
         for place in file.places
-        if place.link == link.id and (citation := _cite(file, place, tree))
+        if place.link == link.id and (citation := _cite(file, place, files, tree))
     ]
     cited.sort(key=lambda c: (has_generated_name(c.path), is_prose(c.path), c.path, c.line, c.column))
     strengths = _strengths(cited)
@@ -53,12 +54,21 @@ def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
     )
 
 
-def _cite(file: FileEvidence, place: Place, tree: Tree) -> Citation | None:
+def _cite(file: FileEvidence, place: Place, linked: list[FileEvidence], tree: Tree) -> Citation | None:
     document = tree.document(file.path)
     if not document or document.text(place.line) != place.text:
         return None
     citation = cite(file.path, document, place.line, value=place.value, column=place.column)
-    return replace(citation, steps=tuple(place.steps), origin=place.origin, former_paths=tuple(file.former_paths))
+    followers = tuple(
+        (other.path, "".join(file.followers[other.id].values())) for other in linked if other.id in file.followers
+    )
+    return replace(
+        citation,
+        followers=followers,
+        steps=tuple(place.steps),
+        origin=place.origin,
+        former_paths=tuple(file.former_paths),
+    )
 
 
 def _strengths(citations: list[Citation]) -> list[float]:

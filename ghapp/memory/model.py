@@ -40,6 +40,14 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
     teaches: bool = True  # False in a sweeping change or a revert
 
 
+class Landmark(Struct, frozen=True, array_like=True, gc=False):
+    """A line that its file has only once, near a cited line that it has many times."""
+
+    shape: str
+    offset: int  # in lines from the cited one; negative above it
+    between: int  # lookalikes of the cited line between the two
+
+
 class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
     """A place in the code, anchored by its content. The line number is only a hint."""
 
@@ -52,9 +60,13 @@ class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
     after: tuple[str, ...] = ()
     scope: tuple[str, ...] = ()  # the less indented lines that enclose it, innermost first
     has_lookalikes: bool = False
+    landmarks: tuple[Landmark, ...] = ()  # these three tell it from its lookalikes; the nearest landmarks come first
+    ordinal: tuple[int, int] = (0, 0)  # how many lookalikes stand above it, and how many below
+    outline: int = 0  # a checksum of all the lines that enclose it
     value: str = ""  # the part of `text` that must stay in step
     column: int = 0  # where `value` starts in `text`
     steps: tuple[Step, ...] = ()
+    followers: tuple[tuple[str, str], ...] = ()  # other cited files, and how they followed any value of this file
     origin: str = ""  # names the place as first seen, whatever became of it since
     former_paths: tuple[str, ...] = ()
 

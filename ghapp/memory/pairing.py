@@ -1,7 +1,7 @@
 """How sure we are that one place follows another's value, from the two places' timelines."""
 
 from collections.abc import Sequence
-from enum import Enum
+from enum import StrEnum
 
 from ghapp.memory.kinship import Kinship
 from ghapp.memory.model import Step
@@ -11,12 +11,12 @@ REPAIR_WINDOW = 10  # changes within which a place counts as catching up
 FADING = 0.7  # the weight of an event, against the one after it
 
 
-class Event(Enum):
+class Event(StrEnum):
     """What the follower did when the leader left a value that both held."""
 
-    HELD = "held"
-    REPAIRED = "repaired"
-    BROKEN = "broken"
+    HELD = "y"
+    REPAIRED = "r"
+    BROKEN = "-"
 
 
 # The chance that a pair holds again after one joint move, by rarity of the value.

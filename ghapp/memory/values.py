@@ -96,9 +96,19 @@ def _word_swaps(before: list[str], after: list[str]) -> list[Swap]:
                 words.add((old, new))
                 if len(words) > 1:
                     return []
-                swaps.append(Swap(column, old, new))
+                swaps.append(_narrowed(Swap(column, old, new)))
         column += len(old)
     return swaps
+
+
+def _narrowed(swap: Swap) -> Swap:
+    """From `tool_1.2.0_amd64` to `tool_1.3.0-1_amd64`, the value is the version alone."""
+    old, new = (list(NUMBER.finditer(word)) for word in (swap.old, swap.new))
+    if not (old and new and "." in old[0][0] and swap.old[: old[0].start()] == swap.new[: new[0].start()]):
+        return swap
+    start = old[0].start()
+    tail = next((rest for match in old if swap.new.endswith(rest := swap.old[match.end() :])), "")
+    return Swap(swap.column + start, swap.old[start:].removesuffix(tail), swap.new[start:].removesuffix(tail))
 
 
 def _phrase_swap(line: str, before: list[str], after: list[str]) -> list[Swap]:

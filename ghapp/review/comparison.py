@@ -8,6 +8,7 @@ from ghapp.memory.changes import FileChange
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.rewrites import Rewrite, rewrites_of
+from ghapp.memory.triggers import folders_of
 from ghapp.memory.verification import Sighting, Status, sight, sight_at
 
 
@@ -17,10 +18,22 @@ class Comparison:
     head: Tree
     tip: Tree  # the base branch as it is now
     files: Sequence[FileChange]
-    messages: Sequence[str] = ()  # the commit messages and the pull request's description
+    commit_messages: Sequence[str] = ()
+    description: str = ""  # the pull request's
     renamed: Mapping[str, str] = field(default_factory=dict)  # paths at the merge base by those that memories cite
     is_forgotten: Callable[[Memory], bool] = lambda memory: False
     _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
+    _at_base: dict[Citation, Sighting] = field(default_factory=dict, init=False)
+
+    @property
+    def messages(self) -> list[str]:
+        return [self.description, *self.commit_messages]
+
+    def cited_paths(self) -> set[str]:
+        """The paths under which a memory may know the changed files, and their folders."""
+        paths = {*self.by_old_path, *self.by_new_path}
+        folders = {folder for path in paths for folder in folders_of(path)}
+        return paths | folders | {cited for cited, path in self.renamed.items() if path in paths}
 
     @cached_property
     def by_old_path(self) -> dict[str, FileChange]:
@@ -46,7 +59,9 @@ class Comparison:
         return file.new_path if file else base_path
 
     def at_base(self, citation: Citation) -> Sighting:
-        return sight(citation, self.base, self.renamed)
+        if not (seen := self._at_base.get(citation)):
+            seen = self._at_base[citation] = sight(citation, self.base, self.renamed)
+        return seen
 
     def at_head(self, seen: Sighting) -> Sighting:
         """Carry a sighting at the merge base through the diff, which is surer than looking again."""

@@ -5,17 +5,42 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from ghapp.memory.model import Feedback, Kind, Memory
+from ghapp.memory.model import Feedback, Kind, Memory, Origin
+from ghapp.memory.roles import SWEEPING_FILES, is_revert
 from ghapp.memory.values import apply_swaps, swaps_between
-from ghapp.review import value
+from ghapp.review import declared, value
 from ghapp.review.comparison import Comparison
 from ghapp.review.config import Config
+from ghapp.review.relevance import is_touched
 from ghapp.review.scoring import level_of, with_feedback
 from ghapp.review.verdict import Finding, Level, Location
 
 Finder = Callable[[list[Memory], Comparison], Iterator[Finding]]
 
-FINDERS: dict[Kind, Finder] = {Kind.VALUE: value.find}
+_LEARNED = (Origin.HISTORY, Origin.PULL_REQUEST)
+
+FINDERS: dict[Kind, Finder] = {Kind.VALUE: value.find, Kind.DECLARED: declared.find}
+
+# Whether a change concerns a memory. The default is that it edits a cited line.
+_CONCERNS: dict[Kind, Callable[[Memory, Comparison], bool]] = {Kind.DECLARED: lambda memory, comparison: True}
+
+
+def worth_judging(
+    memories: list[Memory], comparison: Comparison, config: Config
+) -> tuple[list[Memory], tuple[str, ...]]:
+    """The memories that the change concerns, and a notice if the learned ones were left out."""
+    notices: tuple[str, ...] = ()
+    if len(comparison.files) > SWEEPING_FILES:
+        notices = (f"This change touches over {SWEEPING_FILES} files, so only stated memories were checked.",)
+    elif comparison.commit_messages and all(map(is_revert, comparison.commit_messages)):
+        notices = ("This change is a revert, so only stated memories were checked.",)
+    return [
+        memory
+        for memory in memories
+        if memory.kind in config.kinds
+        and not (notices and memory.kind is not Kind.DECLARED and memory.source.origin in _LEARNED)
+        and _CONCERNS.get(memory.kind, is_touched)(memory, comparison)
+    ], notices
 
 
 def find_all(memories: list[Memory], comparison: Comparison, kinds: Iterable[Kind]) -> list[Finding]:

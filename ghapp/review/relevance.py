@@ -1,6 +1,6 @@
 """Picks, from the memories that cite a changed file, those whose places the change edits."""
 
-from ghapp.memory.model import Citation, Memory
+from ghapp.memory.model import Citation, Kind, Memory
 from ghapp.memory.verification import Status, Verified
 from ghapp.review.comparison import Comparison
 
@@ -10,6 +10,8 @@ def is_touched(memory: Memory, comparison: Comparison) -> bool:
 
 
 def _is_edited(citation: Citation, comparison: Comparison) -> bool:
+    if citation.path.endswith("/"):
+        return any(file.path.startswith(citation.path) for file in comparison.files)
     paths = [comparison.renamed.get(path, path) for path in (citation.path, *citation.former_paths)]
     if not any(path in comparison.by_old_path for path in paths):
         return False
@@ -25,9 +27,15 @@ def _is_edited(citation: Citation, comparison: Comparison) -> bool:
     return bool(seen.end_line) and any(seen.line < hunk.old_start <= seen.end_line for hunk in file.hunks)
 
 
-def verified_at_base(memory: Memory, comparison: Comparison) -> Verified:
-    return Verified(memory, tuple(comparison.at_base(citation) for citation in memory.citations))
-
-
-def carried_to_head(verified: Verified, comparison: Comparison) -> Verified:
-    return Verified(verified.memory, tuple(comparison.at_head(seen) for seen in verified.sightings))
+def touched_and_drifted(
+    memories: list[Memory], comparison: Comparison
+) -> tuple[tuple[Verified, ...], tuple[Verified, ...]]:
+    """The memories as seen at the head, and those of them that were already out of step at the merge base."""
+    touched, drifted = [], []
+    for memory in memories:
+        if memory.kind is not Kind.DECLARED or is_touched(memory, comparison):
+            then = Verified(memory, tuple(map(comparison.at_base, memory.citations)))
+            touched.append(Verified(memory, tuple(map(comparison.at_head, then.sightings))))
+            if then.out_of_step and touched[-1].out_of_step:
+                drifted.append(touched[-1])
+    return tuple(touched), tuple(drifted)

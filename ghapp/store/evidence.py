@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
 from msgspec import DecodeError, json
 
 from ghapp.errors import LockstepError
@@ -60,6 +59,8 @@ def open_evidence(folder: Path | None) -> Iterator[EvidenceFile]:
             db.executescript(_SCHEMA)
             yield EvidenceFile(db)
         return
+    from filelock import FileLock  # slow to import, and a warm check never gets here
+
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     path = folder / "evidence.sqlite"
     with FileLock(folder / "evidence.lock"):

@@ -1,0 +1,92 @@
+"""Records, for each kind of edit to a file or folder, the recent changes that made it and what else they touched."""
+
+from ghapp.learning.evidence import FileEvidence
+from ghapp.learning.lesson import EditedFile, Lesson
+from ghapp.memory import triggers
+from ghapp.memory.model import Precedent
+from ghapp.memory.roles import has_generated_name
+
+MAX_FILES = 30  # a larger change says little about which of its files belong together
+MAX_OCCURRENCES = 24
+_MAX_TRIGGERS_PER_FILE = 150
+_PRECEDENT_LINES = 4
+_PRECEDENT_WIDTH = 160
+_MAX_ECHO_LINES = 400
+
+
+def observe(lesson: Lesson) -> None:
+    if not lesson.teaches or len(lesson.files) > MAX_FILES:
+        return
+    changed = [edited for edited in lesson.files if edited.hunks or _is_opaque_edit(edited)]
+    gained = {edited.evidence.id: _gained_text(edited) for edited in changed} if len(changed) > 1 else {}
+    folders: set[str] = set()
+    for edited in changed:
+        lesson.record.edits[edited.evidence.id] = precedent(edited)
+        if not edited.change.old_path:
+            _observe_new_file(edited, changed, gained, lesson)
+            continue
+        fired = _fired(edited)
+        _note(edited.evidence, fired, gained, edited.evidence.id, lesson)
+        if triggers.ANY_EDIT in fired:
+            folders.update(triggers.folders_of(edited.evidence.path))
+    for folder in sorted(folders):
+        _note(lesson.evidence.edit(folder), {triggers.ANY_EDIT: set()}, {}, "", lesson)
+
+
+def precedent(edited: EditedFile) -> Precedent:
+    """The first thing that the change wrote in the file."""
+    hunk = next((hunk for hunk in edited.hunks if any(map(str.strip, hunk.added))), None)
+    if not hunk:
+        return Precedent(edited.hunks[0].new_start if edited.hunks else 0)
+    first = next(index for index, line in enumerate(hunk.added) if line.strip())
+    lines = hunk.added[first : first + _PRECEDENT_LINES]
+    return Precedent(hunk.new_start + first, tuple(line[:_PRECEDENT_WIDTH] for line in lines))
+
+
+def _is_opaque_edit(edited: EditedFile) -> bool:
+    """A binary or huge file can follow a trigger too."""
+    return not edited.change.hunks and edited.change.old_blob != edited.change.new_blob
+
+
+def _gained_text(edited: EditedFile) -> str:
+    lines = [line for hunk in edited.hunks for line in hunk.added]
+    return triggers.folded("\n".join(lines[:_MAX_ECHO_LINES]))
+
+
+def _fired(edited: EditedFile) -> dict[str, set[str]]:
+    path = edited.evidence.path
+    if has_generated_name(path):  # it follows other files; nothing follows it
+        return {}
+    fired: dict[str, set[str]] = {}
+    for hunk in edited.hunks[: triggers.MAX_HUNKS]:
+        for key, name in triggers.hunk_triggers(path, hunk):
+            fired.setdefault(key, set()).add(name)
+    return fired
+
+
+def _observe_new_file(edited: EditedFile, changed: list[EditedFile], gained: dict[str, str], lesson: Lesson) -> None:
+    path = edited.evidence.path
+    stem, extension = triggers.split_name(path)
+    for folder in triggers.folders_of(path)[:1]:
+        evidence = lesson.evidence.edit(folder)
+        _note(evidence, {triggers.NEW_FILE + extension: {stem}}, gained, edited.evidence.id, lesson)
+        others = (other.evidence.path for other in changed if other is not edited and not other.change.old_path)
+        if patterns := [pattern for other in others if (pattern := triggers.sibling_pattern(stem, other))]:
+            lesson.record.siblings.setdefault(evidence.id, []).extend(patterns)
+
+
+def _note(
+    source: FileEvidence, fired: dict[str, set[str]], gained: dict[str, str], own_id: str, lesson: Lesson
+) -> None:
+    known = source.triggers
+    for key, names in fired.items():
+        positions = known.pop(key, [])  # put back last, so that the stalest trigger comes first
+        known[key] = positions if lesson.position in positions else [*positions[1 - MAX_OCCURRENCES :], lesson.position]
+        if gained and (wanted := [triggers.folded(name) for name in names if name]):
+            echoes = [file for file, text in gained.items() if file != own_id and any(name in text for name in wanted)]
+            if echoes:
+                lesson.record.echoes.setdefault(source.id, {})[key] = echoes
+    if len(known) > _MAX_TRIGGERS_PER_FILE:
+        stalest_first = sorted(known, key=lambda key: len(known[key]) > 1)
+        for key in stalest_first[: len(known) - _MAX_TRIGGERS_PER_FILE * 4 // 5]:
+            del known[key]

@@ -1,0 +1,112 @@
+"""Names the kinds of edit that a companion can be conditioned on. Learning and review use the same names."""
+
+import re
+from collections.abc import Iterable
+
+from ghapp.memory.changes import Hunk
+from ghapp.memory.roles import is_comment, is_prose
+from ghapp.memory.values import shape
+
+ANY_EDIT = "any:"
+COMMENT_EDIT = "comment:"
+REGION = "in:"  # followed by the enclosing function or heading
+LINE_EDIT = "edit:"  # followed by how the replaced line starts
+NEW_ENTRY = "add:"  # followed by the inserted line up to its name
+NEW_FILE = "new:"  # on a folder, followed by the file's extension
+RENAME = "rename:"
+
+# What followed a trigger, as a letter.
+MISSED = "-"
+FOLLOWED = "y"
+ECHOED = "n"  # the companion gained the trigger's new name
+
+MAX_HUNKS = 30
+_LINES_PER_HUNK = 3
+_NAME = r"[A-Za-z_]\w*(?:-\w+)*"
+_NAMES = re.compile(_NAME, re.ASCII)
+_ENTRY = re.compile(
+    rf"""[^\w"']{{0,8}}(?:({_NAME})(?:\W{{1,4}}({_NAME}))?)?(?:[^"']{{0,40}}["']-*({_NAME}))?""", re.ASCII
+)
+_LEAD = re.compile(r"[^=(:{]{1,50}")
+_KEYWORDS = frozenset(
+    """
+    and assert async await bool break case char class const continue def elif else end enum except export extern false
+    fn for from func function import include int interface let local name new nil none not null private pub public raise
+    return self static string struct switch the this throw true try type unsigned use val var void while with yield
+    """.split()  # noqa: SIM905
+)
+
+
+def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
+    """Trigger keys, each with the name that the edit introduces there, if any."""
+    removed, added = _code_lines(path, hunk.removed), _code_lines(path, hunk.added)
+    if not (removed or added):
+        return [(COMMENT_EDIT, "")]
+    found = [(ANY_EDIT, "")]
+    if lead := _LEAD.match(hunk.section):
+        found.append((REGION + shape(lead[0]), ""))
+    for line in removed[:2] if added else ():
+        if lead := _LEAD.match(line.strip()):
+            found.append((LINE_EDIT + shape(lead[0]), ""))
+    old_text = "\n".join(removed)
+    for line in added[:_LINES_PER_HUNK]:
+        found += [entry for entry in _entries(line) if entry[1] not in old_text]
+    return found
+
+
+def _code_lines(path: str, lines: list[str]) -> list[str]:
+    prose = is_prose(path)
+    return [line for line in lines[:40] if (text := line.strip()) and (prose or not is_comment(text))]
+
+
+def _entries(line: str) -> list[tuple[str, str]]:
+    """The line's first two words and its first quoted one, each under the text that leads up to it."""
+    text = line.lstrip()
+    match = _ENTRY.match(text)
+    assert match
+    depth = len(line) - len(text)
+    return [
+        (f"{NEW_ENTRY}{depth}:{text[: match.start(group)]}…{text[match.end(group) : match.end(group) + 1]}", name)
+        for group, name in enumerate(match.groups(), 1)
+        if name and len(name) > 2 and name.lower() not in _KEYWORDS
+    ]
+
+
+def folded(text: str) -> str:
+    """`--dry-run`, `dry_run`, `DRY_RUN` and `dryRun` all become one spelling."""
+    return text.lower().replace("-", "").replace("_", "")
+
+
+def names_in(lines: Iterable[str]) -> set[str]:
+    return set(_NAMES.findall("\n".join(lines)))
+
+
+def folders_of(path: str) -> list[str]:
+    """The folders around a file, innermost first, each ending in "/"; never the root."""
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[:depth]) + "/" for depth in range(len(parts), 0, -1)]
+
+
+def split_name(path: str) -> tuple[str, str]:
+    """A file's name up to its first dot, and the rest."""
+    stem, dot, extension = path.rpartition("/")[2].partition(".")
+    return stem, dot + extension
+
+
+def sibling_pattern(stem: str, other_path: str) -> str | None:
+    """`tests/test_{}.py`, for a file that is named after another."""
+    return other_path.replace(stem, "{}") if len(stem) > 2 and stem in other_path.rpartition("/")[2] else None
+
+
+def describe(key: str) -> str:
+    """Completes "when …", for the file or folder that the trigger belongs to."""
+    kind, _, detail = key.partition(":")
+    return {
+        ANY_EDIT: "changes",
+        COMMENT_EDIT: "has its comments changed",
+        REGION: f"changes in {detail}",
+        LINE_EDIT: f"changes at {detail}",
+        NEW_ENTRY: f"gains a line like {detail.partition(':')[2]}",
+        NEW_FILE: f"gains a {detail} file".replace("  ", " "),
+        RENAME: "renames something",
+    }[f"{kind}:"]
