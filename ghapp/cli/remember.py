@@ -6,15 +6,23 @@ import os
 import re
 from pathlib import Path
 
-from ghapp.cli.common import add_repo_argument, output_style, path_locator, progress_bar
+from ghapp.cli.common import (
+    add_repo_argument,
+    add_server_argument,
+    open_workspace,
+    output_style,
+    path_locator,
+    progress_bar,
+)
 from ghapp.engine.remember import Statement
-from ghapp.engine.workspace import Workspace
+from ghapp.memory.lifecycle import LIFETIME_DAYS
 from ghapp.memory.model import Origin, Source
 from ghapp.render.life import remembered_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_repo_argument(parser)
+    add_server_argument(parser)
     parser.add_argument("--subject", default="", help="a few words for lists (default: the start of the fact)")
     parser.add_argument("--fact", required=True, help="what holds, in a sentence")
     parser.add_argument(
@@ -29,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with Workspace(arguments.repo) as workspace:
+    with open_workspace(arguments) as workspace:
         root = workspace.repository.work_tree
         with progress_bar("Learning") as progress:
             workspace.learn(progress=progress)
@@ -37,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
         statement = Statement(arguments.subject, arguments.fact, citations, arguments.reason)
         remembered = workspace.remember(statement, Source(Origin.PERSON, agent="", person=user_name()))
     print("\n".join(remembered_lines(remembered.memory, remembered.result, output_style(), path_locator(root))))
+    if remembered.memory.source.origin is Origin.AGENT:
+        print(f"The server keeps it as an agent's: until it goes unused for {LIFETIME_DAYS} days.")
     return 0
 
 

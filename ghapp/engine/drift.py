@@ -1,41 +1,60 @@
 """Lists the places that are out of step on the default branch."""
 
+from msgspec.structs import replace
+
 from ghapp.memory import pairing
 from ghapp.memory.document import Tree
 from ghapp.memory.kinship import kinship, subject_of
 from ghapp.memory.model import Citation, Feedback, Memory
+from ghapp.memory.roles import is_generated
+from ghapp.memory.values import in_one_literal, is_number
 from ghapp.memory.verification import Verified, verify
 from ghapp.review.config import Sensitivity
 from ghapp.review.scoring import COMMENT_CONFIDENCE, with_feedback
 from ghapp.store.memories import MemoryStore
 
 _MAX_MISSED_MOVES = 2  # a place that has sat out more than these is no longer meant to follow
+_MAX_LEADERS = 12
 
 
 def out_of_step(store: MemoryStore, tree: Tree) -> list[Verified]:
-    """The omissions that a review would have commented on, the surest first. `tree` is the default branch's tip."""
+    """The omissions that a review would have commented on, with only the places concerned. `tree` is the tip's."""
     memories = store.drifted()
     feedback = store.feedback(memories)
-    ranked = sorted(
-        ((_confidence(memory, feedback[memory.id]), memory.id, memory) for memory in memories), reverse=True
-    )
-    sure = (memory for confidence, _, memory in ranked if confidence >= COMMENT_CONFIDENCE[Sensitivity.NORMAL])
-    return [verified for memory in sure if (verified := verify(memory, tree)).out_of_step]
+    found = []
+    for memory in sorted(memories, key=lambda memory: (-memory.updated, memory.id)):
+        concerned = _concerned(memory, feedback[memory.id], tree)
+        if concerned and (verified := verify(replace(memory, citations=concerned), tree)).out_of_step:
+            found.append(verified)
+    return found
 
 
-def _confidence(memory: Memory, feedback: Feedback) -> float:
+def _concerned(memory: Memory, feedback: Feedback, tree: Tree) -> tuple[Citation, ...]:
+    def is_sure(confidence: float) -> bool:
+        return with_feedback(confidence, feedback) >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]
+
     if not all(citation.steps for citation in memory.citations):
-        return with_feedback(memory.confidence, feedback)
-    places = {(citation.steps, subject_of(citation).names): citation for citation in memory.citations}.values()
-    pairs = ((leader, follower) for leader in places for follower in places if leader.value != follower.value)
-    return with_feedback(max((_before_parting(*pair) for pair in pairs), default=0.0), feedback)
+        return memory.citations if is_sure(memory.confidence) else ()
+    leaders = sorted(memory.citations, key=lambda citation: -citation.steps[-1].change)[:_MAX_LEADERS]
+    concerned = set()
+    for follower in filter(_is_data, memory.citations):
+        ahead = [leader for leader in leaders if (odds := _before_parting(leader, follower)) and is_sure(odds)]
+        if ahead and not is_generated(follower.path, tree.document(follower.path)):
+            concerned |= {follower, *ahead}
+    return tuple(citation for citation in memory.citations if citation in concerned)
+
+
+def _is_data(citation: Citation) -> bool:
+    """A name in code that was left behind would have failed the build long ago."""
+    end = citation.column + len(citation.value)
+    return is_number(citation.value) or in_one_literal(citation.text, citation.column, end) or end == len(citation.text)
 
 
 def _before_parting(leader: Citation, follower: Citation) -> float:
     """How sure the link was just before the leader left the value that the follower still holds."""
     for index in range(max(0, len(leader.steps) - _MAX_MISSED_MOVES), len(leader.steps)):
         step = leader.steps[index]
-        if step.old == follower.value and step.change > follower.steps[-1].change:
+        if step.old == follower.value != leader.value and step.change > follower.steps[-1].change:
             kin = kinship(subject_of(leader), subject_of(follower))
             return pairing.confidence(kin, follower.value, leader.steps[:index], follower.steps)
     return 0.0

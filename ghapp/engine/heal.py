@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ghapp import clock
 from ghapp.git.repository import Repository
 from ghapp.memory.following import Advance
-from ghapp.memory.healing import Healed, healed
+from ghapp.memory.healing import Healed, healed, moved_apart
 from ghapp.memory.lifecycle import Event, revision_of
 from ghapp.memory.model import Memory, Origin
 from ghapp.memory.verification import stands_in
@@ -22,7 +22,7 @@ def heal(repository: Repository, store: MemoryStore) -> None:
     """Call it after learning: it heals up to the store's checkpoint, so a stale worker cannot go backwards."""
     backend = store.backend
     sweep(backend)
-    while (checkpoint := store.checkpoint()) and backend.count(STATED):
+    while checkpoint := store.checkpoint():
         tip, last = checkpoint.commit, _last_healed(store)
         waiting = set(backend.ranked(UNHEALED))
         if (last == tip and not waiting) or not repository.find_commit(tip):
@@ -56,6 +56,8 @@ def _outcomes(
             return False
         return repository.is_ancestor(tip, commit) if repository.find_commit(commit) else last == tip
 
+    if not store.backend.count(STATED):
+        return []
     is_known = last and repository.find_commit(last)
     affected = store.stated(repository.changed_paths(last, tip) if is_known else None) if last != tip else []
     memories = {memory.id: memory for memory in (*affected, *unexpired(store.backend.get(STATED, waiting)))}
@@ -64,7 +66,12 @@ def _outcomes(
         is_new = memory.id in waiting
         if is_new and is_ahead(memory.checked):
             continue
-        if memory.source.origin is Origin.PULL_REQUEST or (memory.pending and not stands_in(memory, tree)):
+        if memory.source.origin is Origin.PULL_REQUEST:
+            if is_known and moved_apart(memory, repository.tree(last), tree):
+                outcomes.append((memory, Healed(None, "The default branch changed its places apart.")))
+            elif is_new:
+                outcomes.append((memory, Healed(memory)))
+        elif memory.pending and not stands_in(memory, tree):
             outcomes.append((memory, Healed(memory)))
         else:
             new, detail = healed(memory, advance_from(tip if memory.pending else memory.checked if is_new else last))

@@ -1,13 +1,16 @@
 """What an open pull request teaches for the time being."""
 
+from collections import defaultdict
+
 from msgspec.structs import replace
 
 from ghapp import clock
 from ghapp.engine.learn import learn_one_change
 from ghapp.git.repository import Repository
-from ghapp.memory.identity import covers, places_of, same_places
+from ghapp.memory.healing import moved_apart
+from ghapp.memory.identity import all_names, count_named, covers, place_of, places_of, same_places
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, Event, revision_of
-from ghapp.memory.model import ChangeRef, Memory, Origin, Source, digest
+from ghapp.memory.model import ChangeRef, Kind, Memory, Origin, Source, digest
 from ghapp.memory.secrets import credential_in
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
@@ -27,10 +30,14 @@ def learn_from_pull(
     """Replace what a writer's pull request taught before by what it teaches now. Returns what is news."""
     merge_base = repository.merge_base(base_tip, head)
     ref = ChangeRef(head, clock.now(), number, title[:_MAX_TITLE_LENGTH])
-    return propose(store, learn_one_change(repository, merge_base, head, ref) if merge_base else [], ref)
+    lessons = learn_one_change(repository, merge_base, head, ref) if merge_base else []
+    if merge_base and merge_base != base_tip:
+        trees = repository.tree(merge_base), repository.tree(base_tip)
+        lessons = [lesson for lesson in lessons if not moved_apart(lesson, *trees)]
+    return _propose(store, lessons, ref)
 
 
-def propose(store: MemoryStore, lessons: list[Memory], ref: ChangeRef) -> list[Memory]:
+def _propose(store: MemoryStore, lessons: list[Memory], ref: ChangeRef) -> list[Memory]:
     sweep(store.backend)
     lessons = [lesson for lesson in lessons if not any(credential_in(cited.text) for cited in lesson.citations)]
     lessons.sort(key=lambda lesson: (-lesson.confidence, lesson.id))
@@ -41,10 +48,12 @@ def propose(store: MemoryStore, lessons: list[Memory], ref: ChangeRef) -> list[M
         pushes = (seen for memory in earlier for seen in memory.evidence)
         push = next((seen for seen in pushes if (seen.pull, seen.commit) == (ref.pull, ref.commit)), ref)
         live = store.citing(cited_paths(lessons))
+        judged = _judged_by_history(store, live, cited_paths(lessons))
         buried = tombstones_on(store.backend, lessons)
         taught: dict[str, Memory] = {}
         for lesson in lessons:
-            if len(taught) < MAX_PER_PULL and lesson.id not in buried and (memory := _provisional(lesson, live, push)):
+            is_news = lesson.id not in buried and not count_named(places_of(lesson), judged[lesson.kind])
+            if is_news and len(taught) < MAX_PER_PULL and (memory := _provisional(lesson, live, push)):
                 taught.setdefault(memory.id, memory)
         rows = [row for memory in taught.values() if memory not in earlier for row in stated_rows(memory)]
         for memory in earlier:
@@ -77,6 +86,15 @@ def confirm_pull(store: MemoryStore, number: int) -> None:
 
 def _taught_by(store: MemoryStore, number: int) -> list[Memory]:
     return unexpired(store.backend.tagged(STATED, [pull_tag(number)]))
+
+
+def _judged_by_history(store: MemoryStore, live: list[Memory], paths: set[str]) -> defaultdict[Kind, set[str]]:
+    """The lines of which history knows what they move with, and what not. One unmerged change cannot overrule it."""
+    names = defaultdict(set)
+    for memory in (*live, *(old.memory for old in store.superseded(paths))):
+        if memory.source.origin is Origin.HISTORY:
+            names[memory.kind] |= all_names(place_of(citation) for citation in memory.citations if citation.line)
+    return names
 
 
 def _provisional(lesson: Memory, live: list[Memory], push: ChangeRef) -> Memory | None:

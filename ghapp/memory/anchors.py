@@ -1,6 +1,7 @@
 """Citations are anchored by content: making one, and finding its line again in another version of the file."""
 
 from ghapp.memory.document import Document
+from ghapp.memory.lookalikes import landmarks_of, ordinal_of, outlines, votes
 from ghapp.memory.model import Citation, digest
 from ghapp.memory.values import MAX_LINE_LENGTH, follow_value, is_number, shape
 
@@ -9,11 +10,14 @@ SCOPE_DEPTH = 2
 SCOPE_REACH = 200
 MAX_CANDIDATES = 200
 MIN_CONTEXT_MATCH = 0.3
+MIN_SCORE = 0.85
+SAME_TEXT = 0.2
 
 
 def cite(path: str, document: Document, line: int, end_line: int = 0, *, value: str = "", column: int = 0) -> Citation:
     """Anchor a line, or a range of lines, that the document has."""
     last = max(line, end_line)
+    ordinal = ordinal_of(document, line)
     return Citation(
         path=path,
         line=line,
@@ -23,7 +27,10 @@ def cite(path: str, document: Document, line: int, end_line: int = 0, *, value: 
         before=_neighbours(document, line, -1, CONTEXT_LINES),
         after=_neighbours(document, line, 1, CONTEXT_LINES),
         scope=_scope(document, line),
-        has_lookalikes=len(document.lines_by_shape[document.shapes[line - 1]]) > 1,
+        has_lookalikes=any(ordinal),
+        landmarks=landmarks_of(document, line) if any(ordinal) else (),
+        ordinal=ordinal,
+        outline=outlines(document)[line - 1] if any(ordinal) else 0,
         value=value,
         column=column,
     )
@@ -62,6 +69,8 @@ def _is_in_place(citation: Citation, document: Document) -> bool:
         _neighbours(document, line, -1, CONTEXT_LINES) == citation.before
         and _neighbours(document, line, 1, CONTEXT_LINES) == citation.after
         and _scope(document, line) == citation.scope
+        and all(shape(document.text(line + mark.offset)) == mark.shape for mark in citation.landmarks)
+        and (bool(citation.landmarks) or not citation.outline or outlines(document)[line - 1] == citation.outline)
     )
 
 
@@ -87,16 +96,18 @@ def _best_by_context(citation: Citation, document: Document, candidates: list[in
     if len(candidates) == 1 and not citation.has_lookalikes and _same_frame(citation, document.text(candidates[0])):
         return candidates[0]
     nearest = sorted(candidates, key=lambda line: abs(line - citation.line))[:MAX_CANDIDATES]
-    score, _, _, best = max(
-        (
-            round(_context_match(citation, document, line), 6),
-            document.text(line) == citation.text,
-            -abs(line - citation.line),
-            line,
-        )
-        for line in {*nearest, *_beside_context(citation, document, candidates)}
-    )
-    return best if score >= MIN_CONTEXT_MATCH or (lenient and score > 0) else None
+    position = votes(citation, document, candidates)
+    favoured = sorted(position, key=lambda line: (-position[line], abs(line - citation.line)))[:MAX_CANDIDATES]
+    # The line above often names an entry. If it is gone, a line that says something else is probably another entry.
+    is_nameless = any(mark.offset == -1 and mark.shape not in document.lines_by_shape for mark in citation.landmarks)
+    scored = []
+    for line in {*nearest, *favoured, *_beside_context(citation, document, candidates)}:
+        context, is_same = _context_match(citation, document, line), document.text(line) == citation.text
+        score = round(context + position.get(line, 0) + SAME_TEXT * is_same, 6)
+        needed = MIN_CONTEXT_MATCH * (2 if is_nameless and not is_same else 1)
+        if context >= needed or (lenient and context > 0) or (is_same and score >= MIN_SCORE):
+            scored.append((score, -abs(line - citation.line), line))
+    return max(scored)[2] if scored else None
 
 
 def _same_frame(citation: Citation, text: str) -> bool:

@@ -31,7 +31,7 @@ def contradiction(fact: str, citations: Sequence[Citation]) -> Contradiction | N
     everywhere = [number for cited in citations for text in _lines(cited) for number in NUMBER.findall(text)]
     unsupported = [claim for claim in stated if not any(_agree(claim, number) for number in everywhere)]
     for cited in citations:
-        here = [cited.value] if cited.value else [number for text in _lines(cited) for number in NUMBER.findall(text)]
+        here = [number for text in (cited.value, *_lines(cited)) for number in NUMBER.findall(text)]
         if any(_agree(claim, number) for claim in stated for number in here):
             continue
         for claim in filter(is_distinctive, stated):

@@ -25,6 +25,7 @@ class Advance:
 
     def __init__(self, new: Tree, old: Tree | None = None, files: Sequence[FileChange] = ()) -> None:
         self._old, self._new, self._files = old, new, files
+        self.knows_the_past = old is not None
         self._by_old_path = {file.old_path: file for file in files if file.old_path}
         self._renamed = {path: file.new_path for path, file in self._by_old_path.items() if file.new_path}
 

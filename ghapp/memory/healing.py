@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ghapp.memory.claims import contradiction, mentions, reworded
+from ghapp.memory.document import Tree
 from ghapp.memory.following import Advance
 from ghapp.memory.lifecycle import describe_change
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
@@ -12,6 +13,7 @@ from ghapp.memory.secrets import credential_in
 from ghapp.memory.sharing import COMMENTING
 from ghapp.memory.statements import without_secrets
 from ghapp.memory.values import is_number, swaps_between
+from ghapp.memory.verification import sight
 
 _MAX_UNREPAIRED_BREAKS = 2
 
@@ -33,7 +35,7 @@ def healed(memory: Memory, advance: Advance) -> Healed:
     if len(citations) != len(memory.citations):
         new = replace(new, precedents=())
     is_in_step = len(_values(citations)) < 2
-    if memory.kind is Kind.VALUE and not is_in_step and (reason := _why_unlinked(new)):
+    if memory.kind is Kind.VALUE and not is_in_step and (reason := _why_unlinked(new, memory, advance)):
         return Healed(None, reason)
 
     swaps = [(old.path, new.path) for old, new in pairs if old.path != new.path]
@@ -49,6 +51,13 @@ def healed(memory: Memory, advance: Advance) -> Healed:
         detail = f"{detail} The fact was reworded to match.".strip()
     labels = [(replace(old, path=now.path).label, now.label) for old, now in pairs if old.line]
     return Healed(_reworded(new, labels), detail)
+
+
+def moved_apart(memory: Memory, old: Tree, new: Tree) -> bool:
+    """Whether some of the places took a new value between the trees, and others that had the same one did not."""
+    moves = {(sight(citation, old).value, sight(citation, new).value) for citation in memory.citations}
+    moves = {(before, after) for before, after in moves if before and after}
+    return len({before for before, _ in moves}) < len(moves)
 
 
 def _still_shows(memory: Memory, new: Citation) -> bool:
@@ -72,10 +81,12 @@ def _record(record: Record, pairs: list[_Pair]) -> Record:
     return replace(record, held=record.held + 1)
 
 
-def _why_unlinked(memory: Memory) -> str:
+def _why_unlinked(memory: Memory, old: Memory, advance: Advance) -> str:
     """Places that differ are an omission if the link is sure, and otherwise the proof that it was none."""
     if memory.confidence < COMMENTING and memory.source.origin is Origin.AGENT:
         return "The places hold different values, and nothing else linked them."
+    if not old.record.broken and not (advance.knows_the_past and len(_values(old.citations)) == 1):
+        return "The places hold different values, and were never seen to hold one."
     if memory.record.broken >= memory.record.held + _MAX_UNREPAIRED_BREAKS:
         return "The places keep changing apart."
     return ""

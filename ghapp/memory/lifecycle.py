@@ -85,7 +85,7 @@ def revision_of(memory: Memory, time: int, event: Event, detail: str, commit: st
 
 def without_bulk(memory: Memory) -> Memory:
     """What is worth keeping of a memory that will never review again."""
-    citations = tuple(replace(citation, steps=()) for citation in memory.citations)
+    citations = tuple(replace(citation, steps=(), followers=()) for citation in memory.citations)
     return replace(memory, citations=citations, triggers=(), precedents=())
 
 

@@ -20,7 +20,11 @@ _DEPENDENCY_FILE = re.compile(
     r"|[^/]*(requirements|constraints|vendor)[^/]*\.(txt|in)|requirements/[^/]+"
     r"|[^/]+\.(gemspec|gradle(\.kts)?|versions\.toml|csproj))$"
 )
-_PIN = re.compile(r"\w(@v?|[=~>]=)$")
+_PIN = re.compile(r"\w(@v?|[=~>]=)$|^(- )?(uses|rev):")
+_DEFINITION_START = re.compile(r"""v?|[^(),|]{1,100}?(?:[:=>]|#define \w+)\s*["'`]?[\w./:-]{0,60}""")
+_DEFINITION_END = re.compile(r"""[\w./-]{0,60}["'`]?(?:</[\w.-]+>|\.freeze| as const)?[,;]?\s*(?:(?:#|//|/\*).*)?""")
+_VERSION_LABEL = re.compile(r"(version|release|tag)[\W_]*((is|string|str)\W+)?v?$")
+_LABEL_WORDS = 5
 _SYNC_TALK = words_in(
     """
     these those two three both all each every other must should always need needs stay stays keep kept sync
@@ -116,12 +120,36 @@ def _related(first: Citation, second: Citation, strictly: bool) -> bool:
     if _pins_a_dependency(first) or _pins_a_dependency(second):
         pin, other = (first, second) if _pins_a_dependency(first) else (second, first)
         pinned, named = subject_of(pin).names, subject_of(other).names
-        is_named = bool(pinned) and (pinned <= named | words_in(other.path) or (bool(named) and named <= pinned))
-        return is_named and not _pins_a_dependency(other)
-    if strictly:
-        return kin in (Kinship.CONTAINED, Kinship.OVERLAPPING)
-    is_unique = len(first.value) >= _LONG_ENOUGH_TO_BE_UNIQUE and re.search(r"\d|://", first.value) is not None
-    return kin is not Kinship.DIFFERENT or is_unique
+        is_named = bool(pinned) and (pinned <= (named or words_in(other.path)) or (bool(named) and named <= pinned))
+        return is_named and not _pins_a_dependency(other) and (_defines(other) or _calls_it_a_version(other))
+    if len(first.value) >= _LONG_ENOUGH_TO_BE_UNIQUE and re.search(r"\d|://", first.value):
+        return True
+    if not (_defines(first) or _defines(second)):  # two mentions, as in prose or test data
+        return False
+    if kin is Kinship.UNNAMED:
+        pairs = ((first, second), (second, first))
+        return not strictly and any(_is_own_version(one) and _calls_it_a_version(other) for one, other in pairs)
+    return not _label(first).isdisjoint(_label(second))
+
+
+def _defines(citation: Citation) -> bool:
+    """Whether the line does nothing but give the value a name."""
+    before, after = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    return _DEFINITION_START.fullmatch(before) is not None and _DEFINITION_END.fullmatch(after) is not None
+
+
+def _is_own_version(citation: Citation) -> bool:
+    return subject_of(citation).is_own and _defines(citation) and _calls_it_a_version(citation)
+
+
+def _calls_it_a_version(citation: Citation) -> bool:
+    before = citation.text[: citation.column].lower()
+    return _VERSION_LABEL.search(before) is not None or citation.text.removeprefix("v") == citation.value
+
+
+def _label(citation: Citation) -> frozenset[str]:
+    """The names in the last few words before the value."""
+    return words_in(" ".join(citation.text[: citation.column].split()[-_LABEL_WORDS:]))
 
 
 def _pins_a_dependency(citation: Citation) -> bool:

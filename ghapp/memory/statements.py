@@ -135,7 +135,8 @@ def without_secrets(citation: Citation) -> Citation:
         tuple("" if credential_in(line) else line for line in lines)
         for lines in (citation.before, citation.after, citation.scope)
     )
-    return replace(citation, before=before, after=after, scope=scope)
+    landmarks = tuple(mark for mark in citation.landmarks if not credential_in(mark.shape))
+    return replace(citation, before=before, after=after, scope=scope, landmarks=landmarks)
 
 
 def _why_missing(path: str, tree: Tree) -> str:

@@ -40,8 +40,9 @@ class Verified(Struct, frozen=True, gc=False):
 
     @property
     def out_of_step(self) -> bool:
-        """Whether the places of a value memory hold different values."""
-        return self.memory.kind is Kind.VALUE and len({seen.value for seen in self.sightings if seen.value}) > 1
+        """Whether places that should hold one value hold several."""
+        values = {seen.value for seen in self.sightings if seen.value}
+        return self.memory.kind in (Kind.VALUE, Kind.DECLARED) and len(values) > 1
 
 
 def verify(memory: Memory, tree: Tree, renamed: Mapping[str, str] | None = None) -> Verified:

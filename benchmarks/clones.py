@@ -1,0 +1,63 @@
+"""The public repositories that the benchmarks on memories read, at pinned commits."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ghapp.git.repository import Repository
+
+PINNED = {
+    "BurntSushi/ripgrep": "3fce3b5bb0236da2df6d99672afb8a719642eca7",
+    "argoproj/argo-helm": "af0a9310bacbaa4636018dfe22c801a6d33a5c43",
+    "fastify/fastify": "83e69762aff047940b376fc2a266d143499ef727",
+    "fluxcd/flux2": "da2d22d3690191a315822612085f424e4133b06a",
+    "pallets/flask": "2ac89889f4cc330eabd50f295dcef02828522c69",
+    "prometheus/node_exporter": "a7dcc3a01545180d4f2087db70994cbc3abfed13",
+    "pypa/pip": "6d309205789d368b2749d93fd6193d584811efd5",
+    "redis/redis": "4f8cdc2a1ea53e42955af758aabffee67cb455dd",
+    "rubocop/rubocop": "3a42c622171794510e03999c8d55129b73c5dc8f",
+    "square/okhttp": "1682d9bac8c03dffde2969b0b74d47649d0dbb52",
+}
+
+
+def parser_for(description, repositories):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument(
+        "--clones",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="holds each `git clone --mirror` as NAME, NAME.git, OWNER/NAME or OWNER+NAME/repo",
+    )
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--verbose", action="store_true", help="print each case that went wrong")
+    parser.add_argument(
+        "repositories",
+        nargs="*",
+        default=list(repositories),
+        metavar="OWNER/NAME[@COMMIT]",
+        help="default: %(default)s",
+    )
+    return parser
+
+
+def each_clone(arguments):
+    """Yields the name, the open repository and the pinned commit."""
+    for written in arguments.repositories:
+        name, _, commit = written.partition("@")
+        short = name.rpartition("/")[2]
+        places = [arguments.clones / place for place in (short, f"{short}.git", name, f"{name.replace('/', '+')}/repo")]
+        path = next(filter(Path.is_dir, places), None)
+        if not path:
+            sys.exit(f"No clone of {name}. Run: git clone --mirror https://github.com/{name} {places[1]}")
+        with Repository(path) as repository:
+            yield name, repository, repository.commit(commit or PINNED.get(name, "HEAD"))
+
+
+def percent(part, whole):
+    return f"{100 * part / whole:.2f}%" if whole else "-"
+
+
+def print_table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(map(str, row))} |")

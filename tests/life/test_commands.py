@@ -1,0 +1,64 @@
+import pytest
+
+from ghapp.cli.main import main
+from tests.life.stories import SERVER, SETTINGS, value_memory
+from tests.support.repos import version_files
+
+
+@pytest.fixture
+def lockstep(repo, capsys, monkeypatch, clock):
+    clock.set(1_800_000_000)
+    monkeypatch.setenv("LOGNAME", "maintainer")
+    monkeypatch.chdir(repo.path)
+
+    def run(*arguments, status=0):
+        assert main(list(arguments)) == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+def test_remember_why_and_forget(repo, lockstep):
+    repo.commit({"settings.py": SETTINGS})
+    said = lockstep("remember", "--subject", "Timeout", "--fact", "TIMEOUT_SECONDS is 30.", "--cite", "settings.py:3")
+    assert said.startswith("Remembered ")
+    memory_id = said.split()[1].rstrip(":")
+    commit = repo.commit({"settings.py": SETTINGS.replace("30", "45")})
+    assert lockstep("why", memory_id[:5]).splitlines() == [
+        f"{memory_id} note  Timeout",
+        "TIMEOUT_SECONDS is 45.",
+        "",
+        "Source",
+        "  Stated by maintainer, 2027-01-15",
+        "",
+        "Places",
+        "  settings.py:3  (intact)",
+        "",
+        "Corrections",
+        f"  2027-01-15 corrected at {commit[:10]}: The fact was reworded to match.",
+        "    It said: TIMEOUT_SECONDS is 30.",
+    ]
+    assert lockstep("forget", memory_id).startswith(f"Forgot {memory_id}: Timeout.")
+    assert "Forgotten\n  2027-01-15 by maintainer" in lockstep("why", memory_id)
+    assert "no memory" in lockstep("forget", "0123abcd", status=2)
+
+
+def test_why_shows_the_evidence_of_a_learned_memory(versioned, workspace, lockstep):
+    said = lockstep("why", value_memory(workspace).short_id)
+    assert "Release v2.1.4 (#412)" in said
+    assert "Changes: 1 held" in said
+
+
+def test_paths_are_taken_from_the_current_folder_or_the_root(repo, lockstep, monkeypatch):
+    repo.commit(version_files("v2.1.4"))
+    monkeypatch.chdir(repo.path / "docs")
+    said = lockstep("remember", "--fact", "Red\x1b[31m versions agree.", "--cite", f"api-reference.md:3,{SERVER}:3")
+    assert "\n  api-reference.md:3" in said
+    assert f"\n  ../{SERVER}:3" in said
+    assert "\x1b" not in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_is_cited_however_it_was_saved(repo, lockstep, encoding):
+    repo.commit({"a, b.py": SETTINGS.replace("\n", "\r\n").encode(encoding)})
+    assert "a, b.py:1  import os\n" in lockstep("remember", "--fact", "Imports come first.", "--cite", "a, b.py:1")
