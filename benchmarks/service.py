@@ -8,6 +8,7 @@ repository's latest commits, each opened on its parent and then merged. Exits 1 
 
 import argparse
 import asyncio
+import gc
 import hmac
 import json
 import math
@@ -41,6 +42,16 @@ def linked_files(numbers, version):
     }
 
 
+def linked_repository(service, files):
+    repo = service.github.create_repo()
+    repo.commit(linked_files(range(files), 0))
+    for start in range(0, files, 10):  # a sweeping change would teach little
+        repo.commit(linked_files(range(files)[start : start + 10], 1))
+    repo.install()
+    service.settle(timeout=PATIENCE_SECONDS)
+    return repo
+
+
 def signed(github, payload):
     body = json.dumps(payload).encode()
     signature = hmac.digest(github.app.webhook_secret.encode(), body, "sha256").hex()
@@ -67,6 +78,7 @@ async def fire(service, requests):
 
 def acknowledgement(service, payloads, situation, all_differ):
     probe = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+    gc.freeze()  # collecting the fake GitHub's records would stall the sender
     baseline, _ = asyncio.run(fire(service, [probe] * len(payloads)))
     p99, dropped = asyncio.run(fire(service, [signed(service.github, payload) for payload in payloads]))
     if all_differ:
@@ -90,7 +102,7 @@ def timed_review(service, repo, **change):
 
 def made_up_reviews(service, count):
     """Every other one misses a place."""
-    repo = service.repo(linked_files(range(400), 0), linked_files(range(400), 1))
+    repo = linked_repository(service, 400)
     return [timed_review(service, repo, files=linked_files(range(2 * n, 2 * n + 1 + n % 2), 2)) for n in range(count)]
 
 
@@ -122,13 +134,7 @@ def review_rows(reviews):
 
 def large_review(service):
     """The worst case: every file is cited by a memory, and the last two miss their partners."""
-    everything = range(LARGE_PULL_FILES + 2)
-    repo = service.github.create_repo()
-    repo.commit(linked_files(everything, 0))
-    for start in range(0, len(everything), 50):  # a sweeping change would teach nothing
-        repo.commit(linked_files(everything[start : start + 50], 1))
-    repo.install()
-    service.settle(timeout=PATIENCE_SECONDS)
+    repo = linked_repository(service, LARGE_PULL_FILES + 2)
     pull, seconds, _ = timed_review(
         service, repo, files=linked_files([*range(LARGE_PULL_FILES - 1), LARGE_PULL_FILES], 2)
     )

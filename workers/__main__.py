@@ -1,4 +1,4 @@
-"""A worker: a scheduler, and an RQ process for each lane. An idle one helps out in the quick lane.
+"""A worker: a scheduler, a janitor, and an RQ process for each lane. An idle one helps out in the quick lane.
 
 The first SIGTERM lets running jobs finish; the second abandons them to their leases.
 """
@@ -6,9 +6,9 @@ The first SIGTERM lets running jobs finish; the second abandons them to their le
 import gc
 import importlib
 import logging
-import multiprocessing
 import sys
 import time
+from functools import partial
 from multiprocessing.process import BaseProcess
 
 from ghapp.errors import LockstepError
@@ -17,7 +17,8 @@ from ghapp.logs import configure_logging
 from ghapp.service.tasks import Lane
 from ghapp.serving.supervisor import StopSignals
 from ghapp.settings import Settings
-from workers.process import connect, quieten_rq, work
+from workers.janitor import keep_disk_clear
+from workers.process import connect, fork, quieten_rq, work
 from workers.scheduler import Scheduler
 
 log = logging.getLogger("workers")
@@ -25,7 +26,6 @@ log = logging.getLogger("workers")
 _LANES = ((Lane.QUICK,), (Lane.SLOW, Lane.QUICK), (Lane.LEARNING, Lane.QUICK))
 # What a job would otherwise import afresh after each fork.
 _PRELOADED = ("workers.runner", "ghapp.review.config_parser", "httpcore", "h11", "encodings.idna")
-_TICK_SECONDS = 0.2
 _RESTART_SECONDS = 1
 
 
@@ -40,21 +40,16 @@ def main() -> None:
 
     signals = StopSignals()
     scheduler = Scheduler(settings, connect(settings.redis_url))
-    children: dict[tuple[Lane, ...], BaseProcess] = {}
-    next_start = 0.0
+    duties = [partial(work, settings.redis_url, lanes) for lanes in _LANES] + [partial(keep_disk_clear, settings)]
+    children = [fork(duty) for duty in duties]
+    next_look = 0.0
     log.info("The worker is ready")
     while not signals.count:
-        if time.monotonic() >= next_start:
-            next_start = time.monotonic() + _RESTART_SECONDS
-            for lanes in _LANES:
-                if lanes not in children or not children[lanes].is_alive():
-                    children[lanes] = multiprocessing.get_context("fork").Process(
-                        target=work, args=(settings.redis_url, lanes)
-                    )
-                    children[lanes].start()
+        if time.monotonic() >= next_look:
+            next_look = time.monotonic() + _RESTART_SECONDS
+            children = [child if child.is_alive() else fork(duty) for child, duty in zip(children, duties, strict=True)]
         scheduler.tick()
-        time.sleep(_TICK_SECONDS)
-    _stop(list(children.values()), signals)
+    _stop(children, signals)
 
 
 def _stop(children: list[BaseProcess], signals: StopSignals) -> None:

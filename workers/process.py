@@ -1,11 +1,13 @@
-"""One RQ worker, forked from `python -m workers`. It forks again for each job."""
+"""The processes that `python -m workers` forks. An RQ worker among them forks again for each job."""
 
 import ctypes
 import logging
+import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from multiprocessing.process import BaseProcess
 
 from redis import Redis, RedisError
 from rq import Queue, Worker
@@ -18,6 +20,18 @@ from ghapp.service.tasks import Lane
 _PR_SET_PDEATHSIG = 1
 _REDIS_TIMEOUT_SECONDS = 30  # longer than an idle worker blocks, which is its time to live less 15 seconds
 _TIME_TO_LIVE_SECONDS = 25
+
+
+def fork(run: Callable[[], None]) -> BaseProcess:
+    def as_child() -> None:
+        os.setpgrp()  # Ctrl-C reaches only the parent, which passes it on once
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        _die_with_parent()
+        run()
+
+    child = multiprocessing.get_context("fork").Process(target=as_child)
+    child.start()
+    return child
 
 
 def connect(url: str) -> Redis:
@@ -40,9 +54,6 @@ def quieten_rq() -> None:
 
 def work(redis_url: str, lanes: Sequence[Lane]) -> None:
     """Take from the first lane that has a task, until told to stop or Redis goes away."""
-    os.setpgrp()  # Ctrl-C reaches only the parent, which passes it on once
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    _die_with_parent()
     redis = connect(redis_url)
     queues = TaskQueue(redis).lanes
     try:

@@ -1,12 +1,14 @@
 """The work that is owed, and its way to the workers.
 
-RQ carries only tickets. The task itself stays in Redis until a worker reports it done, with a time at which it is due
-again: its ticket should have been drawn by then, its worker should have renewed its lease, or its retry is up. So
-whichever process dies, and whenever, `requeue_due` finds what it left. All times are read from Redis's clock.
+A task stays in Redis until a worker reports it done, with a time at which it is due: at once when it is new, later when
+its retry is up, its ticket should have been drawn, or its worker should have renewed its lease. `issue_tickets` gives
+RQ a ticket for whatever is due. So whichever process dies, and whenever, its work is found again.
+All times are read from Redis's clock.
 """
 
 import uuid
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from msgspec import json
@@ -21,8 +23,9 @@ LEASE_SECONDS = scaled(15)  # longer than GitHub works on a request, so a dead w
 TIME_LIMITS = {Lane.QUICK: 60, Lane.SLOW: 3 * 3600, Lane.LEARNING: 3 * 3600}
 DUE = "lockstep:tasks:due"
 _TASK = "lockstep:task:"
+_BELL = "lockstep:tasks:bell"
 _LOCKS = "lockstep:tasks:locks"
-_REQUEUED_AT_ONCE = 500
+_ISSUED_AT_ONCE = 500
 
 _PRELUDE = f"""
 local id = ARGV[1]
@@ -31,10 +34,9 @@ local clock = redis.call('TIME')
 local now = clock[1] + clock[2] / 1e6
 local function due_in(seconds) redis.call('ZADD', '{DUE}', now + seconds, id) end
 local function field(name) return redis.call('HGET', task, name) end
-local function issue(ticket)
-    redis.call('HSET', task, 'ticket', ticket)
-    due_in({LEASE_SECONDS})
-    return field('lane')
+local function due_now()
+    redis.call('ZADD', '{DUE}', 'LT', now, id)
+    if redis.call('EXISTS', '{_BELL}') == 0 then redis.call('LPUSH', '{_BELL}', 1) end
 end
 """
 _SUBMIT = """
@@ -44,7 +46,7 @@ redis.call('HSETNX', task, 'since', now)
 redis.call('HSETNX', task, 'asked', now)
 if field('owner') or field('ticket') then return false end
 redis.call('HDEL', task, 'attempts')
-return issue(ARGV[4])
+due_now()
 """
 _CLAIM = f"""
 if not field('task') or field('owner') then return false end
@@ -66,7 +68,7 @@ if not field('asked') then
 end
 redis.call('HDEL', task, 'owner', 'attempts', 'starts')
 redis.call('HSET', task, 'since', field('asked'), 'lane', cjson.decode(field('task')).lane)
-return issue(ARGV[3])
+due_now()
 """
 )
 _RELEASE = (
@@ -77,7 +79,7 @@ redis.call('HSET', task, 'lane', ARGV[4], 'attempts', ARGV[5])
 due_in(field('asked') and math.min(ARGV[3], 1) or ARGV[3])
 """
 )
-_REQUEUE = f"""
+_ISSUE = f"""
 local due = redis.call('ZSCORE', '{DUE}', id)
 if not due or tonumber(due) > now then return false end
 if not field('task') then redis.call('ZREM', '{DUE}', id) return false end
@@ -86,7 +88,9 @@ if field('ticket') and redis.call('LPOS', ARGV[3] .. field('lane'), field('ticke
     return false
 end
 redis.call('HDEL', task, 'owner')
-return issue(ARGV[2])
+redis.call('HSET', task, 'ticket', ARGV[2])
+due_in({LEASE_SECONDS})
+return field('lane')
 """
 # A lock is held for as long as its holder's lease is.
 _LOCK = f"""
@@ -116,12 +120,14 @@ class Claim:
 class TaskQueue:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        self.lanes = {lane: Queue(lane.value, connection=redis, serializer=JSONSerializer) for lane in Lane}
+
+    @cached_property
+    def lanes(self) -> dict[Lane, Queue]:
+        return {lane: Queue(lane.value, connection=self._redis, serializer=JSONSerializer) for lane in Lane}
 
     def submit(self, task: Task) -> None:
         """Once this returns, the task will start at least once more."""
-        ticket = uuid.uuid4().hex
-        self._send(task.id, ticket, self._run(_SUBMIT, task.id, json.encode(task), task.lane.value, ticket))
+        self._run(_SUBMIT, task.id, json.encode(task), task.lane.value)
 
     def claim(self, task_id: str) -> Claim | None:
         """None if the task is done, or in other hands."""
@@ -137,20 +143,24 @@ class TaskQueue:
 
     def finish(self, claim: Claim) -> None:
         """A task that was asked for again while it ran goes back into the queue."""
-        ticket = uuid.uuid4().hex
-        self._send(claim.task.id, ticket, self._run(_FINISH, claim.task.id, claim.owner, ticket))
+        self._run(_FINISH, claim.task.id, claim.owner)
 
     def release(self, claim: Claim, seconds: float, *, failed: bool, lane: Lane | None = None) -> None:
         """Have the task run again later, or soon if it was asked for meanwhile. Only a failure uses up an attempt."""
         attempts = claim.attempt if failed else claim.attempt - 1
         self._run(_RELEASE, claim.task.id, claim.owner, seconds, (lane or claim.lane).value, attempts)
 
-    def requeue_due(self) -> None:
+    def wait_for_tasks(self, seconds: float) -> None:
+        """Returns early, in one of those waiting, when a task is submitted."""
+        self._redis.blpop([_BELL], seconds)
+
+    def issue_tickets(self) -> None:
         now, microseconds = self._redis.time()
-        due: Any = self._redis.zrangebyscore(DUE, 0, now + microseconds / 1e6, start=0, num=_REQUEUED_AT_ONCE)
+        due: Any = self._redis.zrangebyscore(DUE, 0, now + microseconds / 1e6, start=0, num=_ISSUED_AT_ONCE)
         for task_id in map(bytes.decode, due):
             ticket = uuid.uuid4().hex
-            self._send(task_id, ticket, self._run(_REQUEUE, task_id, ticket, Queue.redis_queue_namespace_prefix))
+            if lane := self._run(_ISSUE, task_id, ticket, Queue.redis_queue_namespace_prefix):
+                self._send(task_id, ticket, Lane(lane.decode()))
 
     def lock(self, claim: Claim, name: str) -> bool:
         return bool(self._run(_LOCK, claim.task.id, claim.owner, name))
@@ -169,17 +179,15 @@ class TaskQueue:
     def _run(self, script: str, *arguments: str | bytes | float) -> Any:
         return self._redis.register_script(_PRELUDE + script)([], arguments)
 
-    def _send(self, task_id: str, ticket: str, lane_name: bytes | None) -> None:
-        if lane_name:
-            lane = Lane(lane_name.decode())
-            with self._redis.pipeline() as pipeline:
-                self.lanes[lane].enqueue_call(
-                    "workers.runner.run_task",
-                    (task_id,),
-                    job_id=ticket,
-                    timeout=TIME_LIMITS[lane],
-                    result_ttl=0,
-                    failure_ttl=3600,
-                    pipeline=pipeline,
-                )
-                pipeline.execute()
+    def _send(self, task_id: str, ticket: str, lane: Lane) -> None:
+        with self._redis.pipeline() as pipeline:
+            self.lanes[lane].enqueue_call(
+                "workers.runner.run_task",
+                (task_id,),
+                job_id=ticket,
+                timeout=TIME_LIMITS[lane],
+                result_ttl=0,
+                failure_ttl=3600,
+                pipeline=pipeline,
+            )
+            pipeline.execute()

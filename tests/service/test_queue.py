@@ -24,24 +24,27 @@ def queue(redis):
 def time_passes(redis, queue):
     def lapse(task=TASK):
         redis.zadd(DUE, {task.id: 0}, xx=True)
-        queue.requeue_due()
+        queue.issue_tickets()
 
     return lapse
 
 
 def draw(queue, lane=Lane.QUICK):
     """What a worker does first."""
+    queue.issue_tickets()
     ticket = queue.lanes[lane].fetch_job(queue.lanes[lane].pop_job_id())
     return queue.claim(*ticket.args)
 
 
 def tickets(queue, lane=Lane.QUICK):
+    queue.issue_tickets()
     return queue.lanes[lane].count
 
 
 def test_equal_tasks_merge_however_long_they_wait(queue, time_passes):
     for task in (TASK, TASK, review_pull(1, 2, 4), learn_history(1, 2)):
         queue.submit(task)
+        queue.issue_tickets()
     time_passes()
     assert (tickets(queue), tickets(queue, Lane.LEARNING), queue.owed()) == (2, 1, 3)
 
@@ -59,8 +62,8 @@ def test_a_task_asked_for_while_it_runs_runs_once_more_afterwards(queue):
 
 def test_a_ticket_lost_before_its_claim_is_issued_again(queue, time_passes):
     queue.submit(TASK)
+    queue.issue_tickets()
     queue.lanes[Lane.QUICK].pop_job_id()
-    queue.requeue_due()
     assert tickets(queue) == 0
     time_passes()
     assert draw(queue).task == TASK
@@ -83,7 +86,6 @@ def test_a_silent_worker_loses_its_task_and_its_locks(queue, time_passes):
 def test_only_failures_use_up_attempts(queue, time_passes):
     queue.submit(TASK)
     queue.release(draw(queue), 600, failed=True)
-    queue.requeue_due()
     assert tickets(queue) == 0
     time_passes()
     queue.release(draw(queue), 600, failed=False, lane=Lane.SLOW)
