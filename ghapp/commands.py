@@ -45,8 +45,8 @@ def _block_opened_by(line: str) -> re.Pattern[str] | None:
     if fence := _FENCE.match(line):
         return re.compile(rf"^\s*{fence[1][0]}{{{len(fence[1])},}}\s*$")
     prose = _CODE_SPAN.sub("", line).lower()
-    for opening in _HTML_OPENING.finditer(prose):
-        end = f"</{opening[1]}>" if opening[1] else "-->"
-        if prose.find(end, opening.end()) < 0:
+    last_openings = {f"</{tag[1]}>" if tag[1] else "-->": tag.end() for tag in _HTML_OPENING.finditer(prose)}
+    for end, position in last_openings.items():
+        if prose.find(end, position) < 0:
             return re.compile(end, re.IGNORECASE)
     return None

@@ -17,7 +17,7 @@ InDiff = Callable[[str, int, int], bool]  # whether a file's lines, first to las
 _MAX_SUGGESTION_BYTES = 8000
 _MAX_UNANCHORED = 20
 _EARLIER = "What Lockstep had found"
-_HINT = re.compile(r"\n\n<sub>Intended\? [^\n]*</sub>\Z")
+_HINT = re.compile(r"\n\n<sub>Intended\? [^\n]*</sub>")
 _SUGGESTION = re.compile(r"^(`{3,})suggestion$", re.MULTILINE)
 _SLASH_COMMAND = re.compile(r"\s*/[a-z]", re.IGNORECASE)
 

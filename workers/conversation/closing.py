@@ -61,7 +61,7 @@ def _catch_up(job: Job, pull: Pull, ledger: Ledger) -> None:
     repository = job.mirror.repository
     base = repository.find_commit(ledger.base) or repository.find_commit(pull.base.sha)
     if base and repository.merge_base(base, pull.head.sha):
-        verdict = review(repository, job.store, base, pull.head.sha, Config())
+        verdict = review(repository, job.store, base, pull.head.sha, Config(), description=pull.body or "")
         note_absences(ledger, verdict, repository.tree(pull.head.sha))
 
 
