@@ -27,7 +27,7 @@ DONE = "Done."
 CLOSED = "This pull request is closed, so there is nothing to review."
 TOO_MANY = f"A comment can hold up to {MAX_COMMANDS} commands. None of these was carried out."
 FROM_MARKER = (
-    "This link is not stored: a `LINT.IfChange` marker in the code declares it. To end it, remove the marker. "
+    "A `LINT.IfChange` marker in the code declares this link. To end it, remove the marker. "
     "To waive it once, add `NO_IFTTT=reason` to the description."
 )
 NEEDS_CITATIONS = (

@@ -69,7 +69,19 @@ def test_a_remembered_link_catches_the_next_pull_request(project):
 
     [comment] = project.open({"limits.py": replace("250", "500")}).threads
     assert "writer linked it to this line" in Page(comment.body).text
-    assert "+Uploads may have up to 500 MB." in comment.body
+    assert "+MAX_UPLOAD_MB: 500" in comment.body
+
+
+def test_a_marker_in_the_code_is_ignored_but_not_forgotten(project):
+    block = "# LINT.IfChange\nCOLOURS = ['red']\n# LINT.ThenChange(//limits.md)\n"
+    project.then(project.repo.push({"colours.py": block}))
+    pull = project.open({"colours.py": replace("red", "blue")})
+    [thread] = pull.threads
+
+    assert "marker links it to this line" in Page(thread.body).text
+    assert "remove the marker" in project.say(pull, "writer", "/lockstep forget", thread)
+    project.say(pull, "writer", "/lockstep ignore", thread)
+    assert pull.check.title == "Nothing to fix (1 ignored)"
 
 
 def test_why_help_recheck_and_mistakes(project):
