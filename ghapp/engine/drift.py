@@ -7,7 +7,8 @@ from ghapp.memory.document import Tree
 from ghapp.memory.kinship import kinship, subject_of
 from ghapp.memory.model import Citation, Feedback, Memory
 from ghapp.memory.roles import is_generated
-from ghapp.memory.values import in_one_literal, is_number
+from ghapp.memory.sharing import pins_a_dependency
+from ghapp.memory.values import in_one_literal, is_distinctive, is_number
 from ghapp.memory.verification import Verified, verify
 from ghapp.review.config import Sensitivity
 from ghapp.review.scoring import COMMENT_CONFIDENCE, with_feedback
@@ -15,6 +16,7 @@ from ghapp.store.memories import MemoryStore
 
 _MAX_MISSED_MOVES = 2  # a place that has sat out more than these is no longer meant to follow
 _MAX_LEADERS = 12
+_DOUBTFUL_MOVES = 3
 
 
 def out_of_step(store: MemoryStore, tree: Tree) -> list[Verified]:
@@ -46,15 +48,26 @@ def _concerned(memory: Memory, feedback: Feedback, tree: Tree) -> tuple[Citation
 
 def _is_data(citation: Citation) -> bool:
     """A name in code that was left behind would have failed the build long ago."""
-    end = citation.column + len(citation.value)
-    return is_number(citation.value) or in_one_literal(citation.text, citation.column, end) or end == len(citation.text)
+    value, end = citation.value, citation.column + len(citation.value)
+    is_written_out = (
+        is_number(value) or in_one_literal(citation.text, citation.column, end) or end == len(citation.text)
+    )
+    return is_written_out and is_distinctive(value)
 
 
 def _before_parting(leader: Citation, follower: Citation) -> float:
-    """How sure the link was just before the leader left the value that the follower still holds."""
+    """How sure the link was just before the leader left the value that the follower still holds.
+
+    People have lived with the difference, so the link must have been seen to hold: several times within one file or
+    for a dependency, whose lines are often moved together by a tool and for no deeper reason.
+    """
+    is_doubtful = leader.path == follower.path or pins_a_dependency(leader) or pins_a_dependency(follower)
     for index in range(max(0, len(leader.steps) - _MAX_MISSED_MOVES), len(leader.steps)):
-        step = leader.steps[index]
+        step, earlier = leader.steps[index], leader.steps[:index]
         if step.old == follower.value != leader.value and step.change > follower.steps[-1].change:
+            events = [event for _, event in pairing.events(earlier, follower.steps)]
+            if len(events) - events.count(pairing.Event.BROKEN) < (_DOUBTFUL_MOVES if is_doubtful else 1):
+                return 0.0
             kin = kinship(subject_of(leader), subject_of(follower))
-            return pairing.confidence(kin, follower.value, leader.steps[:index], follower.steps)
+            return pairing.confidence(kin, follower.value, earlier, follower.steps)
     return 0.0

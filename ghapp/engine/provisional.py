@@ -68,7 +68,7 @@ def _propose(store: MemoryStore, lessons: list[Memory], ref: ChangeRef) -> list[
 def confirm_pull(store: MemoryStore, number: int) -> None:
     """Keep what a pull request taught, now that it is merged into the default branch.
 
-    History usually learns the same and takes over. It does not if the places came in separate, rebased commits.
+    History usually learns the same and takes over. It may not if the places came in separate, rebased commits.
     """
 
     def plan() -> tuple[list[Row], None]:
@@ -90,7 +90,7 @@ def _taught_by(store: MemoryStore, number: int) -> list[Memory]:
 
 def _judged_by_history(store: MemoryStore, live: list[Memory], paths: set[str]) -> defaultdict[Kind, set[str]]:
     """The lines of which history knows what they move with, and what not. One unmerged change cannot overrule it."""
-    names = defaultdict(set)
+    names: defaultdict[Kind, set[str]] = defaultdict(set)
     for memory in (*live, *(old.memory for old in store.superseded(paths))):
         if memory.source.origin is Origin.HISTORY:
             names[memory.kind] |= all_names(place_of(citation) for citation in memory.citations if citation.line)

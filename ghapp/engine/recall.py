@@ -7,7 +7,7 @@ from msgspec import Struct
 from ghapp import clock
 from ghapp.memory.claims import contradiction
 from ghapp.memory.document import Tree
-from ghapp.memory.model import Citation, Feedback, Kind, Memory
+from ghapp.memory.model import Citation, Feedback, Kind, Origin
 from ghapp.memory.ranking import rank
 from ghapp.memory.secrets import credential_in
 from ghapp.memory.verification import Sighting, Status, Verified, verify
@@ -76,15 +76,12 @@ def problem_with(verified: Verified, tree: Tree) -> str:
         holders = {seen.value: seen.label for seen in verified.sightings if seen.value}
         return f"Out of step: {', '.join(f'{label} says {value}' for value, label in list(holders.items())[:3])}."
     changed = [seen for seen in verified.sightings if seen.status is Status.CHANGED]
-    if _is_stated(memory) and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.sightings])):
+    is_stated = memory.source.origin in (Origin.AGENT, Origin.PERSON)
+    if is_stated and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.sightings])):
         return f"The fact says {clash.stated}, but {clash.citation.label} says {clash.found}."
     if changed and memory.kind is Kind.NOTE:
         return f"{changed[0].label} has changed since this was stored."
     return ""
-
-
-def _is_stated(memory: Memory) -> bool:
-    return bool(memory.checked) or not memory.evidence
 
 
 def _as_now(seen: Sighting, tree: Tree) -> Citation:

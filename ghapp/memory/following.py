@@ -29,8 +29,11 @@ class Advance:
         self._by_old_path = {file.old_path: file for file in files if file.old_path}
         self._renamed = {path: file.new_path for path, file in self._by_old_path.items() if file.new_path}
 
-    def follow(self, citation: Citation) -> Citation | None:
-        """The citation anchored in the new tree, or None if its place is gone."""
+    def follow(self, citation: Citation, *, whatever_it_says: bool = False) -> Citation | None:
+        """The citation anchored in the new tree, or None if its place is gone.
+
+        With `whatever_it_says`, a line that was replaced one for one is still the place, however unlike it is now.
+        """
         if not citation.line:
             seen = sight(citation, self._new, self._renamed)
             path = self._folder_after(citation.path) if seen.status is Status.GONE else seen.path
@@ -39,7 +42,11 @@ class Advance:
         if file and not (self._old and sight(citation, self._old).status is Status.INTACT):
             file = None  # the diff's line numbers are not the citation's
         place = (_through(file, citation.line) if file else None) or self._by_content(citation, file)
-        place = place or self._in_another_file(citation) or (_edited_in_place(file, citation) if file else None)
+        place = (
+            place
+            or self._in_another_file(citation)
+            or (_edited_in_place(file, citation, whatever_it_says) if file else None)
+        )
         document = self._new.document(place[0]) if place else None
         if not place or not document or not document.text(place[1]):
             return None
@@ -101,7 +108,7 @@ def _through(file: FileChange, line: int) -> tuple[str, int] | None:
     return (file.new_path, rewrite.new_line) if rewrite else None
 
 
-def _edited_in_place(file: FileChange, citation: Citation) -> tuple[str, int] | None:
+def _edited_in_place(file: FileChange, citation: Citation, whatever_it_says: bool) -> tuple[str, int] | None:
     """The line most like the cited one among those that replaced it; for a range, what is left of it."""
     if not file.new_path:
         return None
@@ -111,6 +118,8 @@ def _edited_in_place(file: FileChange, citation: Citation) -> tuple[str, int] | 
             scores = [(SequenceMatcher(None, citation.text, text.strip()[:1000]).ratio(), -n) for n, text in added]
             if scores and max(scores)[0] >= _MIN_SIMILARITY:
                 return file.new_path, -max(scores)[1]
+            if whatever_it_says and len(hunk.removed) == len(hunk.added):
+                return file.new_path, hunk.new_start + citation.line - hunk.old_start
     rest = (n for n, text in enumerate(citation.body, citation.line + 1) if any(map(str.isalnum, text)))
     left = next(filter(None, map(file.surviving_line, rest)), None)
     return (file.new_path, left) if left else None

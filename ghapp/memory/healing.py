@@ -1,5 +1,6 @@
 """Brings a stated memory into line with the default branch, or finds that nothing true is left of it."""
 
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from ghapp.memory.claims import contradiction, mentions, reworded
 from ghapp.memory.document import Tree
 from ghapp.memory.following import Advance
-from ghapp.memory.lifecycle import describe_change
+from ghapp.memory.lifecycle import describe_change, lost_an_anchor
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
 from ghapp.memory.secrets import credential_in
 from ghapp.memory.sharing import COMMENTING
@@ -16,6 +17,7 @@ from ghapp.memory.values import is_number, swaps_between
 from ghapp.memory.verification import sight
 
 _MAX_UNREPAIRED_BREAKS = 2
+_NAME = re.compile(r"[A-Za-z_]\w{3,}")
 
 _Pair = tuple[Citation, Citation]
 
@@ -26,7 +28,7 @@ class Healed(NamedTuple):
 
 
 def healed(memory: Memory, advance: Advance) -> Healed:
-    followed = ((old, advance.follow(old)) for old in memory.citations)
+    followed = ((old, advance.follow(old, whatever_it_says=memory.kind is Kind.DECLARED)) for old in memory.citations)
     pairs = [(old, without_secrets(new)) for old, new in followed if new and _still_shows(memory, new)]
     if len(pairs) < (1 if memory.kind is Kind.NOTE else 2):
         return Healed(None, "The default branch no longer has what it cited." if not pairs else "One place is left.")
@@ -46,7 +48,9 @@ def healed(memory: Memory, advance: Advance) -> Healed:
         new = _reworded(new, [(clash.stated, clash.found)])
         if not clash.citation.value or contradiction(new.fact, citations):
             return Healed(None, f"It says {clash.stated}, but {clash.citation.label} says {clash.found}.")
-    detail = describe_change(memory, new)
+    if memory.kind is Kind.NOTE and (vanished := _vanished_names(new.fact, pairs)):
+        return Healed(None, f"It is about {min(vanished)}, which the cited lines no longer have.")
+    detail = describe_change(memory, new) or ("A cited line was rewritten." if lost_an_anchor(memory, new) else "")
     if new.fact != memory.fact:
         detail = f"{detail} The fact was reworded to match.".strip()
     labels = [(replace(old, path=now.path).label, now.label) for old, now in pairs if old.line]
@@ -105,6 +109,16 @@ def _value_swaps(pairs: list[_Pair]) -> list[tuple[str, str]]:
     cited = "\n".join(text for _, new in pairs for text in (new.text, *new.body))
     swaps = ((old, new - {old}) for old, new in successors.items() if _is_code(old) and not mentions(cited, old))
     return [(old, min(new)) for old, new in swaps if len(new) == 1]
+
+
+def _vanished_names(fact: str, pairs: list[_Pair]) -> set[str]:
+    """The names that the fact shared with its lines, if it shares none any more."""
+    before, after = (
+        {name for cited in side for name in _NAME.findall(" ".join((cited.text, *cited.body))) if _is_code(name)}
+        for side in zip(*pairs, strict=True)
+    )
+    named = set(_NAME.findall(fact))
+    return before & named if after.isdisjoint(named) else set()
 
 
 def _is_code(word: str) -> bool:

@@ -117,11 +117,11 @@ def _related(first: Citation, second: Citation, strictly: bool) -> bool:
     kin = kinship(subject_of(first), subject_of(second))
     if kin in (Kinship.SAME, Kinship.RIVAL):
         return kin is Kinship.SAME
-    if _pins_a_dependency(first) or _pins_a_dependency(second):
-        pin, other = (first, second) if _pins_a_dependency(first) else (second, first)
+    if pins_a_dependency(first) or pins_a_dependency(second):
+        pin, other = (first, second) if pins_a_dependency(first) else (second, first)
         pinned, named = subject_of(pin).names, subject_of(other).names
         is_named = bool(pinned) and (pinned <= (named or words_in(other.path)) or (bool(named) and named <= pinned))
-        return is_named and not _pins_a_dependency(other) and (_defines(other) or _calls_it_a_version(other))
+        return is_named and not pins_a_dependency(other) and (_defines(other) or _calls_it_a_version(other))
     if len(first.value) >= _LONG_ENOUGH_TO_BE_UNIQUE and re.search(r"\d|://", first.value):
         return True
     if not (_defines(first) or _defines(second)):  # two mentions, as in prose or test data
@@ -152,7 +152,7 @@ def _label(citation: Citation) -> frozenset[str]:
     return words_in(" ".join(citation.text[: citation.column].split()[-_LABEL_WORDS:]))
 
 
-def _pins_a_dependency(citation: Citation) -> bool:
+def pins_a_dependency(citation: Citation) -> bool:
     """Such lines stand by the hundred in one repository, so some are bound to have the same version."""
     if has_generated_name(citation.path) or _PIN.search(citation.text[: citation.column]):
         return True

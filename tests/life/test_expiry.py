@@ -74,16 +74,15 @@ def test_a_merge_confirms_it(repo, workspace, push, clock, closed_first):
     assert workspace.store.find(memory.id) == value_memory(workspace)
 
 
-def test_a_rebase_merge_confirms_what_history_cannot_see(repo, workspace, push, clock):
-    for path in (CLIENT, SERVER):
-        taught = push({path: version_files("v2.2.0")[path]})
-        for number in range(12):
-            push({"notes.txt": f"{path} {'x' * number}"})
+def test_a_merge_confirms_it_also_where_history_learns_nothing(repo, workspace, push, clock):
+    [memory] = push(version_files("v2.2.0"))
     repo.git("merge", "-q", "pr7")
+    repo.commit()
     confirm_pull(workspace.store, 7)
+    workspace.learn(max_changes=1)
     clock.advance(days=400)
     repo.replace("v2.2.0", "v2.3.0", CLIENT)
-    assert (missed(workspace), workspace.store.find(taught[0].id).expires) == ([SERVER], 0)
+    assert (missed(workspace), workspace.store.find(memory.id).expires) == ([DOCS, SERVER], 0)
 
 
 def test_the_default_branch_refutes_it_by_changing_one_place_alone(repo, workspace, push):

@@ -93,6 +93,19 @@ def test_a_memory_with_nothing_left_to_cite_is_retired(project, workspace):
     assert (after_learning(workspace, memory).state, workspace.store.recent()) == ("retired", [])
 
 
+def test_a_note_about_a_name_that_went_is_retired(project, workspace):
+    memory = workspace.remember(LOADING, AGENT).memory
+    project.commit({"settings.py": SETTINGS.replace("load_settings(path)", "main(path, *, strict)")})
+    assert after_learning(workspace, memory).revisions[0].detail.startswith("It is about load_settings")
+
+
+def test_a_declared_place_outlasts_any_rewrite_of_its_line(project, workspace):
+    memory = workspace.remember(Statement("", "These go together.", ["settings.py:3", "other.py:1"]), PERSON).memory
+    project.commit({"other.py": "from platform import python_version\n"})
+    now = after_learning(workspace, memory)
+    assert (now.state, now.memory.citations[1].text) == ("live", "from platform import python_version")
+
+
 def test_a_removed_line_is_not_taken_for_its_lookalike(repo, workspace):
     first, second = "def a():\n    retry(times=3)\n", "def b():\n    retry(times=3)\n"
     repo.commit({"jobs.py": first + second})
