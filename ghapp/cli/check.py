@@ -5,7 +5,14 @@ import json
 from collections.abc import Iterator
 
 from ghapp.cli.batch import answer_requests
-from ghapp.cli.common import add_repo_argument, output_style, path_locator, progress_bar
+from ghapp.cli.common import (
+    add_repo_argument,
+    add_server_argument,
+    open_workspace,
+    output_style,
+    path_locator,
+    progress_bar,
+)
 from ghapp.engine.fix import Fixes, apply_fixes
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
@@ -20,6 +27,7 @@ FINDINGS = 1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_repo_argument(parser)
+    add_server_argument(parser)
     parser.add_argument("--base", metavar="REV", help="what it will be merged into (default: the default branch)")
     parser.add_argument("--head", metavar="REV", help="the change (default: the working tree, untracked files too)")
     parser.add_argument("--fix", action="store_true", help="write the exact fixes, then report what is left")
@@ -37,8 +45,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.batch and (
         arguments.base or arguments.head or arguments.fix or arguments.format not in (None, "json")
     ):
-        raise LockstepError("--batch reads its revisions from standard input and writes JSON. It takes only --repo.")
-    with Workspace(arguments.repo) as workspace:
+        raise LockstepError(
+            "--batch reads its revisions from standard input and writes JSON. It takes only --repo and --server."
+        )
+    with open_workspace(arguments) as workspace:
         if arguments.batch:
             answer_requests(workspace)
             return 0

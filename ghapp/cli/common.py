@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ghapp.engine.workspace import Workspace
+from ghapp.render.printable import printable_lines
 from ghapp.render.style import Style
 
 _SECONDS_BEFORE_BAR = 0.3
@@ -16,6 +18,22 @@ def add_repo_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repo", type=Path, default=Path(), metavar="PATH", help="the clone, or a folder in it (default: here)"
     )
+
+
+def add_server_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--server", metavar="URL", help="use the memories of the App at this address, with your token")
+
+
+def open_workspace(arguments: argparse.Namespace) -> Workspace:
+    if arguments.server is None:
+        return Workspace(arguments.repo)
+    from ghapp.agents.shared.workspace import SharedWorkspace  # only this needs an HTTP library
+
+    return SharedWorkspace(arguments.repo, arguments.server, tell)
+
+
+def tell(notice: str) -> None:
+    print(f"lockstep: {printable_lines(notice)}", file=sys.stderr)
 
 
 def count(text: str) -> int:
@@ -57,6 +75,10 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
 
 def path_locator(work_tree: Path | None) -> Callable[[str], str]:
     """In a folder of the clone, paths are shown from there, as git does, so that they can be opened."""
-    if not work_tree or (here := Path.cwd()) == work_tree or not here.is_relative_to(work_tree):
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:  # switching branches can remove the folder we stand in
+        return str
+    if not work_tree or here == work_tree or not here.is_relative_to(work_tree):
         return str
     return lambda path: os.path.relpath(work_tree / path, here) + "/" * path.endswith("/")

@@ -3,8 +3,14 @@
 import argparse
 import json
 
-from ghapp.cli.common import add_repo_argument, output_style, path_locator, progress_bar
-from ghapp.engine.workspace import Workspace
+from ghapp.cli.common import (
+    add_repo_argument,
+    add_server_argument,
+    open_workspace,
+    output_style,
+    path_locator,
+    progress_bar,
+)
 from ghapp.memory.verification import verify
 from ghapp.render.json import verified_json
 from ghapp.render.listing import memory_listing
@@ -12,11 +18,12 @@ from ghapp.render.listing import memory_listing
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_repo_argument(parser)
+    add_server_argument(parser)
     parser.add_argument("--json", action="store_true", help="print an array of memory JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with Workspace(arguments.repo) as workspace:
+    with open_workspace(arguments) as workspace:
         with progress_bar("Learning") as progress:
             checkpoint = workspace.learn(progress=progress)
         checkout = workspace.checkout()

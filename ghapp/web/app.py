@@ -14,6 +14,7 @@ from redis.retry import Retry
 
 from ghapp.settings import Settings
 from ghapp.web import health, metrics, setup, webhook
+from ghapp.web.memory import routes as memory
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
     app.include_router(health.router)
     app.include_router(metrics.router)
     app.include_router(setup.router)
+    app.include_router(memory.router)
     return app
 
 

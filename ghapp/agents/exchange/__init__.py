@@ -1,0 +1,1 @@
+"""Memory JSON on its way into and out of a store."""

@@ -1,0 +1,1 @@
+"""An agent's own notes, as text files in three scopes."""

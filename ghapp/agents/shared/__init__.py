@@ -1,0 +1,1 @@
+"""The App's memories, as a clone reaches them with --server."""

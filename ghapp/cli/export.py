@@ -1,0 +1,57 @@
+"""Write everything that is remembered, forgotten memories included, to standard output."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ghapp import clock
+from ghapp.agents.exchange.lines import write_lines
+from ghapp.agents.exchange.markdown import MAX_MEMORIES, agents_section
+from ghapp.agents.standing import first_that_verify
+from ghapp.cli.common import add_repo_argument, add_server_argument, open_workspace, progress_bar, tell
+from ghapp.engine.workspace import Workspace
+from ghapp.git.repository import Repository
+from ghapp.memory.ranking import rank
+from ghapp.store.archive import Entry, dump
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_repo_argument(parser)
+    add_server_argument(parser)
+    parser.add_argument(
+        "--format",
+        choices=("jsonl", "markdown"),
+        default="jsonl",
+        help="JSON lines for `import` (the default), or a section for an AGENTS.md",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.server is not None and arguments.format == "jsonl":
+        output = write_lines(_from_server(arguments.server, arguments.repo))
+    else:
+        with open_workspace(arguments) as workspace, progress_bar("Learning") as progress:
+            workspace.learn(progress=progress)
+            is_markdown = arguments.format == "markdown"
+            output = iter([_markdown(workspace).encode()]) if is_markdown else write_lines(dump(workspace.store))
+    sys.stdout.buffer.writelines(output)
+    return 0
+
+
+def _from_server(url: str, path: Path) -> list[Entry]:
+    """Fails if it is down: a backup of the server must not quietly turn into one of this clone."""
+    from ghapp.agents.shared.replica import replica_for
+
+    with Repository(path) as repository:
+        replica = replica_for(url, repository)
+    replica.sync(tell)
+    return replica.entries
+
+
+def _markdown(workspace: Workspace) -> str:
+    memories = workspace.store.recent()
+    best = rank(memories, "", (), workspace.store.feedback(memories), clock.now())
+    listed = first_that_verify(best, workspace.checkout(), MAX_MEMORIES)
+    # Sorted, so that the file changes little from one export to the next.
+    listed.sort(key=lambda verified: (verified.sightings[0].path, verified.memory.id))
+    return agents_section(listed, len(memories)) + "\n"

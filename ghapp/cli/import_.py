@@ -1,0 +1,74 @@
+"""Merge an export, or bare memories with subject, fact and citations, into the store: all of them or none."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ghapp.agents.exchange.importing import Imported, import_entries
+from ghapp.agents.exchange.lines import read_lines
+from ghapp.cli.common import add_repo_argument, add_server_argument, tell
+from ghapp.engine.remember import draft
+from ghapp.engine.workspace import Workspace
+from ghapp.errors import LockstepError
+from ghapp.git.checkout import default_branch_tip
+from ghapp.git.repository import Repository
+from ghapp.memory.model import Origin
+from ghapp.render.terminal import plural
+from ghapp.store.archive import Entry
+
+MAX_FILE_BYTES = 256_000_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_repo_argument(parser)
+    add_server_argument(parser)
+    parser.add_argument("file", metavar="FILE", help="JSON lines or a JSON array; - reads standard input")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    raw = _read(arguments.file)
+    with Workspace(arguments.repo) as workspace:
+        repository = workspace.repository
+        checkout, default = workspace.checkout(), repository.tree(default_branch_tip(repository))
+        entries = read_lines(raw, lambda statement, source: draft(checkout, statement, source, default=default))
+        if arguments.server is None:
+            print(_summary(import_entries(workspace.store, entries)))
+        else:
+            print(_summary(_send(arguments.server, repository, entries)))
+            if any(entry.memory and entry.memory.source.origin is Origin.PERSON for entry in entries):
+                print("The server keeps what is new to it as an agent's. To declare it, comment `/lockstep remember`.")
+    return 0
+
+
+def _read(name: str) -> bytes:
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise LockstepError(f"cannot read {name}: {error.strerror}.") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise LockstepError(f"{name} has more than {MAX_FILE_BYTES:,} bytes. Split it between lines.")
+    return raw
+
+
+def _send(server: str, repository: Repository, entries: list[Entry]) -> Imported:
+    from ghapp.agents.shared.client import ServerDown
+    from ghapp.agents.shared.replica import replica_for
+
+    replica = replica_for(server, repository)
+    try:
+        replica.sync(tell)
+        return replica.client.import_entries(entries)
+    except ServerDown as error:
+        raise LockstepError(f"{error} The import is not confirmed. Run it again: repeating one is harmless.") from None
+
+
+def _summary(imported: Imported) -> str:
+    parts = [
+        f"Imported {plural(imported.memories, 'memory', 'memories')} and {plural(imported.tombstones, 'tombstone')}."
+    ]
+    if imported.unchanged:
+        parts.append(f"Already there: {imported.unchanged}.")
+    if imported.left_out:
+        parts.append(f"Left out: {imported.left_out} (forgotten, said by another memory, or for history to teach).")
+    return " ".join(parts)

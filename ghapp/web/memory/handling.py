@@ -1,0 +1,93 @@
+"""What every route of the API does around its own work."""
+
+import logging
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from redis import Redis, ResponseError
+from starlette.requests import ClientDisconnect
+
+from ghapp.errors import LockstepError
+from ghapp.github.errors import GitHubError, RateLimited, Refused
+from ghapp.store.lookup import UnknownMemory
+from ghapp.web.dependencies import CurrentSettings, SharedRedis
+from ghapp.web.memory.access import Access, admit, bad_token, not_found
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_DISK_MILLISECONDS = 3000
+# Threads of its own, so that callers who wait for GitHub never keep a webhook waiting.
+_threads = CapacityLimiter(16)
+_bearer = HTTPBearer(auto_error=False, description="A GitHub token.")
+
+
+async def answer(work: Callable[[], T]) -> T:
+    try:
+        return await to_thread.run_sync(work, limiter=_threads)
+    except RateLimited as error:
+        raise HTTPException(429, str(error), {"Retry-After": str(math.ceil(error.seconds))}) from None
+    except Refused as error:
+        raise bad_token() if error.status == 401 else not_found() from None
+    except GitHubError as error:
+        log.warning("The memory API could not ask GitHub: %s", error)
+        raise HTTPException(503, f"{error} Nothing was changed.") from None
+    except UnknownMemory as error:
+        raise HTTPException(404, str(error)) from None
+    except LockstepError as error:
+        raise HTTPException(422, str(error)) from None
+
+
+async def _reader(
+    owner: str,
+    repo: str,
+    request: Request,
+    settings: CurrentSettings,
+    redis: SharedRedis,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
+) -> Access:
+    token, address = bearer.credentials if bearer else "", request.client.host if request.client else ""
+    return await answer(lambda: admit(settings, redis, token, address, owner, repo))
+
+
+Reader = Annotated[Access, Depends(_reader)]
+
+
+async def _writer(access: Reader) -> Access:
+    await answer(access.require_writer)
+    return access
+
+
+Writer = Annotated[Access, Depends(_writer)]
+
+
+async def read_body(request: Request, limit: int) -> bytes:
+    """Routes read their own bodies: FastAPI would take in any size, and before it knows who is calling."""
+    too_large = HTTPException(413, f"The body may have {limit:,} bytes at most. Send less at a time.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise too_large
+    except ClientDisconnect:
+        raise HTTPException(400, "The body was cut short.") from None
+    return bytes(body)
+
+
+def wait_for_disk(redis: Redis) -> None:
+    """With `appendfsync always` a write is on disk once Redis answers. Otherwise Redis 7.2 can be told to wait."""
+    pipeline: Any = redis.pipeline(transaction=False)
+    with pipeline:
+        # WAITAOF covers one connection's writes, and with them all that stands before them in the log.
+        pipeline.set("lockstep:api:written", 1)
+        pipeline.execute_command("WAITAOF", 1, 0, _DISK_MILLISECONDS)
+        _, synced = pipeline.execute(raise_on_error=False)
+    if not isinstance(synced, ResponseError) and not synced[0]:
+        raise HTTPException(503, "Redis did not get this onto its disk in time. Send it again.")

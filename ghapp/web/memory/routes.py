@@ -1,0 +1,190 @@
+"""The routes under /memory/v0."""
+
+import gzip
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import structs
+
+from ghapp import clock
+from ghapp.agents.exchange.importing import import_entries
+from ghapp.agents.exchange.lines import line_json, read_lines, write_lines
+from ghapp.agents.exchange.records import agent_in, decode, one_object, statement_from
+from ghapp.engine.remember import draft, remember
+from ghapp.errors import LockstepError
+from ghapp.memory.citations import MAX_CITATIONS
+from ghapp.memory.model import Memory, Origin, Source, digest
+from ghapp.memory.ranking import rank
+from ghapp.render.json import Json, memory_json
+from ghapp.store import stated
+from ghapp.store.archive import Entry, dump
+from ghapp.store.memories import MemoryStore
+from ghapp.store.tables import META
+from ghapp.web.memory import rates, schemas
+from ghapp.web.memory.claims import as_claimed_by
+from ghapp.web.memory.handling import Reader, Writer, answer, read_body, wait_for_disk
+from ghapp.web.memory.trees import DefaultBranch, SentFiles
+
+MAX_STORE_BYTES = 8_000_000  # room for the cited files
+MAX_IMPORT_BYTES = 64_000_000
+MAX_USED_BYTES = 100_000
+MAX_PAGE = 1000
+_LINES = "application/x-ndjson"
+
+router = APIRouter(
+    prefix="/memory/v0/{owner}/{repo}", tags=["memory"], responses=schemas.problems(401, 404, 422, 429, 503)
+)
+_WRITING = schemas.problems(403, 413)
+
+Limit = Annotated[int, Query(ge=0, description=f"More than {MAX_PAGE} counts as {MAX_PAGE}.")]
+Offset = Annotated[int, Query(ge=0, le=10**9, description="How many to skip. A `Link` header names the next page.")]
+
+
+@router.put(
+    "",
+    response_model=schemas.Stored,
+    response_model_exclude_unset=True,
+    responses=_WRITING,
+    openapi_extra=schemas.STORE_BODY,
+)
+async def store_memory(request: Request, access: Writer) -> Json:
+    """Check a memory's citations and store it as an agent's. The same fact again refreshes it."""
+    body = await read_body(request, MAX_STORE_BYTES)
+
+    def work() -> Json:
+        store, fields = access.store(), one_object(decode(body))
+        statement, source = statement_from(fields), Source(Origin.AGENT, agent_in(fields, "api"), access.login)
+        with access.github() as github:
+            default = DefaultBranch(github, access.repo.full_name)
+            remembered = remember(store, SentFiles(_files(fields), default), statement, source, default=default)
+        wait_for_disk(access.redis)
+        return line_json([Entry(memory=remembered.memory)]) | {"result": remembered.result}
+
+    return await answer(work)
+
+
+@router.get("/enabled")
+async def enabled(access: Reader) -> schemas.Enabled:
+    """Whether Lockstep is installed on the repository."""
+    return schemas.Enabled(enabled=access.enabled)
+
+
+@router.get("/recent", response_model=list[schemas.Memory], response_model_exclude_unset=True)
+async def recent(
+    request: Request, response: Response, access: Reader, limit: Limit = 10, offset: Offset = 0
+) -> list[Json]:
+    """Live memories, newest first."""
+    limit = min(limit, MAX_PAGE)
+    return _page(request, response, await answer(lambda: access.store().recent(limit + 1, offset)), limit, offset)
+
+
+@router.get("/search", response_model=list[schemas.Memory], response_model_exclude_unset=True)
+async def search(
+    request: Request,
+    response: Response,
+    access: Reader,
+    query: Annotated[str, Query(max_length=1000, description="Words to look for.")] = "",
+    path: Annotated[tuple[str, ...], Query(max_length=100, description="A file or a folder; may be repeated.")] = (),
+    limit: Limit = 10,
+    offset: Offset = 0,
+) -> list[Json]:
+    """Live memories that fit the words or the paths, best first."""
+
+    def work() -> list[Memory]:
+        store = access.store()
+        memories, paths = store.recent(), {one.removeprefix("./").strip("/") for one in path} - {"", "."}
+        return rank(memories, query, paths, store.feedback(memories), clock.now())[offset:]
+
+    return _page(request, response, await answer(work), min(limit, MAX_PAGE), offset)
+
+
+@router.delete(
+    "/memories/{id}",
+    response_model=schemas.Forgotten,
+    response_model_exclude_unset=True,
+    responses=schemas.problems(403),
+)
+async def forget(id: str, access: Writer) -> Json:
+    """Forget the memory whose id starts so. Repeating it changes nothing."""
+
+    def work() -> Json:
+        tombstone = access.store().forget(id, access.login)
+        wait_for_disk(access.redis)
+        return line_json([Entry(tombstone=tombstone)])
+
+    return await answer(work)
+
+
+@router.post("/used", status_code=204, responses=_WRITING, openapi_extra=schemas.USED_BODY)
+async def record_use(request: Request, access: Writer) -> None:
+    """Report that agents' memories verified and were used, which keeps them from expiring. Give whole ids."""
+    body = await read_body(request, MAX_USED_BYTES)
+
+    def work() -> None:
+        ids = one_object(decode(body)).get("ids")
+        if not isinstance(ids, list) or len(ids) > schemas.MAX_USED_IDS or not all(isinstance(one, str) for one in ids):
+            raise LockstepError(f"ids must be a list of at most {schemas.MAX_USED_IDS} strings.")
+        stated.refresh(access.store().backend, ids)
+
+    await answer(work)
+
+
+@router.get(
+    "/export",
+    response_class=Response,
+    responses={200: {"content": {_LINES: {}}}, 304: {"description": "Nothing has changed since `If-None-Match`."}},
+)
+async def export(request: Request, access: Reader) -> Response:
+    """Everything that is stored, as JSON lines."""
+
+    def work() -> Response:
+        store = access.store()
+        headers = {"ETag": _revision(store, access.repo.id), "Cache-Control": "private, no-cache"}
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=304, headers=headers)
+        rates.TRANSFERS.spend(access.redis, access.who)
+        content = b"".join(write_lines(dump(store)))
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            content, headers = gzip.compress(content, 1), headers | {"Content-Encoding": "gzip"}
+        return Response(content, headers=headers, media_type=_LINES)
+
+    return await answer(work)
+
+
+@router.post("/import", response_model=schemas.Imported, responses=_WRITING, openapi_extra=schemas.IMPORT_BODY)
+async def import_memories(request: Request, access: Writer) -> Json:
+    """Merge an export or bare memories, all or none. What is new to the server becomes the caller's agent's."""
+    await answer(lambda: rates.TRANSFERS.spend(access.redis, access.who))
+    body = await read_body(request, MAX_IMPORT_BYTES)
+
+    def work() -> Json:
+        store = access.store()
+        with access.github() as github:
+            default = DefaultBranch(github, access.repo.full_name)
+            offered = read_lines(body, lambda statement, source: draft(default, statement, source))
+        imported = import_entries(store, offered, as_claimed_by(access.login, offered, store))
+        wait_for_disk(access.redis)
+        return structs.asdict(imported)
+
+    return await answer(work)
+
+
+def _files(fields: dict[str, Any]) -> dict[str, str]:
+    files = fields.get("files") or {}
+    if not isinstance(files, dict) or len(files) > MAX_CITATIONS or not all(isinstance(t, str) for t in files.values()):
+        raise LockstepError(f"files must map at most {MAX_CITATIONS} paths to their text.")
+    return files
+
+
+def _page(request: Request, response: Response, rest: Sequence[Memory], limit: int, offset: int) -> list[Json]:
+    if 0 < limit < len(rest):
+        following = request.url.include_query_params(offset=offset + limit)
+        response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'
+    return [memory_json(memory) for memory in rest[:limit]]
+
+
+def _revision(store: MemoryStore, repository: int) -> str:
+    """Learning moves the checkpoint, and every other write the generation. Read it before what it stands for."""
+    marks = store.backend.get(META, ["generation", "checkpoint"])
+    return f'W/"{digest(str(repository), repr(sorted(marks.items())))}"'
