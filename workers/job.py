@@ -71,7 +71,9 @@ class Job(ExitStack):
     @cached_property
     def repo(self) -> Repo:
         """The repository as it is now. Events may be old, so only its id is taken from them."""
-        repo = next((repo for repo in self.api.repositories() if repo.id == self.task.repository), None)
+        if not (repo := self._listed_repo()):
+            self.api.forget_token()  # it may date from before the repository was removed and added again
+            repo = self._listed_repo()
         if repo is None or not self.settings.allows(repo.owner):
             raise NotInstalled("Lockstep is no longer installed there, or the account is not allowed.")
         self.repositories.keep(repo.id, self.task.installation)
@@ -125,6 +127,9 @@ class Job(ExitStack):
         slug = self.app.info().slug
         self.redis.set(key, slug, ex=_SLUG_SECONDS)
         return slug
+
+    def _listed_repo(self) -> Repo | None:
+        return next((repo for repo in self.api.repositories() if repo.id == self.task.repository), None)
 
     def _confirm_lease(self) -> None:
         if not self.queue.renew(self.claim):

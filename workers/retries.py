@@ -5,7 +5,7 @@ from rq.timeouts import JobTimeoutException
 
 from ghapp.errors import LockstepError
 from ghapp.git.mirror import FetchError, TooSlow
-from ghapp.github.errors import RateLimited, Unavailable
+from ghapp.github.errors import RateLimited, Suspended, Unavailable
 from ghapp.service.queue import Claim
 from ghapp.service.tasks import Lane
 from ghapp.service.timing import backoff
@@ -13,7 +13,8 @@ from workers.job import Postpone
 
 ATTEMPTS = 5  # over 15 seconds. After these the check run reports the failure, even if attempts go on.
 _FETCH_ATTEMPTS = 20  # two hours
-_OUTAGE_ATTEMPTS = 150  # a day
+_OUTAGE_ATTEMPTS = 2000  # two weeks, after which GitHub itself closes a check run that was left open
+_SUSPENSION_SECONDS = 14 * 86400
 _LONGEST_PAUSE_SECONDS = 600
 
 
@@ -28,6 +29,8 @@ def postponement(error: Exception, claim: Claim) -> Postpone | None:
         return error
     if isinstance(error, RateLimited):
         return Postpone(error.seconds)
+    if isinstance(error, Suspended) and claim.task.repository and claim.waited < _SUSPENSION_SECONDS:
+        return Postpone(3600)
     if isinstance(error, TooSlow | JobTimeoutException) and claim.lane is Lane.QUICK:
         return Postpone(lane=Lane.SLOW)
     return None

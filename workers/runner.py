@@ -77,15 +77,15 @@ def _recover(queue: TaskQueue, claim: Claim, error: Exception) -> str:
     if isinstance(error, LeaseLost):
         log.warning("Stopped: another worker has taken over the task")
         return "taken_over"
-    if isinstance(error, NotInstalled | Suspended):
-        log.info("Dropped: %s", error)
-        queue.finish(claim)
-        return "dropped"
     if later := retries.postponement(error, claim):
         reason = str(error) if isinstance(error, LockstepError) else "it has to wait for other work"
         log.info("Postponed: %s", reason, extra={"seconds": round(later.seconds, 1)})
         queue.release(claim, later.seconds, failed=False, lane=later.lane)
         return "postponed"
+    if isinstance(error, NotInstalled | Suspended):
+        log.info("Dropped: %s", error)
+        queue.finish(claim)
+        return "dropped"
     trace = None if isinstance(error, LockstepError | RedisError) else error
     if (pause := retries.pause_before_retry(error, claim)) is not None:
         log.warning("Will try again: %s", error, exc_info=trace, extra={"seconds": pause})

@@ -34,6 +34,7 @@ class Scheduler:
                 self._submit_periodic()
                 if self._is_troubled:
                     log.info("The worker has resumed")
+                    self._queue.submit(Task("recover_deliveries"))
                 self._is_troubled = False
             self._queue.wait_for_tasks(_TICK_SECONDS)
         except (RedisError, LockstepError) as error:

@@ -2,13 +2,14 @@
 
 import itertools
 import shutil
+import subprocess
 import time
 
 import pytest
 
 from tests.service.stories import CLIENT, DOCS, HARMLESS, HISTORY, SERVER, bump, mirror_of, reviewed
 from tests.support.repos import Repo
-from tests.support.running import wait_for
+from tests.support.running import descendants, wait_for
 
 
 @pytest.fixture
@@ -187,9 +188,17 @@ def test_a_fetch_that_fails_at_any_step_costs_no_mirror(service, repo, faults, r
     assert_reviewed_once(pull)
 
 
-def test_no_token_reaches_the_disk_or_the_log(service, repo):
+def test_no_token_reaches_the_disk_the_log_or_a_command_line(service, repo, faults):
+    commands = []
+
+    def list_commands():
+        pids = ",".join(map(str, descendants(service.pid("worker 1"))))
+        commands.append(subprocess.run(["ps", "-ww", "-o", "args=", "-p", pids], capture_output=True).stdout)
+
+    faults.on("GET", f"{repo.full_name}.git/", list_commands)
     reviewed(service, repo, bump(CLIENT))
+    assert b" fetch " in commands[0]
     files = [path for path in service.data_dir.rglob("*") if path.is_file()]
-    stored = b"".join(path.read_bytes() for path in files) + service.log.encode()
+    stored = b"".join(path.read_bytes() for path in files) + service.log.encode() + commands[0]
     assert any(path.suffix == ".aof" for path in files)
     assert b"ghs_" not in stored and b"eC1hY2Nlc3MtdG9rZW46" not in stored  # the second starts git's Basic header

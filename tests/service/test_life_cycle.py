@@ -98,14 +98,17 @@ def test_a_transferred_repository_keeps_its_memories(service, order):
     assert len(reviewed(service, repo, bump(CLIENT)).review_comments) == 1
 
 
-def test_a_suspended_installation_is_left_alone_and_loses_nothing(service):
+def test_a_suspended_installation_loses_neither_memories_nor_owed_reviews(service):
     repo = service.repo(*HISTORY)
     with service.github.webhooks.held():
         pull = repo.open_pull(bump(CLIENT))
         service.github.suspend(repo.installation)
     service.settle()
     assert pull.checks == []
-    assert Repositories(service.redis, service.github.url).installation_of(repo.id)
+    service.github.unsuspend(repo.installation)
+    service.hurry()
+    service.settle()
+    assert len(pull.review_comments) == 1
 
 
 def test_removal_deletes_mirrors_on_every_machine_and_memories_after_the_grace_period(github, start_service, clock):
