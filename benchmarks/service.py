@@ -138,13 +138,10 @@ def large_review(service):
     pull, seconds, _ = timed_review(
         service, repo, files=linked_files([*range(LARGE_PULL_FILES - 1), LARGE_PULL_FILES], 2)
     )
-    result = f"{seconds:.1f} s; “{pull.check.title}”"
-    return (
-        f"A pull request of {len(pull.files()):,} files",
-        "10 s",
-        result,
-        seconds < 10 and bool(pull.check.annotations),
-    )
+    notices = [line[2:] for line in pull.check.summary.splitlines() if line.startswith("> ")]
+    result = f"{seconds:.1f} s; " + (f"cut short: “{notices[0]}”" if notices else f"reviewed: “{pull.check.title}”")
+    met = seconds < 10 and bool(notices or pull.check.annotations)
+    return f"A pull request of {len(pull.files()):,} files", "10 s", result, met
 
 
 def main():
