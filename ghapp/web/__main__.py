@@ -1,5 +1,6 @@
 """The web process of `lockstep serve`. Its argument is the descriptor of a listening socket."""
 
+import gc
 import os
 import socket
 import sys
@@ -23,6 +24,7 @@ def main() -> None:
         server_header=False,
         timeout_graceful_shutdown=10,
     )
+    gc.freeze()  # or each full collection would walk all that was imported, while deliveries wait
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])
 
 
