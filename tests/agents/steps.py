@@ -17,8 +17,8 @@ FILES = {
     "app/settings.py": 'import os\n\nPROTOCOL_VERSION = "7.14.2"\n',
     "app/log.py": "def log(event, **fields):\n    print(event, fields)\n",
 }
-# Added apart from the settings, so that history does not link the two.
-DEPLOYMENT = {"deploy/agent.yml": "name: agent\nprotocol_version: 7.14.2\n"}
+# Added apart from the settings and under another name, so that history does not link the two.
+DEPLOYMENT = {"deploy/agent.yml": "name: agent\nwire_protocol: 7.14.2\n"}
 HISTORY = (version_files("v2.1.3") | FILES, DEPLOYMENT, version_files("v2.1.4"))
 LINK = {
     "subject": "Protocol version",

@@ -31,7 +31,7 @@ def test_agents_and_review_share_one_memory(service, clone_of, tmp_path):
         incomplete = hosted.open_pull({"app/settings.py": replace("7.14.2", "7.15.0")})
         service.settle()
         [comment] = incomplete.review_comments
-        assert comment.path == "app/settings.py" and "+protocol_version: 7.15.0" in comment.body
+        assert comment.path == "app/settings.py" and "+wire_protocol: 7.15.0" in comment.body
         assert link["id"][:8] in comment.body
 
         assert reader.recall(paths=["app/log.py"]) == []

@@ -60,14 +60,15 @@ def test_a_refusal_says_what_to_correct(agent):
 
 
 def test_a_stored_link_is_checked_like_a_learned_one(agent, project):
-    assert agent.call("store_memory", **LINK).items() >= {"result": "stored", "kind": "value"}.items()
+    stored = agent.call("store_memory", **LINK)
+    assert (stored["result"], stored["kind"]) == ("stored", "value")
     agent.call("store_memory", **NOTE)
     assert agent.call("check_changes")["findings"] == []
     project.replace("7.14.2", "7.15.0", "app/settings.py")
     project.replace("def log(event,", "def log(event, level=2,", "app/log.py")
     report = agent.call("check_changes", base="main")
     [finding] = report["findings"]
-    assert (finding["level"], finding["expected"]) == ("comment", "protocol_version: 7.15.0")
+    assert (finding["level"], finding["expected"]) == ("comment", "wire_protocol: 7.15.0")
     assert "unknown revision" in agent.refusal("check_changes", base="nowhere")
 
 
