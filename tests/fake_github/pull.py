@@ -15,6 +15,7 @@ class Pull:
         self.id = next_id()
         self.created_at = self.updated_at = self.github.now()
         self.head = head_repo.branches[branch]
+        self.former_heads = set()
         self.base_sha = repo.branches[base]  # a snapshot, which pushes to the base leave behind
         self.state, self.closed_at = "open", None
         self.merged_by = self.merge_commit = None
@@ -99,6 +100,7 @@ class Pull:
 
     def synchronize(self, head, by):
         before, self.head = self.head, head
+        self.former_heads.add(before)
         self.base_sha = self.repo.branches[self.base]
         if not self.repo.lagging_fetches:
             self.update_ref()
@@ -146,6 +148,7 @@ class Pull:
     @story
     def reopen(self):
         assert not self.merge_commit
+        self.former_heads.add(self.head)
         self.state, self.closed_at, self.head = "open", None, self.head_repo.branches[self.branch]
         self.update_ref()
         self.emit("reopened", self.author.login)

@@ -212,3 +212,12 @@ def test_an_existing_history_is_served_up_to_a_commit(github, versioned):
     served = github.create_repo(history=versioned.path, at="HEAD~1")
     pull = served.open_pull(head=versioned.git("rev-parse", "HEAD"))
     assert (served.head, len(pull.files())) == (versioned.git("rev-parse", "HEAD~1"), 3)
+
+
+def test_a_head_stays_known_after_a_force_push_though_its_ref_never_arrived(pull):
+    pull.repo.lag_pull_refs(1)
+    forked = pull.repo.open_pull({"c.txt": "first\n"}, fork=True)
+    api, replaced = bot(pull.repo), forked.head
+    api.post("/check-runs", json={"name": "A", "head_sha": replaced})
+    forked.force_push({"c.txt": "second\n"})
+    assert api.get(f"/commits/{replaced}/check-runs").json().get("total_count") == 1

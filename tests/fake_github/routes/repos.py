@@ -14,8 +14,8 @@ def _abilities(role):
 
 def commit_of(repo, ref):
     sha = repo.branches.get(ref) or repo.git.resolve(ref)
-    # The API knows a pull request's head even while its ref lags.
-    sha = sha or next((pull.head for pull in repo.pulls.values() if pull.head == ref), None)
+    # The API knows every head that a pull request has had, even one that its lagging ref never reached.
+    sha = sha or next((ref for pull in repo.pulls.values() if ref in (pull.head, *pull.former_heads)), None)
     if sha is None:
         raise Refusal(422, f"No commit found for SHA: {ref}")
     return sha
