@@ -62,7 +62,7 @@ def test_without_a_server_no_http_library_is_loaded(project):
         "import sys; from ghapp.cli.main import main; main(['check']); main(['export']); main(['import', '-']);"
         "sys.exit(repr({'httpx', 'mcp', 'fastapi', 'githubkit', 'redis'} & set(sys.modules)))"
     )
-    done = subprocess.run([sys.executable, "-c", code], cwd=project.path, input="", capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code], cwd=project.path, input="[]", capture_output=True, text=True)
     assert done.stderr == "set()\n"
 
 

@@ -25,7 +25,8 @@ Anchor = Callable[[Statement, Source], Memory]
 
 def line_json(entries: Sequence[Entry]) -> Json:
     """Shows the first entry's memory."""
-    memory, tombstone = _memory_of(entries[0]), entries[0].tombstone
+    first = entries[0] if entries else Entry()
+    memory, tombstone = _memory_of(first), first.tombstone
     shown = memory_json(memory) if memory else {}
     if tombstone:
         shown["forgotten"] = {"by": tombstone.by, "time": time_json(tombstone.time)}
@@ -34,11 +35,10 @@ def line_json(entries: Sequence[Entry]) -> Json:
 
 def write_lines(entries: Sequence[Entry]) -> Iterator[bytes]:
     """What belongs to no memory rides on the last line, so that other programs meet nothing but memory JSON."""
-    lines = [[entry] for entry in entries if _memory_of(entry)]
-    by_id = {memory.id: line for line in lines if (memory := _memory_of(line[0]))}
+    lines = [[entry] for entry in entries if _memory_of(entry)] or [[]]
+    by_id = {memory.id: line for line in lines if line and (memory := _memory_of(line[0]))}
     for entry in entries:
         if not _memory_of(entry):
-            lines = lines or [[]]
             by_id.get(_owner(entry), lines[-1]).append(entry)
     return (msgspec.json.encode(line_json(line)) + b"\n" for line in lines)
 
@@ -57,8 +57,10 @@ def archived(fields: Mapping[str, Any]) -> list[Entry]:
 
 def read_lines(raw: bytes, anchor: Anchor) -> list[Entry]:
     """Exported lines and bare ones, which become an agent's. The first fault refuses them all."""
+    if not (text := decode(raw)).strip():
+        raise LockstepError("there is nothing to import. An export is never empty: check that it succeeded.")
     entries = []
-    for where, fields in records(decode(raw)):
+    for where, fields in records(text):
         try:
             entries += _entries(fields, anchor)
         except LockstepError as error:

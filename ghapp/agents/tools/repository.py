@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,6 +35,7 @@ class RepositoryMemory:
     def __init__(self, path: Path, server: str | None) -> None:
         self.path, self.server = path, server
         self._first_learning = threading.Thread(target=self._learn, daemon=True)  # it resumes if cut short
+        self._started = time.monotonic()
         self._progress = ""
         self._untold: list[str] = []
 
@@ -108,7 +110,8 @@ class RepositoryMemory:
     @contextmanager
     def _caught_up(self) -> Iterator[tuple[Workspace, bool]]:
         """What was stated is of use even while history cannot be learned, as in a shallow clone."""
-        is_learned = self.has_learned(PATIENCE_SECONDS)
+        # A long history takes minutes, and must not slow every call in that time.
+        is_learned = self.has_learned(max(0, self._started + PATIENCE_SECONDS - time.monotonic()))
         with self._open() as workspace:
             try:
                 if is_learned:

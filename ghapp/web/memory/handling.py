@@ -90,4 +90,6 @@ def wait_for_disk(redis: Redis) -> None:
         pipeline.execute_command("WAITAOF", 1, 0, _DISK_MILLISECONDS)
         _, synced = pipeline.execute(raise_on_error=False)
     if not isinstance(synced, ResponseError) and not synced[0]:
-        raise HTTPException(503, "Redis did not get this onto its disk in time. Send it again.")
+        raise HTTPException(
+            503, "Redis did not write this to disk in time. Send it again, or set `appendfsync always`."
+        )
