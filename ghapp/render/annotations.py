@@ -17,8 +17,7 @@ def annotations(findings: Sequence[Finding]) -> list[dict[str, Any]]:
 
 
 def _annotation(finding: Finding) -> dict[str, Any]:
-    has_no_line = finding.problem in (Problem.MISSING_FILE, Problem.UNKNOWN_TARGET)
-    place = finding.changed if has_no_line else finding.missed
+    place = finding.changed if finding.problem is Problem.MISSING_FILE else finding.missed
     lines = [finding.message]
     if finding.generated:
         lines.append("This file is generated: regenerate it rather than editing it.")

@@ -137,7 +137,9 @@ def _remedy(finding: Finding) -> str:
     if finding.generated:
         return "Run its generator rather than editing it by hand."
     if finding.edit:
-        return _diff(finding.edit)
+        return paragraphs("" if finding.edit.removed else "Add above that line:", _diff(finding.edit))
+    if finding.precedent and finding.problem is Problem.MISSING_EDIT:
+        return paragraphs("It needs its own version of this:", _diff(Edit(0, (), finding.precedent)))
     if finding.precedent:
         return paragraphs("Last time, this was written there:", _diff(Edit(0, (), finding.precedent)))
     return ""

@@ -112,6 +112,12 @@ def test_a_generated_file_is_to_be_regenerated_and_a_precedent_is_shown_as_histo
     assert "Last time, this was written there:\n+| retries |" in said(finding(edit=None, precedent=("| retries |",)))
 
 
+def test_a_copy_is_shown_the_edit_that_it_lacks():
+    copy = finding(problem=Problem.MISSING_EDIT, precedent=("close()",))
+    assert "Add above that line:\n+close()" in said(replace(copy, edit=Edit(11, (), ("close()",))))
+    assert "It needs its own version of this:\n+close()" in said(replace(copy, edit=None))
+
+
 def test_the_grounds_name_whoever_vouches_for_the_link():
     often = replace(API_VERSION, evidence=tuple(ChangeRef(c * 40, pull=n) for n, c in enumerate("abcd")))
     stated = replace(API_VERSION, kind=Kind.DECLARED, source=Source(Origin.PERSON, "", "mona"), fact="Keep them equal")

@@ -3,7 +3,7 @@
 from ghapp.git.objects import GitTree
 from ghapp.memory.model import Kind, Origin, digest
 from ghapp.render.markers import Marker, fingerprint
-from ghapp.review.verdict import Finding, Level, Problem, Verdict
+from ghapp.review.verdict import Level, Verdict
 from ghapp.store.ledgers import Entry, Fate, Ledger
 
 MAX_ENTRIES = 2000
@@ -15,7 +15,7 @@ def note_findings(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
     for finding in verdict.findings:
         memory, entry = finding.memory, ledger.entries.get(finding.key)
         if entry or (finding.level is Level.COMMENT and len(ledger.entries) < MAX_ENTRIES):
-            path = _path_to_mend(finding)
+            path = finding.missed.path
             ledger.entries[finding.key] = Entry(
                 memory.id,
                 path,
@@ -41,10 +41,6 @@ def entries_of(ledger: Ledger, marker: Marker) -> dict[str, Entry]:
         for key, entry in ledger.entries.items()
         if entry.memory == marker.memory or fingerprint(key) in marker.places
     }
-
-
-def _path_to_mend(finding: Finding) -> str:
-    return finding.changed.path if finding.problem is Problem.UNKNOWN_TARGET else finding.missed.path
 
 
 def _content(tree: GitTree, path: str) -> str:
