@@ -93,9 +93,9 @@ def _coincidence(first, second, old):
 
 
 def _name(citation):
-    """The last word before the value; for a bare `version` key, the one on the line above."""
+    """The last word before the value; for a `version` key, the word before that, if need be on the line above."""
     words = re.findall(r"[a-z][a-z0-9_-]+", citation.text[: citation.column].lower())
-    if words == ["version"] and citation.before:
+    if words[-1:] == ["version"] and not (words := words[:-1]) and citation.before:
         words = re.findall(r"[a-z][a-z0-9_-]+", citation.before[0].lower())
     return words[-1:]
 

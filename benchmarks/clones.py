@@ -18,6 +18,16 @@ PINNED = {
     "rubocop/rubocop": "3a42c622171794510e03999c8d55129b73c5dc8f",
     "square/okhttp": "1682d9bac8c03dffde2969b0b74d47649d0dbb52",
 }
+# Read only when named: they show how the results carry over to other repositories.
+FURTHER = {
+    "axios/axios": "23a25af0688d1db2c396deb09229d2271cc24f6c",
+    "cli/cli": "44ee17760709bedf1cad7e452e61751489b81a33",
+    "encode/httpx": "ae1b9f66238f75ced3ced5e4485408435de10768",
+    "git/git": "1a3e64c6c4a623626ff0687008732a8e007e2a1c",
+    "google/gson": "9835b6f90192f79cdf5300c528fc6212455fb6c1",
+    "prometheus-community/helm-charts": "cf408a290aec489277a94450bb3511432477a53a",
+    "sharkdp/bat": "2ba8db9c14e5794572f5ea338c2b90404c9769cb",
+}
 
 
 def parser_for(description, repositories):
@@ -51,7 +61,7 @@ def each_clone(arguments):
         if not path:
             sys.exit(f"No clone of {name}. Run: git clone --mirror https://github.com/{name} {places[1]}")
         with Repository(path) as repository:
-            yield name, repository, repository.commit(commit or PINNED.get(name, "HEAD"))
+            yield name, repository, repository.commit(commit or (PINNED | FURTHER).get(name, "HEAD"))
 
 
 def percent(part, whole):

@@ -74,8 +74,8 @@ def measure(repository, tip, changes, max_pulls, random, report=None):
             while pulls and pulls[-1][0] < commit.time:
                 _, number, head = pulls.pop()
                 try:
-                    learn_from_pull(repository, noisy, commit.parent, head, number)
-                    tallies["noisy"]["pulls"] += 1
+                    taught = learn_from_pull(repository, noisy, commit.parent, head, number)
+                    tallies["noisy"].update(pulls=1, taught=len(taught))
                 except GitError:  # a clone may lack an old pull request's objects
                     continue
             stores = dict(zip(POOLS, (MemoryStore(empty), clean, noisy), strict=True))
@@ -104,8 +104,8 @@ def _share(part, whole):
 
 def main():
     parser = parser_for(__doc__, REPOSITORIES)
-    parser.add_argument("--changes", type=int, default=200, help="for each repository")
-    parser.add_argument("--pulls", type=int, default=400, help="for each repository")
+    parser.add_argument("--changes", type=int, default=150, help="for each repository")
+    parser.add_argument("--pulls", type=int, default=500, help="for each repository")
     arguments = parser.parse_args()
     totals = defaultdict(Counter)
     for name, repository, tip in each_clone(arguments):
@@ -129,7 +129,8 @@ def main():
     clean, noisy = totals["clean"], totals["noisy"]
     alarms = 100 * (noisy["alarms"] - clean["alarms"]) / clean["changes"]
     precision = 100 * (clean["found"] / max(1, clean["named"]) - noisy["found"] / max(1, noisy["named"]))
-    print(f"\n{noisy['pulls']} pull requests cost {precision:.2f} points of precision and {alarms:.2f} of alarms.")
+    print(f"\n{noisy['pulls']} unmerged pull requests taught {noisy['taught']} memories.")
+    print(f"They cost {precision:.2f} points of precision and {alarms:.2f} of alarms.")
     return 0 if precision <= MAX_PRECISION_COST and alarms <= MAX_ALARM_COST else 1
 
 

@@ -11,6 +11,7 @@ from ghapp.cli.common import (
     path_locator,
     progress_bar,
 )
+from ghapp.engine.drift import excusing_old_differences
 from ghapp.memory.verification import verify
 from ghapp.render.json import verified_json
 from ghapp.render.listing import memory_listing
@@ -29,6 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         checkout = workspace.checkout()
         renamed = workspace.repository.renames(checkpoint.commit, checkout.object_id)
         memories = [verify(memory, checkout, renamed) for memory in workspace.store.recent()]
+        memories = excusing_old_differences(workspace.store, workspace.repository.tree(checkpoint.commit), memories)
         locate = path_locator(workspace.repository.work_tree)
     if arguments.json:
         print(json.dumps([verified_json(verified) for verified in memories]))

@@ -31,6 +31,17 @@ def out_of_step(store: MemoryStore, tree: Tree) -> list[Verified]:
     return found
 
 
+def excusing_old_differences(store: MemoryStore, tree: Tree, memories: list[Verified]) -> list[Verified]:
+    """Memories verified on any branch, no longer out of step for a difference that the tip has and does not list."""
+    excused = {memory.id for memory in store.drifted()} - {seen.memory.id for seen in out_of_step(store, tree)}
+    return [
+        replace(verified, may_differ=all(seen.value in ("", seen.citation.value) for seen in verified.sightings))
+        if verified.memory.id in excused
+        else verified
+        for verified in memories
+    ]
+
+
 def _concerned(memory: Memory, feedback: Feedback, tree: Tree) -> tuple[Citation, ...]:
     def is_sure(confidence: float) -> bool:
         return with_feedback(confidence, feedback) >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]

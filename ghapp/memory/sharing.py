@@ -20,10 +20,11 @@ _DEPENDENCY_FILE = re.compile(
     r"|[^/]*(requirements|constraints|vendor)[^/]*\.(txt|in)|requirements/[^/]+"
     r"|[^/]+\.(gemspec|gradle(\.kts)?|versions\.toml|csproj))$"
 )
+_TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__|testdata|fixtures)/|[._](test|spec)\.\w+$|(^|/)test_[^/]*$")
 _PIN = re.compile(r"\w(@v?|[=~>]=)$|^(- )?(uses|rev):")
 _DEFINITION_START = re.compile(r"""v?|[^(),|]{1,100}?(?:[:=>]|#define \w+)\s*["'`]?[\w./:-]{0,60}""")
 _DEFINITION_END = re.compile(r"""[\w./-]{0,60}["'`]?(?:</[\w.-]+>|\.freeze| as const)?[,;]?\s*(?:(?:#|//|/\*).*)?""")
-_VERSION_LABEL = re.compile(r"(version|release|tag)[\W_]*((is|string|str)\W+)?v?$")
+_VERSION_LABEL = re.compile(r"(version|release)[\W_]*((is|string|str)\W+)?v?$")
 _LABEL_WORDS = 5
 _SYNC_TALK = words_in(
     """
@@ -114,6 +115,8 @@ def _all_related(citations: Sequence[Citation], *, strictly: bool = False) -> bo
 
 
 def _related(first: Citation, second: Citation, strictly: bool) -> bool:
+    if _TEST_PATH.search(first.path) and _TEST_PATH.search(second.path):  # tests make their values up
+        return False
     kin = kinship(subject_of(first), subject_of(second))
     if kin in (Kinship.SAME, Kinship.RIVAL):
         return kin is Kinship.SAME
@@ -128,7 +131,8 @@ def _related(first: Citation, second: Citation, strictly: bool) -> bool:
         return False
     if kin is Kinship.UNNAMED:
         pairs = ((first, second), (second, first))
-        return not strictly and any(_is_own_version(one) and _calls_it_a_version(other) for one, other in pairs)
+        is_version = any(_is_own_version(one) and _calls_it_a_version(other) for one, other in pairs)
+        return is_version and not strictly and first.path != second.path
     return not _label(first).isdisjoint(_label(second))
 
 

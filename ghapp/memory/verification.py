@@ -37,12 +37,13 @@ class Sighting(Struct, frozen=True, gc=False):
 class Verified(Struct, frozen=True, gc=False):
     memory: Memory
     sightings: tuple[Sighting, ...]  # one for each citation
+    may_differ: bool = False  # the default branch has lived with these values, and nothing says that it is wrong
 
     @property
     def out_of_step(self) -> bool:
         """Whether places that should hold one value hold several."""
         values = {seen.value for seen in self.sightings if seen.value}
-        return self.memory.kind in (Kind.VALUE, Kind.DECLARED) and len(values) > 1
+        return self.memory.kind in (Kind.VALUE, Kind.DECLARED) and len(values) > 1 and not self.may_differ
 
 
 def verify(memory: Memory, tree: Tree, renamed: Mapping[str, str] | None = None) -> Verified:

@@ -49,6 +49,16 @@ def test_why_shows_the_evidence_of_a_learned_memory(versioned, workspace, lockst
     assert "Changes: 1 held" in said
 
 
+@pytest.mark.parametrize(
+    ("versions", "is_listed"), [(["v2.1.3", "v2.1.4", "v2.2.0"], True), (["v3", "v4", "v5"], False)]
+)
+def test_memories_marks_an_omission_and_not_a_number_that_went_its_own_way(repo, lockstep, versions, is_listed):
+    for version in versions[:2]:
+        repo.commit(version_files(version))
+    repo.commit({SERVER: version_files(versions[2])[SERVER]})
+    assert lockstep("memories").endswith("1 memory, 1 out of step.\n" if is_listed else "1 memory.\n")
+
+
 def test_paths_are_taken_from_the_current_folder_or_the_root(repo, lockstep, monkeypatch):
     repo.commit(version_files("v2.1.4"))
     monkeypatch.chdir(repo.path / "docs")

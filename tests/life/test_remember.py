@@ -119,6 +119,8 @@ def test_the_kind_follows_from_the_author_and_the_lines():
         ({"package.json": '"@babel/core": "1.2.3",', "web/package.json": '"@babel/cli": "1.2.3",'}, Level.HINT),
         ({"requirements.txt": "leftpad==1.2.3", "app.py": 'VERSION = "1.2.3"'}, Level.HINT),
         ({"a.py": 'PARSER_VERSION = "1.2.3"', "b.py": 'THEME_VERSION = "1.2.3"'}, Level.HINT),
+        ({"test/a.js": "version: '1.0.0',", "test/b.js": "version: '1.0.0',"}, Level.HINT),
+        ({"Chart.yaml": "version: 2.14.0", "values.yaml": 'tag: "2.14.0"'}, Level.HINT),
         ({"a.py": "retries = 1", "b.py": "workers = 1"}, None),
         ({"a.py": "debug = true", "b.py": "debug = true"}, None),
         ({"CHANGELOG.md": "## 1.2.3", "app.py": 'VERSION = "1.2.3"'}, None),
