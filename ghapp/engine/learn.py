@@ -8,6 +8,7 @@ from ghapp.git.repository import Repository
 from ghapp.learning.declared import marker_memories
 from ghapp.learning.evidence import LEARNER_VERSION, Evidence
 from ghapp.learning.learner import memories_at, observe
+from ghapp.memory import markers
 from ghapp.memory.changes import Change
 from ghapp.memory.model import ChangeRef, Kind, Memory
 from ghapp.store.evidence import DamagedEvidenceError, EvidenceFile, open_evidence
@@ -15,7 +16,6 @@ from ghapp.store.memories import Checkpoint, MemoryStore
 
 DEFAULT_MAX_CHANGES = 5000
 _CHANGES_PER_SAVE = 1000
-_MARKER_PREFIX = "LINT."
 _MAX_FILES_READ = 200  # for more, asking git which files hold markers is quicker
 
 Progress = Callable[[int, int], None]
@@ -129,13 +129,13 @@ def _publish(
         paths = saved.paths_edited_after(published.changes)
         before = store.learned(paths)
         after = memories_at(saved.evidence, tree, paths, before)
-        marked = paths if len(paths) <= _MAX_FILES_READ else repository.paths_containing(_MARKER_PREFIX, reached.commit)
+        marked = paths if len(paths) <= _MAX_FILES_READ else repository.paths_containing(markers.SIGN, reached.commit)
         cited = [citation.path for memory in before if memory.kind is Kind.DECLARED for citation in memory.citations]
         after += [m for m in marker_memories({*marked, *cited}, tree) if any(c.path in paths for c in m.citations)]
     else:
         before = store.learned()
         after = memories_at(saved.evidence, tree, saved.paths_edited_after(-1), [])
-        after += marker_memories(repository.paths_containing(_MARKER_PREFIX, reached.commit), tree)
+        after += marker_memories(repository.paths_containing(markers.SIGN, reached.commit), tree)
     return store.publish(published, reached, before, after)
 
 

@@ -2,15 +2,14 @@
 
 from ghapp.learning.evidence import FileEvidence
 from ghapp.learning.lesson import EditedFile, Lesson
+from ghapp.learning.precedents import precedent_in
 from ghapp.memory import triggers
-from ghapp.memory.model import Precedent
 from ghapp.memory.roles import has_generated_name
+from ghapp.memory.values import is_distinctive
 
 MAX_FILES = 30  # a larger change says little about which of its files belong together
 MAX_OCCURRENCES = 24
 _MAX_TRIGGERS_PER_FILE = 150
-_PRECEDENT_LINES = 4
-_PRECEDENT_WIDTH = 160
 _MAX_ECHO_LINES = 400
 
 
@@ -21,7 +20,8 @@ def observe(lesson: Lesson) -> None:
     gained = {edited.evidence.id: _gained_text(edited) for edited in changed} if len(changed) > 1 else {}
     folders: set[str] = set()
     for edited in changed:
-        lesson.record.edits[edited.evidence.id] = precedent(edited)
+        lesson.record.edits[edited.evidence.id] = precedent_in(edited.hunks)
+        lesson.record.paths.append(edited.evidence.path)
         if not edited.change.old_path:
             _observe_new_file(edited, changed, gained, lesson)
             continue
@@ -31,16 +31,6 @@ def observe(lesson: Lesson) -> None:
             folders.update(triggers.folders_of(edited.evidence.path))
     for folder in sorted(folders):
         _note(lesson.evidence.edit(folder), {triggers.ANY_EDIT: set()}, {}, "", lesson)
-
-
-def precedent(edited: EditedFile) -> Precedent:
-    """The first thing that the change wrote in the file."""
-    hunk = next((hunk for hunk in edited.hunks if any(map(str.strip, hunk.added))), None)
-    if not hunk:
-        return Precedent(edited.hunks[0].new_start if edited.hunks else 0)
-    first = next(index for index, line in enumerate(hunk.added) if line.strip())
-    lines = hunk.added[first : first + _PRECEDENT_LINES]
-    return Precedent(hunk.new_start + first, tuple(line[:_PRECEDENT_WIDTH] for line in lines))
 
 
 def _is_opaque_edit(edited: EditedFile) -> bool:
@@ -61,6 +51,8 @@ def _fired(edited: EditedFile) -> dict[str, set[str]]:
     for hunk in edited.hunks[: triggers.MAX_HUNKS]:
         for key, name in triggers.hunk_triggers(path, hunk):
             fired.setdefault(key, set()).add(name)
+    if distinctive := {name for names in fired.values() for name in names if name and is_distinctive(name)}:
+        fired[triggers.RENAME] = distinctive
     return fired
 
 

@@ -23,6 +23,7 @@ class Place(Struct, array_like=True, gc=False):
     origin: str
     steps: list[Step]
     link: str = ""
+    sat_out: int = 0  # moves of its link since its own last one
     context: list[str] | None = None  # the lines above, read once a line that names nothing needs them
 
 
@@ -65,6 +66,7 @@ class TwinSet(Struct, array_like=True, gc=False):
 class ChangeRecord(Struct, array_like=True, gc=False):
     ref: ChangeRef
     edits: dict[str, Precedent] = {}  # by file id
+    paths: list[str] = []  # of those files, in the same order, as they were then
     echoes: dict[str, dict[str, list[str]]] = {}  # source file, trigger: the files that gained the trigger's name
     siblings: dict[str, list[str]] = {}  # folder: patterns of the files added along with a new one
 

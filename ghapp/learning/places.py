@@ -8,13 +8,25 @@ from ghapp.learning.evidence import FileEvidence, Place
 from ghapp.learning.lesson import EditedFile, Lesson
 from ghapp.memory.model import Step, digest
 from ghapp.memory.roles import has_generated_name, is_changelog, records_the_past
-from ghapp.memory.values import MAX_LINE_LENGTH, NUMBER, Swap, follow_value, is_distinctive, is_number, shape
+from ghapp.memory.values import (
+    MAX_LINE_LENGTH,
+    MAX_VALUE_LENGTH,
+    NUMBER,
+    Swap,
+    follow_value,
+    is_distinctive,
+    is_number,
+    shape,
+    swaps_between,
+)
 
 MAX_STEPS = 12
 MAX_PLACES_PER_FILE = 4000
 _MAX_SWAPS_PER_LINE = 4
-_MAX_BIRTHS_PER_FILE = 12
-_MAYBE_VERSION = re.compile(r"\.\d+\.\d")
+_MAX_BIRTHS_PER_FILE = 80
+_IMPORT = re.compile(r"""(import|package|from|use|using|require|#include)\b[ (]|(\w+ )?"[\w./-]+"$|.*\brequire\(""")
+_MAYBE_VERSION = re.compile(r"[.@](?:\d+\.\d|[0-9a-f]{40})")
+_DATA = re.compile(r"\.(csv|tsv|svg|log|snap|ipynb|patch|diff)$|(^|/)(test-?data|fixtures?|data|__snapshots__)/")
 
 
 class Move(NamedTuple):
@@ -75,12 +87,17 @@ def _counterparts(edited: EditedFile, place: Place) -> list[tuple[int, str]]:
 
 
 def _move_to(place: Place, line: int, text: str, lesson: Lesson) -> bool:
+    swaps = swaps_between(place.text, text) if not is_number(place.value) and text != place.text else []
+    inside = [swap for swap in swaps if place.column <= swap.column and swap.end <= place.column + len(place.value)]
+    if len(inside) == 1 and "." in inside[0].old and is_number(inside[0].old):  # the version in a URL is what matters
+        place.column, place.value = inside[0].column, inside[0].old
     followed = follow_value(place.text, text, place.column, place.value)
-    if not followed:
+    if not followed or not 0 < len(followed[1]) <= MAX_VALUE_LENGTH:
         return False
     column, value = followed
     if value != place.value:
         place.steps = [*place.steps[1 - MAX_STEPS :], Step(lesson.position, place.value, value, lesson.teaches)]
+        place.sat_out = 0
     place.line, place.column, place.value, place.text = line, column, value, text
     return True
 
@@ -129,12 +146,16 @@ def _begin_swapped(files: list[EditedFile], lesson: Lesson) -> None:
         lines_by_swap[swap.old, swap.new].add((file.id, line))
     for file, line, text, column, swap in found:
         is_joint = len(lines_by_swap[swap.old, swap.new]) > 1 or lesson.evidence.holders.get(swap.old)
+        if has_generated_name(file.path) and not ("." in swap.new and is_number(swap.new)):
+            continue  # a lock file's checksums follow from its versions
         if is_number(swap.new) or (is_joint and _stands_as_value(text, column, swap.new)):
             _begin(file, line, text, column, Step(lesson.position, swap.old, swap.new), lesson)
 
 
 def _stands_as_value(text: str, column: int, value: str) -> bool:
     """Whether a word is quoted, assigned or part of a URL. Other renamed words are code that compilers check."""
+    if _IMPORT.match(text):
+        return False
     before, after = text[:column], text[column + len(value) :]
     is_quoted = any(before.count(quote) % 2 and quote in after for quote in "\"'`")
     is_assigned = before.rstrip().endswith(("=", ":")) and not after.strip(" ,;")
@@ -143,9 +164,9 @@ def _stands_as_value(text: str, column: int, value: str) -> bool:
 
 
 def _begin_born(edited: EditedFile, lesson: Lesson) -> None:
-    """New lines that hold a version may be linked before they ever change. A table of them says too little."""
+    """New lines that hold a version or a commit may be linked before they ever change. Data is not followed."""
     file = edited.evidence
-    if has_generated_name(file.path):
+    if has_generated_name(file.path) or _DATA.search(file.path):
         return
     born = []
     for hunk in edited.hunks:
@@ -158,7 +179,11 @@ def _begin_born(edited: EditedFile, lesson: Lesson) -> None:
     taken = _taken(file)
     for line, text in born if len(born) <= _MAX_BIRTHS_PER_FILE else ():
         for match in NUMBER.finditer(text):
-            if match[0].count(".") == 2 and (line, match.start()) not in taken and not records_the_past(text):
+            if (
+                (match[0].count(".") == 2 or len(match[0]) == 40)
+                and (line, match.start()) not in taken
+                and not records_the_past(text)
+            ):
                 _begin(file, line, text, match.start(), Step(lesson.position, "", match[0]), lesson)
 
 

@@ -3,73 +3,37 @@
 from collections import defaultdict
 from itertools import combinations
 
-from ghapp.learning.evidence import Link, Place
+from ghapp.learning.followers import note_followers
 from ghapp.learning.lesson import Lesson
-from ghapp.learning.places import MAX_STEPS, Move, follow_places
+from ghapp.learning.links import MAX_LINKED_PLACES, LinkMembers, join, link_of, part_with_laggards
+from ghapp.learning.places import Move, follow_places
 from ghapp.memory import pairing
 from ghapp.memory.anchors import CONTEXT_LINES
-from ghapp.memory.kinship import Kinship, Subject, kinship, line_names, subject
-from ghapp.memory.model import digest
+from ghapp.memory.kinship import Kinship, Subject, kinship, likeness, line_names, subject
 from ghapp.memory.pairing import Event
-from ghapp.memory.values import rarity
+from ghapp.memory.values import is_distinctive, rarity
 
-MAX_LINKED_PLACES = 150
 MIN_LINK_CONFIDENCE = 0.5
 _MAX_HOLDERS = 12
 _MAX_EARLIER_PLACES = 30
+_CROWDED_SWAPS = 4  # among more different swaps than this, two that are equal may be so by chance
+_PROOF = 3  # joint moves, without a break, that outweigh whatever the lines are called
 
 
 def observe(lesson: Lesson) -> None:
+    moves = follow_places(lesson)
     by_value = defaultdict(list)
-    all_moves = follow_places(lesson)
-    for move in all_moves:
+    for move in moves:
         by_value[move.place.value].append(move)
-    for value, moves in by_value.items():
-        if len(moves) > MAX_LINKED_PLACES:
-            continue
-        earlier = _earlier_holders(value, moves, lesson) if rarity(value) else []
-        for first, second in (*combinations(moves, 2), *((move, holder) for move in moves for holder in earlier)):
-            if not (first.place.link and first.place.link == second.place.link) and _belong_together(
-                first, second, lesson
-            ):
-                _join(first, second, lesson)
-    _note_followers([move for move in all_moves if move.place.link and move.place.steps[-1].old], lesson)
-
-
-def _note_followers(moves: list[Move], lesson: Lesson) -> None:
-    """Pool the outcomes of all links between two files: a file that lags on one value lags on the next."""
-    position = lesson.position
-    swaps = defaultdict(set)
-    for file, place in moves:
-        swaps[place.link, place.steps[-1].old, place.value].add(file.id)
-    outcomes: dict[tuple[str, str], str] = {}
-    linked_places: dict[str, dict[str, list[Place]]] = {}
-    for (link_id, old, new), leaders in swaps.items():
-        link = lesson.evidence.links.get(link_id)
-        for file in filter(None, map(lesson.evidence.by_id, link.files if link else ())):
-            if file.id not in linked_places:
-                linked_places[file.id] = defaultdict(list)
-                for place in file.places:
-                    linked_places[file.id][place.link].append(place)
-            for place in linked_places[file.id][link_id]:
-                step = place.steps[-1]
-                for leader in leaders - {file.id}:
-                    if step.change == position and (step.old, step.new) == (old, new):
-                        outcomes[leader, file.id] = Event.HELD
-                    elif step.change < position and step.new == old:
-                        outcomes.setdefault((leader, file.id), Event.BROKEN)
-                    elif step.new == new and 0 < position - step.change <= pairing.REPAIR_WINDOW:
-                        if (
-                            step.change in file.followers.get(leader, ())
-                            and file.followers[leader][step.change] == Event.BROKEN
-                        ):
-                            file.followers[leader][step.change] = Event.REPAIRED
-                            lesson.evidence.files.put(file.path, file)
-    for (leader, follower), outcome in outcomes.items():
-        leading = lesson.evidence.by_id(leader)
-        assert leading
-        recent = list(leading.followers.get(follower, {}).items())[1 - MAX_STEPS :]
-        leading.followers[follower] = dict([*recent, (position, outcome)])
+    is_crowded = len({move.place.value for move in moves if move.place.steps[-1].old}) > _CROWDED_SWAPS
+    for value, group in by_value.items():
+        if len(group) <= MAX_LINKED_PLACES:
+            _link_group(group, _earlier_holders(value, group, lesson) if rarity(value) else [], is_crowded, lesson)
+    swapped = [move for move in moves if move.place.link and move.place.steps[-1].old]
+    members = LinkMembers(lesson.evidence)
+    note_followers(swapped, members, lesson)
+    for link_id in sorted({move.place.link for move in swapped}):
+        part_with_laggards(link_id, members, lesson)
 
 
 def _earlier_holders(value: str, moves: list[Move], lesson: Lesson) -> list[Move]:
@@ -85,22 +49,61 @@ def _earlier_holders(value: str, moves: list[Move], lesson: Lesson) -> list[Move
     ][:_MAX_EARLIER_PLACES]
 
 
-def _belong_together(mover: Move, other: Move, lesson: Lesson) -> bool:
-    if mover.file is other.file and mover.place.line == other.place.line:
-        return False
+def _link_group(moves: list[Move], earlier: list[Move], is_crowded: bool, lesson: Lesson) -> None:
+    """The likest lines pair up first, so that two dependencies at one version each find their own partners."""
+    places = moves + earlier
+    pairs = [
+        (first, second)
+        for first, second in combinations(range(len(places)), 2)
+        if first < len(moves) and not _are_linked(places[first], places[second])
+    ]
+    subjects = [_subject(place, lesson) for place in places] if pairs else []
+    pairs.sort(key=lambda pair: -likeness(subjects[pair[0]], subjects[pair[1]]))
+    for first, second in pairs:
+        mover, other = places[first], places[second]
+        if not _are_linked(mover, other):
+            kin = kinship(subjects[first], subjects[second])
+            if _belong_together(mover, other, kin, is_crowded, lesson):
+                join(mover, other, lesson)
+
+
+def _are_linked(first: Move, second: Move) -> bool:
+    return bool(first.place.link) and first.place.link == second.place.link
+
+
+def _belong_together(mover: Move, other: Move, kin: Kinship, is_crowded: bool, lesson: Lesson) -> bool:
     step, other_step = mover.place.steps[-1], other.place.steps[-1]
-    kin = kinship(_subject(mover, lesson), _subject(other, lesson))
-    if step.old and step.old == other_step.old and step.change == other_step.change:
-        held = [event for _, event in pairing.events(other.place.steps, mover.place.steps) if event is Event.HELD]
-        if len(held) == 1:
-            return pairing.first_impression(kin, step.old, step.new) >= MIN_LINK_CONFIDENCE
-        return pairing.confidence(kin, step.new, other.place.steps, mover.place.steps) >= MIN_LINK_CONFIDENCE
+    if mover.file is other.file and not rarity(step.new):
+        return False
+    same_swap = bool(step.old) and step.old == other_step.old
+    if same_swap and step.change == other_step.change:
+        history = [event for _, event in pairing.events(other.place.steps, mover.place.steps)]
+        if history == [Event.HELD] * len(history) and len(history) >= _PROOF and kin is not Kinship.RIVAL:
+            return True
+        if history.count(Event.HELD) > 1:
+            chance = pairing.confidence(kin, step.new, other.place.steps, mover.place.steps)
+        elif is_crowded and kin is Kinship.DIFFERENT:
+            return False
+        else:
+            chance = pairing.first_impression(kin, step.old, step.new)
+        return chance >= MIN_LINK_CONFIDENCE and _can_be_one_thing(mover, other, kin, lesson)
     # Short of a joint swap, the lines themselves must say that they mean the same thing.
     if kin is Kinship.SAME:
-        return rarity(step.new) == 2 or (bool(step.old) and step.old == other_step.old)
-    is_close = step.change - other_step.change <= pairing.REPAIR_WINDOW
-    is_alike = step.old == other_step.old and (bool(step.old) or step.change == other_step.change)
-    return is_close and is_alike and rarity(step.new) == 2 and kin in (Kinship.CONTAINED, Kinship.UNNAMED)
+        return is_distinctive(step.new) or same_swap
+    if step.change == other_step.change:
+        is_alike = kin in (Kinship.CONTAINED, Kinship.OVERLAPPING) or (kin is Kinship.UNNAMED and not is_crowded)
+    else:
+        is_close = step.change - other_step.change <= pairing.REPAIR_WINDOW
+        is_alike = is_close and same_swap and kin in (Kinship.CONTAINED, Kinship.OVERLAPPING, Kinship.UNNAMED)
+    return is_alike and is_distinctive(step.new) and _can_be_one_thing(mover, other, kin, lesson)
+
+
+def _can_be_one_thing(first: Move, second: Move, kin: Kinship, lesson: Lesson) -> bool:
+    """Two established links that a file lists under different names are two things."""
+    if kin is Kinship.SAME or not (first.place.link and second.place.link):
+        return True
+    in_both = set(link_of(first, lesson).files) & set(link_of(second, lesson).files)
+    return not in_both
 
 
 def _subject(move: Move, lesson: Lesson) -> Subject:
@@ -112,30 +115,3 @@ def _subject(move: Move, lesson: Lesson) -> Subject:
         place.context = [text[:200] for text in above if text][:CONTEXT_LINES]
         lesson.evidence.files.put(file.path, file)
     return subject(file.path, names, place.context or ())
-
-
-def _join(first: Move, second: Move, lesson: Lesson) -> None:
-    """The older link keeps its id."""
-    evidence = lesson.evidence
-    kept, joined = sorted((_link_of(first, lesson), _link_of(second, lesson)), key=lambda link: (link.since, link.id))
-    members = [
-        Move(file, place)
-        for file in filter(None, map(evidence.by_id, dict.fromkeys(kept.files + joined.files)))
-        for place in file.places
-        if place.link in (kept.id, joined.id) or place is first.place or place is second.place
-    ]
-    if len(members) > MAX_LINKED_PLACES:
-        return
-    for file, place in members:
-        place.link = kept.id
-        evidence.files.put(file.path, file)
-    kept.files = list(dict.fromkeys(file.id for file, _ in members))
-    if evidence.links.get(joined.id):
-        kept.former_ids += [joined.id] * (joined.since < lesson.position) + joined.former_ids
-        evidence.links.put(joined.id, None)
-    evidence.links.put(kept.id, kept)
-
-
-def _link_of(move: Move, lesson: Lesson) -> Link:
-    known = lesson.evidence.links.get(move.place.link) if move.place.link else None
-    return known or Link(digest("value", move.place.origin), lesson.position, [move.file.id])

@@ -14,7 +14,7 @@ from ghapp.memory.document import Tree
 from ghapp.memory.kinship import kinship, subject_of, words_in
 from ghapp.memory.model import Citation, Kind, Memory, Record
 from ghapp.memory.pairing import Event
-from ghapp.memory.roles import has_generated_name, is_prose
+from ghapp.memory.roles import has_generated_name, is_generated, is_prose
 
 _NAME = re.compile(r"[A-Za-z_@][\w./@-]*\w")
 _MAX_PARTNERS = 12
@@ -32,7 +32,7 @@ def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
     cited.sort(key=lambda c: (has_generated_name(c.path), is_prose(c.path), c.path, c.line, c.column))
     strengths = _strengths(cited)
     citations = tuple(citation for citation, strength in zip(cited, strengths, strict=True) if strength)
-    if len(citations) < 2:
+    if len(citations) < 2 or (all(is_generated(c.path, tree.document(c.path)) for c in citations) and len(files) < 2):
         return None
     record, positions = _track_record(citations)
     changes = newest_changes(evidence, positions)
@@ -41,8 +41,8 @@ def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
     return Memory(
         id=link.id,
         kind=Kind.VALUE,
-        subject=f"{name} in {citations[0].path}",
-        fact=f"{name} has the same value in {len(citations)} places, in {where}.",
+        subject=f"{name or citations[0].value} in {citations[0].path}",
+        fact=f"{name or 'One value'} is kept the same in {len(citations)} places, in {where}.",
         reason=_reason(record, citations[0].value),
         citations=citations,
         evidence=changes,
@@ -79,7 +79,8 @@ def _strengths(citations: list[Citation]) -> list[float]:
         others = sorted(range(len(citations)), key=lambda other: citations[other].steps[-1] != leader.steps[-1])
         for other in [other for other in others if other != index][:_MAX_PARTNERS]:
             kin = kinship(subjects[index], subjects[other])
-            strength = pairing.confidence(kin, leader.value, leader.steps, citations[other].steps)
+            files = dict(leader.followers).get(citations[other].path, "")
+            strength = pairing.confidence(kin, leader.value, leader.steps, citations[other].steps, files)
             if strength >= MIN_LINK_CONFIDENCE:
                 strengths[index], strengths[other] = max(strengths[index], strength), max(strengths[other], strength)
     return strengths
@@ -107,7 +108,7 @@ def _name(citations: tuple[Citation, ...]) -> str:
         names = [re.sub(r"[-@/_.]v?$", "", name) for name in _NAME.findall(citation.text[: citation.column])]
         if names and not is_prose(citation.path):
             return str(next((name for name in reversed(names) if words_in(name)), names[-1]))[-60:]
-    return "The value"
+    return ""
 
 
 def _reason(record: Record, value: str) -> str:

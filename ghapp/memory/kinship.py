@@ -8,22 +8,24 @@ from functools import lru_cache
 from msgspec import Struct
 
 from ghapp.memory.model import Citation
-from ghapp.memory.values import NUMBER
+from ghapp.memory.values import shape
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
-_NAMING_LINE = re.compile(r"""(?i)^\W*(name|repository|image|artifactId|id|package|module)\b|^\[|[{:]$""")
+_NAMING_LINE = re.compile(r"""(?i)^\W*(name|repo|repository|image|artifactId|id|package|module)\b|^\[|[{:]$""")
 _GENERIC = frozenset(
     """
     version versions ver tag rev ref release releases current latest value default string str int number num const
     let var val static final public private export define pub readonly self this the and for with from use uses using
     is are of to in on or at as by it be we you https http www com org io github name true false null none new return
     src lib main docs doc index init readme md txt yml yaml json toml xml js ts py rb rs package packages project
+    indirect mod frozen optional
     """.split()  # noqa: SIM905
 )
 _PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
 _MANIFESTS = frozenset(
     {"package.json", "Cargo.toml", "Chart.yaml", "pyproject.toml", "setup.py", "setup.cfg", "pom.xml", "pubspec.yaml"}
 )
+_PINS = frozenset({"go.mod", "go.sum", "requirements.txt", "Gemfile", "Gemfile.lock", "composer.json"})
 
 
 class Kinship(Enum):
@@ -45,12 +47,12 @@ class Subject(Struct, frozen=True, gc=False):
 
 @lru_cache(maxsize=8192)
 def words_in(text: str) -> frozenset[str]:
-    words = (word.lower() for word in _WORD.findall(NUMBER.sub(" ", text)))
+    words = (word.lower() for word in _WORD.findall(shape(text)))
     return frozenset(word for word in words if len(word) > 1 and word not in _GENERIC)
 
 
 def line_names(text: str, column: int, value: str) -> frozenset[str]:
-    return words_in(f"{text[max(0, column - 100) : column]} {text[column + len(value) : column + len(value) + 60]}")
+    return words_in(f"{text[max(0, column - 120) : column]} {text[column + len(value) : column + len(value) + 120]}")
 
 
 def subject(path: str, names: frozenset[str], context: Iterable[str]) -> Subject:
@@ -79,6 +81,19 @@ def kinship(first: Subject, second: Subject) -> Kinship:
     if first.path != second.path and (first.names & words_in(second.path) or second.names & words_in(first.path)):
         return Kinship.UNNAMED
     return Kinship.DIFFERENT
+
+
+def are_separate_builds(first: Subject, second: Subject) -> bool:
+    """Whether the lines pin a dependency in two projects of one repository, which may each take their time."""
+    (folder, _, name), (other_folder, _, other_name) = (each.path.rpartition("/") for each in (first, second))
+    same_tool = name.partition(".")[0] == other_name.partition(".")[0] and name in _MANIFESTS | _PINS
+    return same_tool and folder != other_folder and not (first.is_own or second.is_own)
+
+
+def likeness(first: Subject, second: Subject) -> float:
+    """From 0 to 1. Where a line names nothing, its path stands in."""
+    one, other = (each.names or words_in(each.path) for each in (first, second))
+    return len(one & other) / len(one | other) if one and other else 0.1
 
 
 @lru_cache(maxsize=8192)

@@ -133,6 +133,7 @@ class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
     key: str
     outcomes: str  # a letter for each recent occurrence, oldest first: see ghapp.memory.triggers
     confidence: float
+    sibling: str = ""  # the path of a file that goes with a new one, with {} for the new one's name
 
 
 class Precedent(Struct, frozen=True, omit_defaults=True, gc=False):

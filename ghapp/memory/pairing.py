@@ -8,7 +8,8 @@ from ghapp.memory.model import Step
 from ghapp.memory.values import is_number, rarity
 
 REPAIR_WINDOW = 10  # changes within which a place counts as catching up
-FADING = 0.7  # the weight of an event, against the one after it
+_FADING = 0.9  # the weight of an event, against the one after it
+_FILE_RECORD_WEIGHT = 4  # the two files' record counts as this many events of the two places
 
 
 class Event(StrEnum):
@@ -37,11 +38,17 @@ def events(leader: Sequence[Step], follower: Sequence[Step]) -> list[tuple[Step,
     for step in leader:
         if step.old and step.teaches and _value_before(follower, step.change) == step.old:
             answer = next((later for later in follower if later.change >= step.change), None)
-            if not answer or answer.new != step.new or answer.change > step.change + REPAIR_WINDOW:
+            if not answer or answer.new != _value_before(leader, answer.change + 1):
                 found.append((step, Event.BROKEN))
+            elif answer.change == step.change:
+                found.append((step, Event.HELD))
             else:
-                found.append((step, Event.HELD if answer.change == step.change else Event.REPAIRED))
+                found.append((step, Event.REPAIRED if answer.change <= step.change + REPAIR_WINDOW else Event.BROKEN))
     return found
+
+
+def outcomes(leader: Sequence[Step], follower: Sequence[Step]) -> str:
+    return "".join(event for _, event in events(leader, follower))
 
 
 def _value_before(steps: Sequence[Step], change: int) -> str:
@@ -54,19 +61,24 @@ def first_impression(kin: Kinship, old: str, new: str) -> float:
     return chance if is_number(new) else chance * _TEXT_VALUE
 
 
-def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Sequence[Step]) -> float:
-    """The first event in step sets the odds; each later one moves them, recent ones most."""
-    history = [event for _, event in events(leader, follower)]
-    prior = first_impression(kin, value, value)
-    if Event.HELD in history:
-        history.remove(Event.HELD)
-    elif Event.REPAIRED in history:
-        history.remove(Event.REPAIRED)
+def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Sequence[Step], files: str = "") -> float:
+    """The lines set the odds. The record of their two `files` moves them, and then that of the places themselves."""
+    own = outcomes(leader, follower)
+    chance = first_impression(kin, value, value)
+    if first := next((event for event in (Event.HELD, Event.REPAIRED) if event in own), None):
+        own, files = own.replace(first, "", 1), files.replace(first, "", 1)  # it is in the first impression
     else:
-        prior *= _NEVER_MOVED
+        chance *= _NEVER_MOVED
+    if files:
+        return _updated(_updated(chance, 1, files), _FILE_RECORD_WEIGHT, own)
+    return _updated(chance, 1, own)
+
+
+def _updated(chance: float, weight: float, history: str) -> float:
+    """A break that was soon repaired speaks for a link, unless being late is the rule."""
     lags = history.count(Event.REPAIRED) > history.count(Event.HELD)
-    kept, total = prior, 1.0
+    kept, total = chance * weight, weight
     for event in history:
-        kept = kept * FADING + (event is Event.HELD or (event is Event.REPAIRED and not lags))
-        total = total * FADING + 1
+        kept = kept * _FADING + (event == Event.HELD or (event == Event.REPAIRED and not lags))
+        total = total * _FADING + 1
     return min(0.99, kept / total)

@@ -1,9 +1,10 @@
 """Names the kinds of edit that a companion can be conditioned on. Learning and review use the same names."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 
 from ghapp.memory.changes import Hunk
+from ghapp.memory.document import Document
 from ghapp.memory.roles import is_comment, is_prose
 from ghapp.memory.values import shape
 
@@ -13,7 +14,8 @@ REGION = "in:"  # followed by the enclosing function or heading
 LINE_EDIT = "edit:"  # followed by how the replaced line starts
 NEW_ENTRY = "add:"  # followed by the inserted line up to its name
 NEW_FILE = "new:"  # on a folder, followed by the file's extension
-RENAME = "rename:"
+RENAME = "rename:"  # learned from new names that two files share; a later rename must reach both
+TWIN_EDIT = "twin:"
 
 # What followed a trigger, as a letter.
 MISSED = "-"
@@ -23,7 +25,6 @@ ECHOED = "n"  # the companion gained the trigger's new name
 MAX_HUNKS = 30
 _LINES_PER_HUNK = 3
 _NAME = r"[A-Za-z_]\w*(?:-\w+)*"
-_NAMES = re.compile(_NAME, re.ASCII)
 _ENTRY = re.compile(
     rf"""[^\w"']{{0,8}}(?:({_NAME})(?:\W{{1,4}}({_NAME}))?)?(?:[^"']{{0,40}}["']-*({_NAME}))?""", re.ASCII
 )
@@ -77,8 +78,14 @@ def folded(text: str) -> str:
     return text.lower().replace("-", "").replace("_", "")
 
 
-def names_in(lines: Iterable[str]) -> set[str]:
-    return set(_NAMES.findall("\n".join(lines)))
+@lru_cache(maxsize=32)
+def folded_content(document: Document) -> str:
+    return folded(document.content)
+
+
+def carries_names(outcomes: str) -> bool:
+    """Whether the companion, when it follows, usually gains the trigger's new name."""
+    return outcomes.count(ECHOED) >= max(2, 3 * outcomes.count(FOLLOWED))
 
 
 def folders_of(path: str) -> list[str]:
@@ -108,5 +115,4 @@ def describe(key: str) -> str:
         LINE_EDIT: f"changes at {detail}",
         NEW_ENTRY: f"gains a line like {detail.partition(':')[2]}",
         NEW_FILE: f"gains a {detail} file".replace("  ", " "),
-        RENAME: "renames something",
     }[f"{kind}:"]

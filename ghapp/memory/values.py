@@ -16,6 +16,8 @@ NUMBER = re.compile(
     rf"|(?=[a-f]*\d){_HASH_TAIL})",
     re.ASCII,
 )
+_CHECKSUM = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{43,}={1,2}(?![\w\"'=]\w)", re.ASCII)
+_NUMBER_OR_CHECKSUM = re.compile(f"{_CHECKSUM.pattern}|{NUMBER.pattern}", re.ASCII)
 _DIGIT = re.compile(r"[0-9]")
 _TOKEN = re.compile(r"\w+(?:[-.]\w+)*|\s+|.")
 _LITERAL = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`|\b[a-z]{2,12}://[^\s"'`<>()]+""")
@@ -34,14 +36,19 @@ class Swap(Struct, frozen=True, gc=False):
         return self.column + len(self.old)
 
 
+def numbers_for(text: str) -> re.Pattern[str]:
+    """The pattern that finds the text's numbers, versions and hashes. Few lines need the slow one for Base64."""
+    return _NUMBER_OR_CHECKSUM if "=" in text[43:] and _CHECKSUM.search(text) else NUMBER
+
+
 def shape(line: str) -> str:
     """The line without its indentation and with every number, version and hash masked."""
     text = line.strip()
-    return NUMBER.sub("0", text) if len(text) <= MAX_LINE_LENGTH and _DIGIT.search(text) else text
+    return numbers_for(text).sub("0", text) if len(text) <= MAX_LINE_LENGTH and _DIGIT.search(text) else text
 
 
 def is_number(value: str) -> bool:
-    return NUMBER.fullmatch(value) is not None
+    return numbers_for(value).fullmatch(value) is not None
 
 
 @lru_cache(maxsize=4096)
@@ -62,7 +69,7 @@ def number_swaps(old: str, new: str) -> list[Swap]:
     """The numbers that differ between two stripped lines of one shape."""
     return [
         Swap(before.start(), before[0], after)
-        for before, after in zip(NUMBER.finditer(old), NUMBER.findall(new), strict=False)
+        for before, after in zip(numbers_for(old).finditer(old), numbers_for(new).findall(new), strict=False)
         if before[0] != after
     ]
 

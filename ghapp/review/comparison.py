@@ -3,13 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from ghapp.memory.changes import FileChange
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.rewrites import Rewrite, rewrites_of
-from ghapp.memory.triggers import folders_of
+from ghapp.memory.roles import has_generated_name, is_formatting
+from ghapp.memory.triggers import MAX_HUNKS, folders_of, hunk_triggers
 from ghapp.memory.verification import Sighting, Status, sight, sight_at
+
+
+class Firing(NamedTuple):
+    """Where an edit of some kind is, and the name that it introduces, if any."""
+
+    path: str
+    line: int
+    name: str
 
 
 @dataclass
@@ -23,6 +33,7 @@ class Comparison:
     renamed: Mapping[str, str] = field(default_factory=dict)  # paths at the merge base by those that memories cite
     is_forgotten: Callable[[Memory], bool] = lambda memory: False
     _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
+    _firings: dict[str, dict[str, list[Firing]]] = field(default_factory=dict, init=False)
     _at_base: dict[Citation, Sighting] = field(default_factory=dict, init=False)
 
     @property
@@ -48,6 +59,20 @@ class Comparison:
             file = self.by_old_path.get(old_path)
             self._rewrites[old_path] = rewrites_of(file) if file else {}
         return self._rewrites[old_path]
+
+    def firings(self, old_path: str) -> dict[str, list[Firing]]:
+        """The kinds of edit that a file got, by trigger key."""
+        if old_path not in self._firings:
+            found = self._firings[old_path] = {}
+            file = self.by_old_path.get(old_path)
+            if file and file.new_path and not has_generated_name(old_path):
+                for hunk in [hunk for hunk in file.hunks if not is_formatting(hunk)][:MAX_HUNKS]:
+                    for key, name in hunk_triggers(file.path, hunk):
+                        offset = next(
+                            (index for index, text in enumerate(hunk.added) if name in text and text.strip()), 0
+                        )
+                        found.setdefault(key, []).append(Firing(file.path, hunk.new_start + offset, name))
+        return self._firings[old_path]
 
     def base_path(self, citation: Citation) -> str | None:
         """The cited file's name at the merge base."""

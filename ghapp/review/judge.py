@@ -8,21 +8,30 @@ from msgspec.structs import replace
 from ghapp.memory.model import Feedback, Kind, Memory, Origin
 from ghapp.memory.roles import SWEEPING_FILES, is_revert
 from ghapp.memory.values import apply_swaps, swaps_between
-from ghapp.review import declared, value
+from ghapp.review import companion, declared, mirror, value
 from ghapp.review.comparison import Comparison
 from ghapp.review.config import Config
 from ghapp.review.relevance import is_touched
 from ghapp.review.scoring import level_of, with_feedback
-from ghapp.review.verdict import Finding, Level, Location
+from ghapp.review.verdict import Finding, Level, Location, Problem
 
 Finder = Callable[[list[Memory], Comparison], Iterator[Finding]]
 
 _LEARNED = (Origin.HISTORY, Origin.PULL_REQUEST)
 
-FINDERS: dict[Kind, Finder] = {Kind.VALUE: value.find, Kind.DECLARED: declared.find}
+FINDERS: dict[Kind, Finder] = {
+    Kind.VALUE: value.find,
+    Kind.MIRROR: mirror.find,
+    Kind.COMPANION: companion.find,
+    Kind.DECLARED: declared.find,
+}
 
 # Whether a change concerns a memory. The default is that it edits a cited line.
-_CONCERNS: dict[Kind, Callable[[Memory, Comparison], bool]] = {Kind.DECLARED: lambda memory, comparison: True}
+_CONCERNS: dict[Kind, Callable[[Memory, Comparison], bool]] = {
+    Kind.MIRROR: mirror.is_concerned,
+    Kind.COMPANION: companion.is_concerned,
+    Kind.DECLARED: lambda memory, comparison: True,
+}
 
 
 def worth_judging(
@@ -61,7 +70,24 @@ def decide(candidates: Iterable[Finding], feedback: Mapping[str, Feedback], conf
         if level and not config.ignores(candidate.changed.path, candidate.missed.path):
             by_place[candidate.missed].append(replace(candidate, confidence=confidence, level=level))
     findings = [_merged(sorted(same_place, key=_precedence)) for same_place in by_place.values()]
+    findings = [finding for finding in findings if not _is_said_better(finding, findings)]
     return tuple(sorted(findings, key=lambda finding: (-finding.confidence, finding.missed)))
+
+
+def _is_said_better(finding: Finding, findings: list[Finding]) -> bool:
+    """That a file usually follows is not worth saying beside a finding that names what it lacks."""
+    return _vagueness(finding) > 0 and any(
+        other.missed.path == finding.missed.path
+        and _vagueness(other) < _vagueness(finding)
+        and (other.level is Level.COMMENT or finding.level is Level.HINT)
+        for other in findings
+    )
+
+
+def _vagueness(finding: Finding) -> int:
+    if finding.memory.kind is not Kind.COMPANION:
+        return 0
+    return {Problem.UNTOUCHED: 2, Problem.MISSING_NAME: 1}.get(finding.problem, 0)
 
 
 def _precedence(finding: Finding) -> tuple[bool, bool, float, str]:

@@ -1,20 +1,25 @@
 """Finds places that kept a value which a linked place has left."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ghapp.memory import pairing
 from ghapp.memory.anchors import place_keys
-from ghapp.memory.kinship import kinship, subject_of
+from ghapp.memory.kinship import are_separate_builds, kinship, subject_of
 from ghapp.memory.model import Citation, Memory, digest
+from ghapp.memory.pairing import Event
 from ghapp.memory.roles import is_generated
-from ghapp.memory.values import Swap, apply_swaps, shape
+from ghapp.memory.values import Swap, apply_swaps, is_number, shape
 from ghapp.memory.verification import Sighting, Status, sight
 from ghapp.review.comparison import Comparison
 from ghapp.review.verdict import Edit, Finding, Location, Problem
 
 _MAX_LEADERS = 8
+_CROWDED_SWAPS = 4  # a change with more different swaps than this is an upgrade of many things
+_LARGE_LINK = 8  # places
+_AT_MOST_A_HINT = 0.6
 
 
 class _Place(NamedTuple):
@@ -48,17 +53,46 @@ def _judge(memory: Memory, places: list[_Place], comparison: Comparison) -> Iter
     leaders = [place for place in moved if place.head.value == new][:_MAX_LEADERS]
     for place in places:
         if place.head.value != new and not _settled_on_tip(place, new, comparison):
-            confidence, leader = max(
-                ((_confidence(memory, leader, place), leader) for leader in leaders), key=lambda pair: pair[0]
-            )
+            odds = ((_confidence(memory, leader, place, comparison), leader) for leader in leaders)
+            confidence, leader = max(odds, key=lambda pair: pair[0])
             yield _finding(memory, leader, place, confidence, comparison)
 
 
-def _confidence(memory: Memory, leader: _Place, follower: _Place) -> float:
-    if not (leader.citation.steps and follower.citation.steps):
+def _confidence(memory: Memory, leader: _Place, follower: _Place, comparison: Comparison) -> float:
+    ahead, behind = leader.citation, follower.citation
+    if not (ahead.steps and behind.steps):
         return memory.confidence
-    kin = kinship(subject_of(leader.citation), subject_of(follower.citation))
-    return pairing.confidence(kin, leader.base.value, leader.citation.steps, follower.citation.steps)
+    subjects = subject_of(ahead), subject_of(behind)
+    files = dict(ahead.followers).get(behind.path, "")
+    record = pairing.outcomes(ahead.steps, behind.steps) + files
+    confidence = pairing.confidence(kinship(*subjects), leader.base.value, ahead.steps, behind.steps, files)
+    is_spotless = set(record) <= {Event.HELD}
+    doubts = (
+        are_separate_builds(*subjects) and not is_spotless,
+        not is_number(leader.base.value) and not _is_renamed(memory, leader, follower, comparison),
+        follower.base.path in comparison.by_old_path and _was_passed_over(memory, follower, record, comparison),
+    )
+    return min(confidence, _AT_MOST_A_HINT) if any(doubts) else confidence
+
+
+def _is_renamed(memory: Memory, leader: _Place, follower: _Place, comparison: Comparison) -> bool:
+    """Whether a word got a new name, rather than one of its many uses being pointed at something else."""
+    if len(memory.citations) > _LARGE_LINK and memory.record.held < 2:
+        return False
+    if memory.record.held > 2 or leader.base.path == follower.base.path:
+        return True
+    before = comparison.base.document(leader.base.path)
+    new = re.compile(rf"(?<![\w.-]){re.escape(leader.head.value)}(?![\w.-]*\w)")
+    return before is not None and not new.search(before.content)
+
+
+def _was_passed_over(memory: Memory, follower: _Place, record: str, comparison: Comparison) -> bool:
+    """Whether whoever edited the follower's file probably saw the place, and left it on purpose."""
+    path = follower.head.path
+    if Event.BROKEN in record or is_generated(path, comparison.head.document(path)):
+        return True
+    swaps = {(swap.old, swap.new) for line in comparison.rewrites(follower.base.path).values() for swap in line.swaps}
+    return len(swaps) > _CROWDED_SWAPS or (bool(swaps) and len(memory.citations) > _LARGE_LINK)
 
 
 def _settled_on_tip(place: _Place, new: str, comparison: Comparison) -> bool:

@@ -1,0 +1,84 @@
+"""Links grow by joining, and shrink when places stop following."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ghapp.learning.evidence import Evidence, Link, Place
+from ghapp.learning.lesson import Lesson
+from ghapp.learning.places import Move
+from ghapp.memory.model import digest
+
+MAX_LINKED_PLACES = 100
+_MAX_SAT_OUT = 2
+_MAX_FORMER_IDS = 20
+
+
+class LinkMembers:
+    """The places of a link. Each file's places are sorted by link once, since a lock file has thousands."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._by_file: dict[str, defaultdict[str, list[Place]]] = {}
+
+    def of(self, link_id: str) -> Iterator[Move]:
+        link = self._evidence.links.get(link_id)
+        for file in filter(None, map(self._evidence.by_id, link.files if link else ())):
+            if file.id not in self._by_file:
+                self._by_file[file.id] = defaultdict(list)
+                for place in file.places:
+                    self._by_file[file.id][place.link].append(place)
+            for place in self._by_file[file.id][link_id]:
+                yield Move(file, place)
+
+
+def link_of(move: Move, lesson: Lesson) -> Link:
+    """The place's link, or the one that it would begin."""
+    known = lesson.evidence.links.get(move.place.link) if move.place.link else None
+    return known or Link(digest("value", move.place.origin, lesson.record.ref.commit), lesson.position, [move.file.id])
+
+
+def join(first: Move, second: Move, lesson: Lesson) -> None:
+    """The older link keeps its id."""
+    evidence = lesson.evidence
+    kept, joined = sorted((link_of(first, lesson), link_of(second, lesson)), key=lambda link: (link.since, link.id))
+    ids = (kept.id, joined.id)
+    members = [
+        Move(file, place)
+        for file in filter(None, map(evidence.by_id, dict.fromkeys(kept.files + joined.files)))
+        for place in file.places
+        if place.link in ids or place is first.place or place is second.place
+    ]
+    if len(members) > MAX_LINKED_PLACES:
+        return
+    if evidence.links.get(joined.id):
+        was_published = joined.since < lesson.position
+        kept.former_ids = (kept.former_ids + joined.former_ids + [joined.id] * was_published)[-_MAX_FORMER_IDS:]
+        evidence.links.put(joined.id, None)
+    _assign(kept, members, evidence)
+
+
+def part_with_laggards(link_id: str, members: LinkMembers, lesson: Lesson) -> None:
+    """Places that keep sitting out the link's moves leave it. Those that still agree become a link of their own."""
+    evidence = lesson.evidence
+    places = list(members.of(link_id))
+    current = {place.value for _, place in places if place.steps[-1].change == lesson.position}
+    leaving = defaultdict(list)
+    for file, place in places:
+        place.sat_out = 0 if place.value in current else place.sat_out + 1
+        evidence.files.put(file.path, file)
+        if place.sat_out > _MAX_SAT_OUT:
+            place.link, place.sat_out = "", 0
+            leaving[place.value].append(Move(file, place))
+    for group in leaving.values():
+        if len(group) > 1:
+            _assign(link_of(group[0], lesson), group, evidence)
+    if leaving and (link := evidence.links.get(link_id)):
+        _assign(link, [move for move in places if move.place.link == link_id], evidence)
+
+
+def _assign(link: Link, members: list[Move], evidence: Evidence) -> None:
+    for file, place in members:
+        place.link = link.id
+        evidence.files.put(file.path, file)
+    link.files = list(dict.fromkeys(file.id for file, _ in members))
+    evidence.links.put(link.id, link)
