@@ -73,6 +73,9 @@ def work(redis_url: str, lanes: Sequence[Lane]) -> None:
 class _Worker(Worker):
     max_connection_wait_time = 1.0
 
+    def subscribe(self) -> None:
+        """Nothing uses RQ's command channel, and closing it can hang for a minute."""
+
     def main_work_horse(self, job: Job, queue: Queue) -> None:
         _die_with_parent()
         super().main_work_horse(job, queue)
