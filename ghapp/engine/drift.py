@@ -7,8 +7,7 @@ from ghapp.memory.document import Tree
 from ghapp.memory.kinship import kinship, subject_of
 from ghapp.memory.model import Citation, Feedback, Memory
 from ghapp.memory.roles import is_generated
-from ghapp.memory.sharing import pins_a_dependency
-from ghapp.memory.values import in_one_literal, is_distinctive, is_number
+from ghapp.memory.sharing import holds_distinctive_data, pins_a_dependency
 from ghapp.memory.verification import Verified, verify
 from ghapp.review.config import Sensitivity
 from ghapp.review.scoring import COMMENT_CONFIDENCE, with_feedback
@@ -50,20 +49,11 @@ def _concerned(memory: Memory, feedback: Feedback, tree: Tree) -> tuple[Citation
         return memory.citations if is_sure(memory.confidence) else ()
     leaders = sorted(memory.citations, key=lambda citation: -citation.steps[-1].change)[:_MAX_LEADERS]
     concerned = set()
-    for follower in filter(_is_data, memory.citations):
+    for follower in filter(holds_distinctive_data, memory.citations):
         ahead = [leader for leader in leaders if (odds := _before_parting(leader, follower)) and is_sure(odds)]
         if ahead and not is_generated(follower.path, tree.document(follower.path)):
             concerned |= {follower, *ahead}
     return tuple(citation for citation in memory.citations if citation in concerned)
-
-
-def _is_data(citation: Citation) -> bool:
-    """A name in code that was left behind would have failed the build long ago."""
-    value, end = citation.value, citation.column + len(citation.value)
-    is_written_out = (
-        is_number(value) or in_one_literal(citation.text, citation.column, end) or end == len(citation.text)
-    )
-    return is_written_out and is_distinctive(value)
 
 
 def _before_parting(leader: Citation, follower: Citation) -> float:

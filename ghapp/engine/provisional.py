@@ -12,6 +12,7 @@ from ghapp.memory.identity import all_names, count_named, covers, place_of, plac
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, Event, revision_of
 from ghapp.memory.model import ChangeRef, Kind, Memory, Origin, Source, digest
 from ghapp.memory.secrets import credential_in
+from ghapp.memory.sharing import HINTING, holds_distinctive_data
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import Transition, transition_rows
@@ -39,7 +40,9 @@ def learn_from_pull(
 
 def _propose(store: MemoryStore, lessons: list[Memory], ref: ChangeRef) -> list[Memory]:
     sweep(store.backend)
-    lessons = [lesson for lesson in lessons if not any(credential_in(cited.text) for cited in lesson.citations)]
+    lessons = [
+        _tempered(lesson) for lesson in lessons if not any(credential_in(cited.text) for cited in lesson.citations)
+    ]
     lessons.sort(key=lambda lesson: (-lesson.confidence, lesson.id))
 
     def plan() -> tuple[list[Row], list[Memory]]:
@@ -82,6 +85,14 @@ def confirm_pull(store: MemoryStore, number: int) -> None:
         return [*rows, *transition_rows(store.backend, transitions)], None
 
     transact(store.backend, plan)
+
+
+def _tempered(lesson: Memory) -> Memory:
+    """Nobody has accepted the change yet, so like an agent's memory it needs a distinctive value to comment."""
+    if lesson.kind is not Kind.VALUE or 2 * sum(map(holds_distinctive_data, lesson.citations)) > len(lesson.citations):
+        return lesson
+    citations = tuple(replace(citation, steps=()) for citation in lesson.citations)
+    return replace(lesson, citations=citations, confidence=min(lesson.confidence, HINTING))
 
 
 def _taught_by(store: MemoryStore, number: int) -> list[Memory]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from ghapp.memory.anchors import place_keys
-from ghapp.memory.model import Citation, Kind, Memory, Origin, digest
+from ghapp.memory.model import Citation, Kind, Memory, Origin, Record, digest
 
 Place = tuple[str, ...]  # every name that one cited place goes by
 
@@ -60,8 +60,14 @@ def ids_of(memory: Memory) -> tuple[str, ...]:
     return (memory.id, *memory.former_ids)
 
 
+def outranks_history(stated: Memory, learned: Memory) -> bool:
+    """A person does. So does an agent that is surer than history, as long as history has not seen the places move."""
+    is_surer = stated.source.origin is Origin.AGENT and stated.confidence > learned.confidence
+    return stated.source.origin is Origin.PERSON or (is_surer and learned.record == Record())
+
+
 def duplicates(learned: Collection[Memory], stated: Iterable[Memory]) -> list[tuple[Memory, Memory]]:
-    """Pairs of a redundant memory and the one that stands for it: a person outranks history, and history the rest."""
+    """Pairs of a redundant memory and the one that stands for it."""
     links = [memory for memory in stated if memory.kind is not Kind.NOTE]
     paths = {citation.path for memory in links for citation in memory.citations}
     by_name: dict[str, dict[str, Memory]] = {}
@@ -73,8 +79,9 @@ def duplicates(learned: Collection[Memory], stated: Iterable[Memory]) -> list[tu
     pairs = []
     for link in links:
         near = {key: other for name in place_of(link.citations[0]) for key, other in by_name.get(name, {}).items()}
-        if link.source.origin is Origin.PERSON:
-            pairs += [(other, link) for other in near.values() if same_places(other, link)]
+        stronger = [other for other in near.values() if not outranks_history(link, other) and covers(other, link)]
+        if stronger:
+            pairs.append((link, stronger[0]))
         else:
-            pairs += [(link, other) for other in near.values() if covers(other, link)][:1]
+            pairs += [(other, link) for other in near.values() if same_places(other, link)]
     return pairs

@@ -6,7 +6,16 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from ghapp.memory.citations import MAX_CITATIONS
-from ghapp.memory.identity import all_names, count_named, covers, place_of, places_of, same_places, text_key
+from ghapp.memory.identity import (
+    all_names,
+    count_named,
+    covers,
+    outranks_history,
+    place_of,
+    places_of,
+    same_places,
+    text_key,
+)
 from ghapp.memory.model import Citation, Kind, Memory, Origin
 from ghapp.memory.sharing import COMMENTING
 
@@ -25,7 +34,7 @@ class Merge(NamedTuple):
 def merge(new: Memory, stated: Sequence[Memory], learned: Sequence[Memory]) -> Merge:
     """`stated` and `learned` are the live memories that share a file or their wording with the new one."""
     rank = _AUTHORITY[new.source.origin]
-    for old in (*stated, *learned):
+    for old in (*stated, *(memory for memory in learned if not outranks_history(new, memory))):
         if _AUTHORITY[old.source.origin] > rank and (covers(old, new) or _repeats(new, old)):
             return Merge(old, "known")
     peers = sorted((old for old in stated if _AUTHORITY[old.source.origin] <= rank), key=lambda old: old.created)

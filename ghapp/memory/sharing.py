@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ghapp.memory.kinship import Kinship, kinship, subject_of, words_in
 from ghapp.memory.model import Citation
 from ghapp.memory.roles import has_generated_name, is_changelog, records_the_past
-from ghapp.memory.values import MAX_VALUE_LENGTH, NUMBER, is_distinctive, is_number, rarity
+from ghapp.memory.values import MAX_VALUE_LENGTH, NUMBER, in_one_literal, is_distinctive, is_number, rarity
 
 COMMENTING = 0.85
 HINTING = 0.55
@@ -36,8 +36,13 @@ _SYNC_TALK = words_in(
 )
 
 
-def with_shared_value(citations: Sequence[Citation], statement: str) -> tuple[Citation, ...] | None:
-    """The citations pointing at a value that each of them holds; None if the statement is about no such value."""
+def with_shared_value(
+    citations: Sequence[Citation], statement: str, *, is_vouched_for: bool = False
+) -> tuple[Citation, ...] | None:
+    """The citations pointing at a value that each of them holds; None if the statement is about no such value.
+
+    Where a person vouches for the link, a number such as 250 needs no names to back it.
+    """
     if len(citations) < 2 or any(not cited.line or is_changelog(cited.path) for cited in citations):
         return None
     texts = [(cited.text, *cited.body) for cited in citations]
@@ -49,7 +54,8 @@ def with_shared_value(citations: Sequence[Citation], statement: str) -> tuple[Ci
                 break
             pointed.append(found)
         else:
-            if _is_about(statement, pointed) and (is_distinctive(value) or _all_related(pointed, strictly=True)):
+            is_telling = is_distinctive(value) or (is_vouched_for and rarity(value) > 0)
+            if _is_about(statement, pointed) and (is_telling or _all_related(pointed, strictly=True)):
                 return tuple(pointed)
     return None
 
@@ -57,6 +63,13 @@ def with_shared_value(citations: Sequence[Citation], statement: str) -> tuple[Ci
 def confidence_in(citations: Sequence[Citation]) -> float:
     """For places that share a value on nothing but someone's word."""
     return COMMENTING if is_distinctive(citations[0].value) and _all_related(citations) else HINTING
+
+
+def holds_distinctive_data(citation: Citation) -> bool:
+    """A rare number or string, and not a name in code, which has many uses and a compiler or tests to watch them."""
+    value, end = citation.value, citation.column + len(citation.value)
+    is_data = is_number(value) or in_one_literal(citation.text, citation.column, end) or end == len(citation.text)
+    return is_data and is_distinctive(value)
 
 
 def column_of(value: str, text: str) -> int | None:

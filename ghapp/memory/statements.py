@@ -40,7 +40,7 @@ def memory_from(statement: Statement, source: Source, tree: Tree, now: int) -> M
     citations = _anchored(statement.citations, tree)
     is_person = source.origin is Origin.PERSON
     kind, confidence = Kind.NOTE, 0.0
-    if pointed := with_shared_value(citations, f"{subject} {fact}"):
+    if pointed := with_shared_value(citations, f"{subject} {fact}", is_vouched_for=is_person):
         # A person's range stands as a whole: any edit inside it counts.
         if not (is_person and any(citation.end_line for citation in citations)):
             citations = tuple(_anchor(Citation(c.path, c.line), tree, c.value, c.column) for c in pointed)

@@ -198,8 +198,8 @@ class MemoryStore:
 
 
 def _absorption(redundant: Memory, kept: Memory) -> Transition:
-    if kept.source.origin is Origin.PERSON:
-        event, detail = Event.JOINED, f"History links the same places, as {redundant.short_id}."
+    if kept.source.origin is not Origin.HISTORY or not kept.record.held:
+        event, detail = Event.JOINED, f"{kept.short_id} stands for {redundant.short_id}, which links the same places."
     else:
         event, detail = Event.CONFIRMED, f"The default branch's history bears out {redundant.short_id}."
     return Transition(redundant, kept, revision_of(redundant, clock.now(), event, detail))

@@ -53,6 +53,15 @@ def test_an_open_pull_request_teaches_other_branches_for_28_days_after_its_last_
     assert (missed(workspace), why(workspace.store, memory.id).state) == ([], "expired")
 
 
+def test_a_plain_number_from_an_open_pull_request_is_only_a_hint(repo, workspace, push):
+    repo.commit({"a.py": "MAX_UPLOAD_MB = 250\n", "b.py": "MAX_UPLOAD_MB = 250\n"})
+    repo.commit()
+    workspace.learn(max_changes=1)
+    [memory] = push({"a.py": "MAX_UPLOAD_MB = 350\n", "b.py": "MAX_UPLOAD_MB = 350\n"})
+    repo.replace("250", "450", "a.py")
+    assert [(found.memory.id, found.level) for found in workspace.check().findings] == [(memory.id, "hint")]
+
+
 def test_a_later_push_withdraws_only_its_own_support(workspace, push):
     [memory] = push(version_files("v2.2.0"))
     assert [taught.id for taught in push(version_files("v3.0.0"), number=8)] == [memory.id]

@@ -185,6 +185,26 @@ def test_history_takes_over_from_an_agent_and_the_id_still_works(repo, workspace
     assert [revision.event for revision in why(workspace.store, learned.id).revisions] == ["confirmed"]
 
 
+def test_an_agent_outranks_history_until_history_has_seen_the_places_move(repo, workspace):
+    files = {"app.py": 'VERSION = "1.0.0"\n', "app.yml": "version: 1.0.0\n"}
+    repo.commit({"README.md": "An app\n"})
+    repo.commit(files)
+    stated = workspace.remember(Statement("", "The versions must match.", ["app.py:1", "app.yml:1"]), AGENT).memory
+    assert (stated.source, value_memory(workspace).id, workspace.store.count()) == (AGENT, stated.id, 1)
+    repo.replace("1.0.0", "1.1.0", "app.py")
+    assert missed(workspace) == ["app.yml"]
+    repo.replace("1.0.0", "1.1.0", "app.yml")
+    repo.commit()
+    assert value_memory(workspace) == workspace.store.find(stated.id)
+    assert workspace.store.stated() == []
+
+
+def test_a_persons_word_makes_a_plain_number_the_value():
+    tree = Files({"limits.py": "MAX_SIZE = 250", "limits.md": "Uploads may have up to 250 MB."})
+    statement = Statement("", "limits.py:1 and limits.md:1 agree.", ["limits.py:1", "limits.md:1"])
+    assert [draft(tree, statement, source).citations[1].value for source in (PERSON, AGENT)] == ["250", ""]
+
+
 def test_a_declaration_stands_in_for_what_history_learned(versioned, workspace):
     learned = value_memory(workspace)
     declared = workspace.remember(IN_STEP, PERSON).memory
