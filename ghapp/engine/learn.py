@@ -1,6 +1,8 @@
 """Catches the evidence up with a branch, and publishes the memories that follow from it."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ghapp.git.history import Commit, first_parents, read_changes
@@ -43,7 +45,7 @@ def learn(
         if published and _is_settled(repository, published, tip, max_changes, rewind):
             return published
         try:
-            with open_evidence(evidence_folder) as saved:
+            with open_evidence(evidence_folder) as saved, _collector_paused():
                 if store.checkpoint() == published:  # else it was learned while we waited for the folder
                     reached = _catch_up(repository, saved, published, tip, max_changes, progress)
                     if _publish(repository, store, saved, published, reached):
@@ -62,6 +64,18 @@ def learn_one_change(repository: Repository, base: str, head: str, ref: ChangeRe
     change = Change(ref, repository.diff(base, head), ref.title)
     observe(evidence, change, 1, repository.objects.document)
     return memories_at(evidence, repository.tree(head), [file.path for file in change.files], [])
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Learning makes millions of lists and no cycles, so searching for cycles would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_settled(repository: Repository, published: Checkpoint, tip: str, max_changes: int | None, rewind: bool) -> bool:

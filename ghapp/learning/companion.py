@@ -39,8 +39,7 @@ def _is_opaque_edit(edited: EditedFile) -> bool:
 
 
 def _gained_text(edited: EditedFile) -> str:
-    lines = [line for hunk in edited.hunks for line in hunk.added]
-    return triggers.folded("\n".join(lines[:_MAX_ECHO_LINES]))
+    return triggers.folded("\n".join(edited.added_lines[:_MAX_ECHO_LINES]))
 
 
 def _fired(edited: EditedFile) -> dict[str, set[str]]:

@@ -18,7 +18,7 @@ _MAX_TRIGGERS = 12
 _FADING = 0.95
 _SMALL_CHANGE = 4  # files; being in a larger change together counts for less
 _DOUBT = 0.6  # imagined misses that every record starts with
-_DOUBT_WITH_NAME = 0.25  # a name that travels from one file to the other is hard to get by chance
+_DOUBT_WITH_NAME = 0.35  # a name that travels from one file to the other is hard to get by chance
 _RENAME_CONFIDENCE = 0.8
 
 _Records = dict[int, ChangeRecord]

@@ -61,6 +61,8 @@ class TwinSet(Struct, array_like=True, gc=False):
     id: str
     members: dict[str, Twin]
     changes: list[int]
+    lines: list[int] = []  # checksums of the latest lines that the members gained together
+    has_block: bool = False  # they share a copied block, so edits elsewhere in them say little
 
 
 class ChangeRecord(Struct, array_like=True, gc=False):

@@ -8,6 +8,7 @@ from ghapp.learning import companion, mirror, value
 from ghapp.learning.companion_memories import companion_memories
 from ghapp.learning.evidence import Evidence, FileEvidence
 from ghapp.learning.lesson import Lesson, ReadBlob
+from ghapp.learning.mirror_memories import mirror_memory
 from ghapp.learning.precedents import cite_precedent
 from ghapp.learning.value_memories import value_memory
 from ghapp.memory.changes import Change
@@ -31,10 +32,7 @@ def memories_at(evidence: Evidence, tree: Tree, paths: Collection[str], before: 
     set_ids |= {memory.id for memory in before if memory.kind is Kind.MIRROR}
     memories = [
         *(value_memory(link, evidence, tree) for link in filter(None, map(evidence.links.get, sorted(link_ids)))),
-        *(
-            mirror.mirror_memory(twins, evidence, tree)
-            for twins in filter(None, map(evidence.twin_sets.get, sorted(set_ids)))
-        ),
+        *(mirror_memory(twins, evidence, tree) for twins in filter(None, map(evidence.twin_sets.get, sorted(set_ids)))),
         *_companions(files, evidence, tree, before),
     ]
     return [memory for memory in memories if memory]

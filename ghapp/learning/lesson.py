@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 
 from ghapp.learning.evidence import ChangeRecord, Evidence, FileEvidence
 from ghapp.memory.changes import Change, FileChange, Hunk
@@ -25,6 +26,10 @@ class EditedFile:
     def hunks(self) -> list[Hunk]:
         """Those that are more than formatting."""
         return [hunk for hunk in self.change.hunks if not is_formatting(hunk)]
+
+    @cached_property
+    def added_lines(self) -> list[str]:
+        return list(chain.from_iterable(hunk.added for hunk in self.hunks))
 
 
 class Lesson:

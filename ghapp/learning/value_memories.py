@@ -18,6 +18,7 @@ from ghapp.memory.roles import has_generated_name, is_generated, is_prose
 
 _NAME = re.compile(r"[A-Za-z_@][\w./@-]*\w")
 _MAX_PARTNERS = 12
+_MAX_TIMELINES = 4
 
 
 def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
@@ -72,23 +73,25 @@ def _cite(file: FileEvidence, place: Place, linked: list[FileEvidence], tree: Tr
 
 
 def _strengths(citations: list[Citation]) -> list[float]:
-    """For each place, its surest tie to another, either way round; 0 if history has given up on all."""
+    """For each place, a credible tie to another, either way round; 0 if history has given up on all."""
     subjects = [subject_of(citation) for citation in citations]
     strengths = [0.0] * len(citations)
-    for index, leader in enumerate(citations):
-        others = sorted(range(len(citations)), key=lambda other: citations[other].steps[-1] != leader.steps[-1])
-        for other in [other for other in others if other != index][:_MAX_PARTNERS]:
+    for index, citation in enumerate(citations):
+        others = sorted(set(range(len(citations))) - {index}, key=lambda i: (citations[i].value != citation.value, i))
+        for other in others[:_MAX_PARTNERS]:
+            if strengths[index]:
+                break
             kin = kinship(subjects[index], subjects[other])
-            files = dict(leader.followers).get(citations[other].path, "")
-            strength = pairing.confidence(kin, leader.value, leader.steps, citations[other].steps, files)
-            if strength >= MIN_LINK_CONFIDENCE:
-                strengths[index], strengths[other] = max(strengths[index], strength), max(strengths[other], strength)
+            for leader, follower in ((citations[other], citation), (citation, citations[other])):
+                if (strength := pairing.between(leader, follower, kin)) >= MIN_LINK_CONFIDENCE:
+                    strengths[index], strengths[other] = strength, max(strengths[other], strength)
+                    break
     return strengths
 
 
 def _track_record(citations: tuple[Citation, ...]) -> tuple[Record, set[int]]:
     """The worst outcome of each change, and the changes that speak for the link."""
-    timelines = list(dict.fromkeys(citation.steps for citation in citations))[:_MAX_PARTNERS]
+    timelines = list(dict.fromkeys(citation.steps for citation in citations))[:_MAX_TIMELINES]
     shared = Counter(citation.steps for citation in citations)
     outcomes: dict[int, set[Event]] = {}
     for leader in timelines:

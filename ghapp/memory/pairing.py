@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from ghapp.memory.kinship import Kinship
-from ghapp.memory.model import Step
+from ghapp.memory.model import Citation, Step
 from ghapp.memory.values import is_number, rarity
 
 REPAIR_WINDOW = 10  # changes within which a place counts as catching up
@@ -72,6 +72,10 @@ def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Seque
     if files:
         return _updated(_updated(chance, 1, files), _FILE_RECORD_WEIGHT, own)
     return _updated(chance, 1, own)
+
+
+def between(leader: Citation, follower: Citation, kin: Kinship) -> float:
+    return confidence(kin, leader.value, leader.steps, follower.steps, dict(leader.followers).get(follower.path, ""))
 
 
 def _updated(chance: float, weight: float, history: str) -> float:

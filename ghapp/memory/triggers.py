@@ -20,6 +20,7 @@ TWIN_EDIT = "twin:"
 # What followed a trigger, as a letter.
 MISSED = "-"
 FOLLOWED = "y"
+APART = "."  # a twin was not edited, and may have had no reason to be
 ECHOED = "n"  # the companion gained the trigger's new name
 
 MAX_HUNKS = 30
@@ -28,6 +29,7 @@ _NAME = r"[A-Za-z_]\w*(?:-\w+)*"
 _ENTRY = re.compile(
     rf"""[^\w"']{{0,8}}(?:({_NAME})(?:\W{{1,4}}({_NAME}))?)?(?:[^"']{{0,40}}["']-*({_NAME}))?""", re.ASCII
 )
+_USE = re.compile(r"[.=(:]|^(return|if|import|from|use|raise|throw|new|await)\b")
 _LEAD = re.compile(r"[^=(:{]{1,50}")
 _KEYWORDS = frozenset(
     """
@@ -71,6 +73,13 @@ def _entries(line: str) -> list[tuple[str, str]]:
         for group, name in enumerate(match.groups(), 1)
         if name and len(name) > 2 and name.lower() not in _KEYWORDS
     ]
+
+
+def introduces(line: str, name: str) -> bool:
+    """Whether the name stands where a line defines or lists something, not where it uses it."""
+    prefix = line.partition(name)[0]
+    is_listed = any(name == entry for _, entry in _entries(line)) and not is_comment(line)
+    return is_listed and (prefix.rstrip("-").endswith(("'", '"')) or not _USE.search(prefix))
 
 
 def folded(text: str) -> str:

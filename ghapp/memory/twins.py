@@ -1,9 +1,7 @@
 """Finds, in a twin file, the lines that correspond to an edit."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from ghapp.memory.changes import Hunk
@@ -11,7 +9,8 @@ from ghapp.memory.document import Document
 
 MIN_AGREEMENT = 3
 MAX_REACH = 15
-_MAX_CANDIDATES = 20
+_NEAR = 3
+_MAX_CANDIDATES = 8
 _SUBSTANTIAL = 8  # characters; shorter lines are mostly brackets and keywords, which agree anywhere
 _ASYNC = re.compile(
     r"\b(?:async|await) |(?<=__)a(?=enter|exit|iter|next)|\ba(?=close|read|iter)|[Aa]sync_?|_async\b|\bSync"
@@ -33,45 +32,41 @@ def without_async(line: str) -> str:
     return _ASYNC.sub("", line)
 
 
-def substantial(lines: Iterable[str]) -> list[str]:
-    return [text for text in map(plain, lines) if len(text) >= _SUBSTANTIAL]
-
-
-@lru_cache(maxsize=64)
-def _indexed(document: Document) -> tuple[list[str], dict[str, list[int]]]:
-    texts = [plain(line) for line in document.lines]
-    index = defaultdict(list)
-    for position, text in enumerate(texts):
-        index[text].append(position)
-    return texts, index
+def substantial(lines: list[str]) -> set[str]:
+    joined = "\n".join(lines)
+    texts = map(plain if "ync" in joined or "await" in joined or "__a" in joined else str.strip, lines)
+    return {text for text in texts if len(text) >= _SUBSTANTIAL}
 
 
 def counterpart(hunk: Hunk, source: Document, twin: Document) -> Counterpart | None:
     """The one spot where the twin agrees with what the source had before the hunk."""
-    texts, index = _indexed(twin)
-    start, end = hunk.old_start - 1, hunk.old_start - 1 + len(hunk.removed)
-    first = max(0, start - MAX_REACH)
-    window = [plain(line) for line in source.lines[first : end + MAX_REACH]]
-    above, removed, below = window[: start - first][::-1], window[start - first : end - first], window[end - first :]
-    near = [(offset, text) for offset, text in enumerate(window, first - start) if -3 <= offset < len(removed) + 3]
+    start, length = hunk.old_start - 1, len(hunk.removed)
+    above, removed, below = _around(source, start, length)
+    near = {*enumerate(removed[:_NEAR]), *enumerate(below[:_NEAR], length)}
+    near |= {(-distance, text) for distance, text in enumerate(above[:_NEAR], 1)}
+    starts = {index - offset for offset, text in near if len(text) >= _SUBSTANTIAL for index in _lines_with(text, twin)}
     found = []
-    for at in sorted(
-        {
-            position - offset
-            for offset, text in near
-            if len(text) >= _SUBSTANTIAL and len(index.get(text, ())) <= _MAX_CANDIDATES
-            for position in index.get(text, ())
-        }
-    ):
-        if at >= 0 and texts[at : at + len(removed)] == removed:
-            up = _same_start(above, texts[max(0, at - MAX_REACH) : at][::-1])
-            down = _same_start(below, texts[at + len(removed) : at + len(removed) + MAX_REACH])
-            both_at_edge = (not above and at == 0, not below and at + len(removed) == len(texts))
-            if (up or both_at_edge[0]) and (down or both_at_edge[1]):
-                found.append(Counterpart(at + 1, sum(len(text) >= _SUBSTANTIAL for text in (*up, *removed, *down))))
+    for at in sorted(index for index in starts if index >= 0):
+        twin_above, twin_removed, twin_below = _around(twin, at, length)
+        up, down = _same_start(above, twin_above), _same_start(below, twin_below)
+        if twin_removed == removed and (up or above == twin_above) and (down or below == twin_below):
+            found.append(Counterpart(at + 1, sum(len(text) >= _SUBSTANTIAL for text in (*up, *removed, *down))))
     found.sort(key=lambda candidate: -candidate.agreement)
     is_clear = found and (len(found) == 1 or found[0].agreement > found[1].agreement)
     return found[0] if is_clear and found[0].agreement >= MIN_AGREEMENT else None
+
+
+def _around(document: Document, start: int, length: int) -> tuple[list[str], list[str], list[str]]:
+    """The lines above a range, nearest first; the range; and the lines below."""
+    lines, end = document.lines, start + length
+    above, inside, below = lines[max(0, start - MAX_REACH) : start], lines[start:end], lines[end : end + MAX_REACH]
+    return [*map(plain, reversed(above))], [*map(plain, inside)], [*map(plain, below)]
+
+
+def _lines_with(text: str, document: Document) -> list[int]:
+    """Indexes of the lines that hold the text; none if it is too common to point anywhere."""
+    parts = document.content.split(text, _MAX_CANDIDATES + 1)[:-1]
+    return list(accumulate(part.count("\n") for part in parts)) if len(parts) <= _MAX_CANDIDATES else []
 
 
 def _same_start(one: list[str], other: list[str]) -> list[str]:

@@ -44,7 +44,12 @@ def numbers_for(text: str) -> re.Pattern[str]:
 def shape(line: str) -> str:
     """The line without its indentation and with every number, version and hash masked."""
     text = line.strip()
-    return numbers_for(text).sub("0", text) if len(text) <= MAX_LINE_LENGTH and _DIGIT.search(text) else text
+    return _masked(text) if len(text) <= MAX_LINE_LENGTH and _DIGIT.search(text) else text
+
+
+@lru_cache(maxsize=1 << 16)
+def _masked(text: str) -> str:
+    return numbers_for(text).sub("0", text)
 
 
 def is_number(value: str) -> bool:

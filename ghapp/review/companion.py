@@ -73,11 +73,10 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
     name = firing.name if triggers.carries_names(trigger.outcomes) else ""
     if name and any(_mentions(tree, path, name) for tree in (comparison.head, comparison.tip)):
         return None
-    # An edited file lacks a name by mistake only if it has always had the names, and this one is really new.
-    lacks_name = (
-        name and set(trigger.outcomes) == {triggers.ECHOED} and not _mentions(comparison.base, firing.path, name)
-    )
-    if touched and not lacks_name:
+    if name and _mentions(comparison.base, firing.path, name):
+        return None  # not new after all
+    # An edited file lacks a name by mistake only if it has always had the names.
+    if touched and not (name and set(trigger.outcomes) == {triggers.ECHOED} and not is_changelog(path)):
         return None
     missed = Location(path, comparison.at_head(comparison.at_base(target)).line or 1)
     if name:
@@ -110,7 +109,7 @@ def _renames(memory: Memory, comparison: Comparison) -> Iterator[tuple[Location,
         (swap.old, swap.new): Location(file.path, rewrite.new_line)
         for rewrite in sorted(comparison.rewrites(path).values(), key=lambda rewrite: -rewrite.new_line)
         for swap in rewrite.swaps
-        if is_distinctive(swap.old) and not is_number(swap.old) and " " not in swap.old
+        if is_distinctive(swap.old) and not is_number(swap.old) and triggers.introduces(rewrite.old, swap.old)
     }
     before, after = comparison.base.document(path), comparison.head.document(file.path)
     for (old, new), changed in swaps.items():

@@ -11,6 +11,7 @@ from ghapp.memory.model import Citation, Memory
 from ghapp.memory.rewrites import Rewrite, rewrites_of
 from ghapp.memory.roles import has_generated_name, is_formatting
 from ghapp.memory.triggers import MAX_HUNKS, folders_of, hunk_triggers
+from ghapp.memory.values import shape
 from ghapp.memory.verification import Sighting, Status, sight, sight_at
 
 
@@ -34,6 +35,7 @@ class Comparison:
     is_forgotten: Callable[[Memory], bool] = lambda memory: False
     _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
     _firings: dict[str, dict[str, list[Firing]]] = field(default_factory=dict, init=False)
+    _removed_shapes: dict[str, set[str]] = field(default_factory=dict, init=False)
     _at_base: dict[Citation, Sighting] = field(default_factory=dict, init=False)
 
     @property
@@ -59,6 +61,13 @@ class Comparison:
             file = self.by_old_path.get(old_path)
             self._rewrites[old_path] = rewrites_of(file) if file else {}
         return self._rewrites[old_path]
+
+    def loses_line_like(self, old_path: str, text: str) -> bool:
+        """Whether the file has a line replaced or removed that differs from the text in numbers at most."""
+        if old_path not in self._removed_shapes:
+            hunks = self.by_old_path[old_path].hunks if old_path in self.by_old_path else []
+            self._removed_shapes[old_path] = {shape(line) for hunk in hunks for line in hunk.removed}
+        return shape(text) in self._removed_shapes[old_path]
 
     def firings(self, old_path: str) -> dict[str, list[Firing]]:
         """The kinds of edit that a file got, by trigger key."""

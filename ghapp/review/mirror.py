@@ -80,8 +80,8 @@ def _is_near(hunk: Hunk, line: int, length: int) -> bool:
 
 def _has_elsewhere(hunk: Hunk, source: Document, twin: Document) -> bool:
     """Whether the source is only catching up with lines that the twin has in another spot."""
-    new = set(twins.substantial(hunk.added)) - set(twins.substantial(source.lines))
-    return bool(new) and new <= set(twins.substantial(twin.lines))
+    new = twins.substantial(hunk.added) - twins.substantial(source.lines)
+    return bool(new) and new <= twins.substantial(twin.lines)
 
 
 def _edit(hunk: Hunk, source: Document, twin: Document, line: int) -> Edit | None:

@@ -1,6 +1,7 @@
 """Picks, from the memories that cite a changed file, those whose places the change edits."""
 
 from ghapp.memory.model import Citation, Kind, Memory
+from ghapp.memory.values import is_number
 from ghapp.memory.verification import Status, Verified
 from ghapp.review.comparison import Comparison
 
@@ -15,6 +16,9 @@ def _is_edited(citation: Citation, comparison: Comparison) -> bool:
     paths = [comparison.renamed.get(path, path) for path in (citation.path, *citation.former_paths)]
     if not any(path in comparison.by_old_path for path in paths):
         return False
+    is_one_number = is_number(citation.value) and not citation.end_line
+    if is_one_number and not any(comparison.loses_line_like(path, citation.text) for path in paths):
+        return False  # spares locating every version of a lock file
     seen = comparison.at_base(citation)
     file = comparison.by_old_path.get(seen.path)
     if seen.status is Status.GONE or not file:

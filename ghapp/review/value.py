@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ghapp.memory import pairing
 from ghapp.memory.anchors import place_keys
-from ghapp.memory.kinship import are_separate_builds, kinship, subject_of
+from ghapp.memory.kinship import Kinship, are_separate_builds, kinship, subject_of
 from ghapp.memory.model import Citation, Memory, digest
 from ghapp.memory.pairing import Event
-from ghapp.memory.roles import is_generated
+from ghapp.memory.roles import has_generated_name, is_generated
 from ghapp.memory.values import Swap, apply_swaps, is_number, shape
 from ghapp.memory.verification import Sighting, Status, sight
 from ghapp.review.comparison import Comparison
@@ -65,14 +65,29 @@ def _confidence(memory: Memory, leader: _Place, follower: _Place, comparison: Co
     subjects = subject_of(ahead), subject_of(behind)
     files = dict(ahead.followers).get(behind.path, "")
     record = pairing.outcomes(ahead.steps, behind.steps) + files
-    confidence = pairing.confidence(kinship(*subjects), leader.base.value, ahead.steps, behind.steps, files)
+    confidence = pairing.between(ahead, behind, kinship(*subjects))
     is_spotless = set(record) <= {Event.HELD}
     doubts = (
         are_separate_builds(*subjects) and not is_spotless,
+        _is_only_resolved(leader, follower, record),
+        follower.moved and not _is_plain_divergence(leader, follower, kinship(*subjects), memory),
         not is_number(leader.base.value) and not _is_renamed(memory, leader, follower, comparison),
         follower.base.path in comparison.by_old_path and _was_passed_over(memory, follower, record, comparison),
     )
     return min(confidence, _AT_MOST_A_HINT) if any(doubts) else confidence
+
+
+def _is_only_resolved(leader: _Place, follower: _Place, record: str) -> bool:
+    """Whether a lock file moved within what a manifest allows, as it has done alone before."""
+    is_lock = has_generated_name(leader.base.path) and not has_generated_name(follower.base.path)
+    return is_lock and Event.BROKEN in record and not pairing.outcomes(leader.citation.steps, follower.citation.steps)
+
+
+def _is_plain_divergence(leader: _Place, follower: _Place, kin: Kinship, memory: Memory) -> bool:
+    """Two new values are a slip in a small link across files. Side by side in one file, they were chosen."""
+    same_line = (leader.base.path, leader.base.line) == (follower.base.path, follower.base.line)
+    same_file = leader.base.path == follower.base.path
+    return not same_line and len(memory.citations) <= _LARGE_LINK and (not same_file or kin is not Kinship.DIFFERENT)
 
 
 def _is_renamed(memory: Memory, leader: _Place, follower: _Place, comparison: Comparison) -> bool:

@@ -30,7 +30,7 @@ class Backend(Protocol):
     def count(self, table: str) -> int: ...
 
     def write(self, rows: Sequence[Row], expect: Mapping[tuple[str, str], bytes | None] | None = None) -> bool:
-        """Write all rows, in order, or none: only if each expected (table, key) holds its value, or is absent for None."""
+        """Write all rows in order, or none: each expected (table, key) must hold its value, or be absent for None."""
 
     def erase(self) -> None:
         """Remove every table."""
