@@ -1,4 +1,4 @@
-"""The operator's settings, read from the environment. Cheap to import: local commands use `data_dir`."""
+"""The operator's settings, read from the environment."""
 
 import hashlib
 import os
@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Literal, Self, TypeVar
 from urllib.parse import quote, urlsplit
 
-import platformdirs
-
 from ghapp.credentials import VARIABLES, Credentials, credentials_from, load_registration, registration_path
 from ghapp.errors import LockstepError
+from ghapp.folders import data_dir
 
 Mode = Literal["comment", "summary", "off"]
 _Choice = TypeVar("_Choice")
@@ -22,13 +21,6 @@ _SWITCH = {"true": True, "false": False, "1": True, "0": False, "yes": True, "no
 _LOG_LEVELS = {name: name.upper() for name in ("debug", "info", "warning", "error")}
 _MAX_SOCKET_PATH_BYTES = 100  # sun_path holds 104 bytes on macOS, 108 on Linux
 ACCOUNT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-
-
-def data_dir(environment: Mapping[str, str] = os.environ) -> Path:
-    """Where all local state lives. It may not exist yet."""
-    if configured := environment.get("LOCKSTEP_DATA_DIR", "").strip():
-        return Path(configured).expanduser().resolve()
-    return platformdirs.user_data_path("lockstep", appauthor=False).resolve()
 
 
 def private_redis_socket(data_dir: Path) -> Path:

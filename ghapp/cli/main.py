@@ -5,11 +5,13 @@ Only the chosen one is imported, so that `check` starts at once.
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 from ghapp.errors import LockstepError
@@ -69,7 +71,7 @@ def _run(argv: Sequence[str]) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, allow_abbrev=False)
         if name == chosen:
-            module = import_module(f"ghapp.cli.{_MODULE_NAMES.get(name, name)}")
+            module = _load_command(name)
             command.description = module.__doc__
             module.add_arguments(command)
     arguments = parser.parse_args(argv)
@@ -77,6 +79,19 @@ def _run(argv: Sequence[str]) -> int:
         parser.print_help(sys.stderr)
         return COULD_NOT_RUN
     return int(module.run(arguments))
+
+
+def _load_command(name: str) -> ModuleType:
+    """Modules last as long as the process, so searching them for garbage, now and again on exit, only costs time."""
+    path = f"ghapp.cli.{_MODULE_NAMES.get(name, name)}"
+    if path not in sys.modules:
+        gc.disable()
+        try:
+            import_module(path)
+            gc.freeze()
+        finally:
+            gc.enable()
+    return sys.modules[path]
 
 
 class _PrintVersion(argparse.Action):

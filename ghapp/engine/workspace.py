@@ -1,20 +1,20 @@
-"""A user's clone together with its local store."""
+"""A user's clone together with its local store.
+
+Imports are most of a warm check's time, so learning, healing and remembering are loaded only when they have work.
+"""
 
 import tempfile
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
 from ghapp.engine.config import config_for_change
-from ghapp.engine.heal import heal
-from ghapp.engine.learn import Progress, learn
-from ghapp.engine.recall import record_use
-from ghapp.engine.remember import Remembered, Statement, remember
 from ghapp.engine.review import review
+from ghapp.folders import data_dir
 from ghapp.git.checkout import (
     checked_out_commit,
     default_branch_tip,
@@ -24,13 +24,18 @@ from ghapp.git.checkout import (
 )
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
+from ghapp.learning.evidence import LEARNER_VERSION
 from ghapp.memory.lifecycle import Tombstone
-from ghapp.memory.model import Source, digest
+from ghapp.memory.model import Origin, Source, digest
 from ghapp.review.config import Config
 from ghapp.review.verdict import Verdict
-from ghapp.settings import data_dir
 from ghapp.store.memories import Checkpoint, MemoryStore
 from ghapp.store.sqlite import SqliteBackend
+from ghapp.store.stated import is_healed
+
+if TYPE_CHECKING:
+    from ghapp.engine.learn import Progress
+    from ghapp.engine.remember import Remembered, Statement
 
 
 class Workspace:
@@ -54,12 +59,14 @@ class Workspace:
         require_history(self.repository)
         return default_branch_tip(self.repository)
 
-    def learn(self, max_changes: int | None = None, progress: Progress | None = None) -> Checkpoint:
+    def learn(self, max_changes: int | None = None, progress: "Progress | None" = None) -> Checkpoint:
         """Catch up on the default branch."""
         return self._catch_up(self.default_tip(), max_changes, progress)
 
-    def remember(self, statement: Statement, source: Source) -> Remembered:
+    def remember(self, statement: "Statement", source: Source) -> "Remembered":
         """Store a statement about the checkout. Absolute paths into it are understood."""
+        from ghapp.engine.remember import remember
+
         default = self.repository.tree(self.learn().commit)
         if root := self.repository.work_tree:
             written = [statement.citations] if isinstance(statement.citations, str) else statement.citations
@@ -80,7 +87,7 @@ class Workspace:
         base: str | None = None,
         head: str | None = None,
         config: Config | None = None,
-        progress: Progress | None = None,
+        progress: "Progress | None" = None,
     ) -> Verdict:
         """Review from the merge base to the head. Defaults: the default branch, the working tree, the base's config."""
         repository = self.repository
@@ -99,23 +106,39 @@ class Workspace:
         verdict = review(
             repository, store, base_commit, head_commit, config, working_tree=working_tree, description=messages
         )
-        record_use(store, verdict)
+        if any(verified.memory.source.origin is Origin.AGENT for verified in verdict.touched):
+            from ghapp.engine.recall import record_use
+
+            record_use(store, verdict)
         return replace(verdict, notices=(*verdict.notices, *notices))
 
-    def _store_before(self, base: str, head: str, tip: str, progress: Progress | None) -> MemoryStore:
+    def _store_before(self, base: str, head: str, tip: str, progress: "Progress | None") -> MemoryStore:
         """The store, caught up. A change that is already merged must not be judged by what it taught."""
         repository = self.repository
         fork = repository.merge_base(base, head) if base != tip else None
         if fork and fork != head and repository.merge_base(head, tip) not in (None, repository.merge_base(fork, tip)):
+            from ghapp.engine.learn import learn
+
             learn(repository, self._past, self.folder / "past-evidence", fork, None, progress, rewind=True)
             return self._past
         self._catch_up(tip, None, progress)
         return self.store
 
-    def _catch_up(self, tip: str, max_changes: int | None, progress: Progress | None) -> Checkpoint:
+    def _catch_up(self, tip: str, max_changes: int | None, progress: "Progress | None") -> Checkpoint:
+        if max_changes is None and (settled := self._settled_at(tip)):
+            return settled
+        from ghapp.engine.heal import heal
+        from ghapp.engine.learn import learn
+
         reached = learn(self.repository, self.store, self.folder / "evidence", tip, max_changes, progress, rewind=True)
         heal(self.repository, self.store)
         return reached
+
+    def _settled_at(self, tip: str) -> Checkpoint | None:
+        """The store's checkpoint, if it leaves nothing to learn or to heal."""
+        reached = self.store.checkpoint()
+        is_learned = reached and reached.commit == tip and reached.learner >= LEARNER_VERSION
+        return reached if is_learned and is_healed(self.store.backend, tip) else None
 
     @cached_property
     def _past(self) -> MemoryStore:

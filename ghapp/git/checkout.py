@@ -4,12 +4,20 @@ import os
 import shutil
 import stat
 from pathlib import Path
+from typing import NamedTuple
 
 from ghapp.git.command import GitError, run_git
 from ghapp.git.objects import MAX_FILE_BYTES
 from ghapp.git.repository import Repository
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
+
+
+class _Ref(NamedTuple):
+    name: str
+    tip: str
+    target: str  # of a symbolic one
+    mark: str  # "*" if HEAD names it
 
 
 def require_history(repository: Repository) -> None:
@@ -45,14 +53,12 @@ def merge_under_way(repository: Repository, base: str, head: str) -> str | None:
 
 def default_branch_tip(repository: Repository) -> str:
     """The default branch's newest commit, from the local branch or the remote's, whichever is ahead."""
-    listing = repository.run(
-        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
-    )
-    refs = {
-        name: (tip, target) for name, tip, target in (row.split(" ") for row in os.fsdecode(listing).split("\n")[:-1])
-    }
+    fields = "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)"
+    listing = repository.run("for-each-ref", fields, "refs/heads", "refs/remotes")
+    refs = [_Ref(*row.split("\0")) for row in os.fsdecode(listing).split("\n")[:-1]]
+    tips = {ref.name: ref.tip for ref in refs}
     for name in _candidate_names(repository, refs):
-        local, remote = (refs.get(f"refs/{place}/{name}", ("", ""))[0] for place in ("heads", "remotes/origin"))
+        local, remote = (tips.get(f"refs/{place}/{name}", "") for place in ("heads", "remotes/origin"))
         if local and remote and local != remote:
             return local if repository.is_ancestor(remote, local) else remote
         if local or remote:
@@ -62,11 +68,10 @@ def default_branch_tip(repository: Repository) -> str:
     raise GitError("this repository has no commits yet, so there is nothing to learn from. Commit something first.")
 
 
-def _candidate_names(repository: Repository, refs: dict[str, tuple[str, str]]) -> list[str]:
-    names = [refs.get("refs/remotes/origin/HEAD", ("", ""))[1].removeprefix("refs/remotes/origin/")]
+def _candidate_names(repository: Repository, refs: list[_Ref]) -> list[str]:
+    names = [ref.target.removeprefix("refs/remotes/origin/") for ref in refs if ref.name == "refs/remotes/origin/HEAD"]
     if not repository.work_tree:
-        head = repository.run("symbolic-ref", "-q", "HEAD", may_find_nothing=True)
-        names.append(os.fsdecode(head).strip().removeprefix("refs/heads/"))
+        names += [ref.name.removeprefix("refs/heads/") for ref in refs if ref.mark == "*"]
     return [*names, *_USUAL_NAMES]
 
 

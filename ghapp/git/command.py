@@ -1,8 +1,10 @@
 """Runs git: argument lists, a scrubbed environment, no hooks, and a time limit."""
 
 import os
+import select
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -32,6 +34,18 @@ class GitError(LockstepError):
         self.detail = detail
 
 
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """Given a timeout, Popen naps between looks, for about as long as a short git takes. Linux can wake us."""
+        if timeout and self.returncode is None and hasattr(os, "pidfd_open"):
+            with suppress(OSError), os.fdopen(os.pidfd_open(self.pid), "rb", buffering=0) as ending:
+                poller = select.poll()
+                poller.register(ending, select.POLLIN)
+                if not poller.poll(max(timeout, 0) * 1000):
+                    raise subprocess.TimeoutExpired(self.args, timeout)
+        return super().wait(timeout)
+
+
 def start_git(
     folder: Path,
     arguments: Sequence[str | bytes],
@@ -53,7 +67,7 @@ def start_git(
     variables = {**inherited, **_FIXED_VARIABLES, **({} if user_config else _NO_USER_CONFIG), **(env or {})}
     command = ["git", "-C", str(folder), *_SAFE_OPTIONS, *arguments]
     try:
-        return subprocess.Popen(command, env=variables, stdin=stdin, stdout=stdout, stderr=stderr)
+        return _Process(command, env=variables, stdin=stdin, stdout=stdout, stderr=stderr)
     except FileNotFoundError:
         raise GitError("git is not on PATH. Install git 2.31 or later.") from None
 

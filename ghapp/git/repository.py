@@ -81,7 +81,7 @@ class Repository:
         raise GitError(f"unknown revision {revision!r}. Check its spelling, or run `git fetch`.")
 
     def merge_base(self, first: str, second: str) -> str | None:
-        if first == second:
+        if first == second or first == self.find_commit(f"{second}^"):
             return first
         return self.run("merge-base", first, second, may_find_nothing=True).decode().strip() or None
 

@@ -10,7 +10,7 @@ from ghapp.memory.lifecycle import LIFETIME_DAYS, LIFETIME_SECONDS, Event, has_e
 from ghapp.memory.model import Memory, Origin
 from ghapp.store.backend import Backend, Row
 from ghapp.store.revisions import Transition, transition_rows, trim_revisions
-from ghapp.store.tables import EXPIRING, STATED, UNHEALED, decode_memories, memory_row, transact
+from ghapp.store.tables import EXPIRING, META, STATED, UNHEALED, decode_memories, memory_row, transact
 
 MAX_STATED = 50_000
 _SWEPT_AT_ONCE = 200
@@ -68,9 +68,19 @@ def sweep(backend: Backend) -> None:
         ]
         return [*transition_rows(backend, ended), *(row for key in due for row in removal_rows(key))], bool(due)
 
-    if any(int(expires) <= now for expires in backend.ranked(EXPIRING, 0, 1).values()):
+    if _has_expired_rows(backend):
         while transact(backend, plan):
             trim_revisions(backend)
+
+
+def is_healed(backend: Backend, commit: str) -> bool:
+    """Whether healing has reached the commit, and no memory waits to be healed or swept."""
+    has_reached = backend.get(META, ["healed"]).get("healed") == commit.encode()
+    return has_reached and not backend.count(UNHEALED) and not _has_expired_rows(backend)
+
+
+def _has_expired_rows(backend: Backend) -> bool:
+    return any(int(expires) <= clock.now() for expires in backend.ranked(EXPIRING, 0, 1).values())
 
 
 def _why_expired(memory: Memory) -> str:

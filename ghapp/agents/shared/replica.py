@@ -13,10 +13,10 @@ from ghapp.agents.shared.address import Remote, checked_server_url, remote_of
 from ghapp.agents.shared.client import Client
 from ghapp.agents.shared.outbox import Outbox
 from ghapp.errors import LockstepError
+from ghapp.folders import data_dir
 from ghapp.git.repository import Repository
 from ghapp.memory.lifecycle import LIFETIME_SECONDS
 from ghapp.memory.model import Memory, Origin, digest
-from ghapp.settings import data_dir
 from ghapp.store.archive import Entry, restore
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend

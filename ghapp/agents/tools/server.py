@@ -20,9 +20,9 @@ from ghapp.agents.tools.briefing import briefing
 from ghapp.agents.tools.repository import RepositoryMemory
 from ghapp.engine.remember import Statement
 from ghapp.errors import LockstepError
+from ghapp.folders import data_dir
 from ghapp.git.repository import Repository
 from ghapp.memory.model import digest
-from ghapp.settings import data_dir
 
 T = TypeVar("T")
 Command = Literal["view", "create", "str_replace", "insert", "delete", "rename"]
