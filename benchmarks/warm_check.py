@@ -1,0 +1,53 @@
+"""Times the whole process of `lockstep check`, with nothing left to learn, against `python -c pass`.
+
+    python -m benchmarks.warm_check --clones DIR [OWNER/NAME ...]
+
+Each of the latest changes is checked out on top of a default branch that ends at its parent. The two commands take
+turns, and each is given its median. The usual pull request is the median one. Exits 1 if it misses the target.
+"""
+
+import sys
+from statistics import median
+
+from benchmarks.clones import each_clone, parser_for
+from benchmarks.measuring import measure, report, scratch_clone
+from ghapp.git.history import first_parents
+
+MAX_RATIO = 15
+
+
+def time_check(scratch, data_dir, commit, runs):
+    """The ratio of the wall times, the check's seconds, and the ratio of the CPU times."""
+    scratch.git("checkout", "--quiet", "--force", "--detach", commit.id)
+    scratch.move_main(commit.parent)
+
+    def check():
+        return measure(scratch.lockstep("check"), data_dir, statuses=(0, 1))
+
+    check()  # learns
+    scratch.git("update-index", "--refresh")  # git rereads files that are as young as its index
+    checks, bare = zip(*((check(), measure([sys.executable, "-c", "pass"])) for _ in range(runs)), strict=True)
+    seconds, cpu_seconds, _ = map(median, zip(*checks, strict=True))
+    bare_seconds, bare_cpu_seconds, _ = map(median, zip(*bare, strict=True))
+    return seconds / bare_seconds, seconds, cpu_seconds / bare_cpu_seconds
+
+
+def main():
+    parser = parser_for(__doc__, ["pallets/flask", "fastify/fastify", "redis/redis"])
+    parser.add_argument("--pulls", type=int, default=11, choices=range(1, 201), metavar="1..200")
+    parser.add_argument("--runs", type=int, default=7, choices=range(1, 101), metavar="1..100")
+    arguments = parser.parse_args()
+    rows = []
+    for name, repository, tip in each_clone(arguments):
+        commits = first_parents(repository, tip, limit=arguments.pulls + 1)[1:]
+        with scratch_clone(repository, tip) as scratch:
+            data_dir = scratch.new_data_dir()
+            timings = [time_check(scratch, data_dir, commit, arguments.runs) for commit in commits]
+        ratio, seconds, cpu_ratio = map(median, zip(*timings, strict=True))
+        usual = f"{ratio:.1f} times ({seconds:.2f} s); {cpu_ratio:.1f} times its CPU"
+        rows.append((name, f"{MAX_RATIO} times", usual, f"{max(timings)[0]:.1f} times", ratio <= MAX_RATIO))
+    return report(("Repository", "Target", "Usual pull request", f"Slowest of {arguments.pulls}"), rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
