@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,7 +17,7 @@ import httpx
 from redis import Redis, RedisError
 
 from ghapp.service.queue import DUE
-from ghapp.settings import private_redis_url
+from ghapp.settings import private_redis_socket, private_redis_url
 
 LOCKSTEP = str(Path(sys.executable).with_name("lockstep"))
 PATIENCE_SECONDS = 90
@@ -187,6 +188,9 @@ class Service:
                 command.kill()
         self.http.close()
         self.redis.close()
+        # A data folder with a long path has its socket elsewhere, and a killed `serve` cannot remove that.
+        if not (socket := private_redis_socket(self.data_dir)).is_relative_to(self.data_dir.resolve()):
+            shutil.rmtree(socket.parent, ignore_errors=True)
 
     # Waiting
 
