@@ -1,0 +1,291 @@
+"""Edits that call for a different edit elsewhere, told apart from other edits to the same file."""
+
+import hashlib
+
+import pytest
+
+from tests.kinds.steps import append, fixes, insert_above, memories, missed_files, move, only_comment, place, review
+
+NAMES = ["verbose", "timeout", "retries", "proxy", "colour", "profile"]
+CLI = """\
+import argparse
+
+
+def build_parser():
+    parser = argparse.ArgumentParser()
+    return parser
+
+
+def main():
+    arguments = build_parser().parse_args()
+    return run(arguments)
+"""
+MANUAL = "# Manual\n\nThe tool fetches things.\n\n## Options\n\n\n## Support\n\nOpen an issue.\n"
+
+
+def add_option(repo, name, path="cli.py"):
+    insert_above(repo, path, "    return parser\n", f'    parser.add_argument("--{name}")\n')
+
+
+def document(repo, name, path="docs/manual.md"):
+    insert_above(repo, path, "\n## Support", f"- `--{name}`: sets the {name}.\n")
+
+
+@pytest.fixture
+def options(repo):
+    """Every new option was documented. As often, `main` changed alone."""
+    repo.commit({"cli.py": CLI, "docs/manual.md": MANUAL})
+    for name, step in zip(NAMES, ["log", "lock", "warm", "trace", "audit", "greet"], strict=True):
+        add_option(repo, name)
+        document(repo, name)
+        repo.commit(message=f"Add --{name}")
+        insert_above(repo, "cli.py", "    return run(", f"    {step}(arguments)\n")
+        repo.commit()
+    return repo
+
+
+def test_a_new_option_belongs_in_the_docs_beside_the_last_one(options):
+    add_option(options, "insecure")
+    finding = only_comment(options)
+    assert (finding.memory.kind, finding.problem, place(finding.changed)) == ("companion", "missing_name", "cli.py:12")
+    assert place(finding.missed) in ("docs/manual.md:12", "docs/manual.md:13")
+    assert "insecure" in finding.new
+    assert finding.precedent == ("- `--profile`: sets the profile.",)
+
+
+def test_a_documented_option_is_silent(options):
+    add_option(options, "insecure")
+    document(options, "insecure")
+    assert review(options).findings == ()
+
+
+def test_touching_the_docs_without_the_new_name_is_not_enough(options):
+    add_option(options, "insecure")
+    options.replace("fetches things", "downloads files", "docs/manual.md")
+    assert missed_files(options) == ["docs/manual.md"]
+
+
+def test_of_two_new_options_the_undocumented_one_is_named(options):
+    add_option(options, "insecure")
+    add_option(options, "quiet")
+    document(options, "insecure")
+    finding = only_comment(options)
+    assert ("quiet" in finding.new, place(finding.changed)) == (True, "cli.py:13")
+
+
+@pytest.mark.parametrize("when", ["before the branch", "on the base tip"])
+def test_an_option_that_was_documented_ahead_is_silent(options, when):
+    options.git("branch", "topic")
+    document(options, "insecure")
+    options.commit()
+    if when == "on the base tip":
+        options.switch("topic")
+    add_option(options, "insecure")
+    assert fixes(options) == {}
+
+
+def test_another_region_of_the_file_asks_for_nothing(options):
+    insert_above(options, "cli.py", "    return run(", "    check_for_updates(arguments)\n")
+    assert fixes(options) == {}
+
+
+def test_reordering_or_formatting_the_options_is_silent(options):
+    options.replace('    parser.add_argument("--verbose")\n', "", "cli.py")
+    add_option(options, "verbose")
+    options.replace('"--proxy"', "'--proxy'", "cli.py")
+    assert fixes(options) == {}
+
+
+def test_a_rename_that_left_the_docs_behind(options):
+    options.replace("--timeout", "--deadline", "cli.py")
+    finding = only_comment(options)
+    assert (finding.problem, place(finding.missed)) == ("stale_name", "docs/manual.md:8")
+    assert finding.expected.startswith("- `--deadline`: sets the ")
+
+
+def test_a_complete_rename_is_silent(options):
+    options.replace("timeout", "deadline", "cli.py", "docs/manual.md")
+    assert review(options).findings == ()
+
+
+@pytest.mark.parametrize("when", ["in history", "in the change"])
+def test_a_companion_is_followed_through_renamed_files(options, when):
+    add_option(options, "insecure")
+    before = only_comment(options).memory.id
+    options.git("checkout", "cli.py")
+    move(options, "cli.py", "tool/command.py")
+    move(options, "docs/manual.md", "site/usage.md")
+    if when == "in history":
+        options.commit()
+    add_option(options, "insecure", "tool/command.py")
+    finding = only_comment(options)
+    assert (finding.missed.path, finding.memory.id) == ("site/usage.md", before)
+
+
+def test_a_deleted_companion_is_not_asked_for(options):
+    options.commit({"docs/manual.md": None})
+    add_option(options, "insecure")
+    assert review(options).findings == ()
+
+
+def test_a_habit_that_was_given_up_gets_no_comment(options):
+    for name in ("debug", "cache", "region", "format"):
+        add_option(options, name)
+        options.commit()
+    add_option(options, "insecure")
+    assert fixes(options) == {}
+
+
+def test_files_that_changed_together_once_are_no_companions(repo):
+    repo.commit({"cli.py": CLI, "docs/manual.md": MANUAL})
+    insert_above(repo, "cli.py", "    return run(", "    log(arguments)\n")
+    append(repo, "docs/manual.md", "Or write to us.\n")
+    repo.commit()
+    assert memories(repo, "companion") == []
+
+
+@pytest.fixture
+def shapes(repo):
+    switch = "fn draw(shape: Shape) {\n    match shape {\n        _ => skip(),\n    }\n}\n"
+    repo.commit({"src/shape.rs": "pub enum Shape {\n}\n", "src/draw.rs": switch})
+    for name in ("Circle", "Square", "Triangle", "Hexagon", "Ellipse", "Arrow"):
+        insert_above(repo, "src/shape.rs", "}\n", f"    {name},\n")
+        insert_above(repo, "src/draw.rs", "        _ =>", f"        Shape::{name} => draw_{name.lower()}(),\n")
+        repo.commit()
+    return repo
+
+
+def test_a_new_variant_belongs_in_the_switch(shapes):
+    insert_above(shapes, "src/shape.rs", "}\n", "    Spiral,\n")
+    finding = only_comment(shapes)
+    assert (finding.problem, finding.new) == ("missing_name", "Spiral")
+    assert place(finding.missed) in ("src/draw.rs:8", "src/draw.rs:9")
+
+
+def test_a_remark_in_the_enum_asks_for_nothing(shapes):
+    insert_above(shapes, "src/shape.rs", "    Square,", "    // Drawn from its top left corner.\n")
+    assert fixes(shapes) == {}
+
+
+def test_a_renamed_variant_is_fixed_in_the_switch(shapes):
+    shapes.replace("Square", "Rectangle", "src/shape.rs")
+    assert fixes(shapes) == {"src/draw.rs:4": "        Shape::Rectangle => draw_square(),"}
+
+
+def add_key(repo, key, *languages):
+    for language in languages:
+        insert_above(repo, f"locales/{language}.json", '  "title"', f'  "{key}": "{key[::-1]} {language}",\n')
+
+
+@pytest.fixture
+def locales(repo):
+    repo.commit({f"locales/{code}.json": f'{{\n  "title": "Shop {code}"\n}}\n' for code in ("en", "de", "fr")})
+    for key in ("cart_empty", "sign_in", "sign_out", "pay_now", "order_sent", "try_again"):
+        add_key(repo, key, "en", "de", "fr")
+        repo.commit()
+    return repo
+
+
+def test_a_new_key_belongs_in_every_locale(locales):
+    add_key(locales, "gift_wrap", "en")
+    assert missed_files(locales) == ["locales/de.json", "locales/fr.json"]
+
+
+def test_only_the_locale_that_lacks_the_key_is_named(locales):
+    add_key(locales, "gift_wrap", "en", "de")
+    finding = only_comment(locales)
+    assert (finding.missed.path, finding.new) == ("locales/fr.json", "gift_wrap")
+
+
+def test_rewording_one_translation_is_silent(locales):
+    locales.replace("won_yap de", "Jetzt bezahlen", "locales/de.json")
+    assert fixes(locales) == {}
+
+
+def regenerate(repo):
+    digest = hashlib.sha256(repo.read("api/user.proto").encode()).hexdigest()
+    repo.write({"gen/user.pb.go": f'// Code generated by protoc. DO NOT EDIT.\npackage gen\n\nvar raw = "{digest}"\n'})
+
+
+@pytest.fixture
+def generated(repo):
+    repo.write({"api/user.proto": "message User {\n}\n"})
+    regenerate(repo)
+    repo.commit()
+    for number, name in enumerate(NAMES, 1):
+        insert_above(repo, "api/user.proto", "}\n", f"  string {name} = {number};\n")
+        regenerate(repo)
+        repo.commit()
+    return repo
+
+
+def test_a_source_calls_for_its_generated_file(generated):
+    insert_above(generated, "api/user.proto", "}\n", "  string email = 7;\n")
+    finding = only_comment(generated)
+    assert (finding.missed.path, finding.generated, finding.edit) == ("gen/user.pb.go", True, None)
+    regenerate(generated)
+    assert review(generated).findings == ()
+
+
+def test_regenerating_alone_is_silent(generated):
+    generated.replace('raw = "', 'raw = "00', "gen/user.pb.go")
+    assert fixes(generated) == {}
+
+
+def add_rule(repo, name):
+    repo.write({f"rules/{name}.js": f"module.exports = function {name}Rule() {{}}\n"})
+
+
+@pytest.fixture(params=["index.js", "rules/index.js"])
+def index(repo, request):
+    repo.commit({request.param: "module.exports = [\n]\n"})
+    for name in NAMES:
+        add_rule(repo, name)
+        insert_above(repo, request.param, "]\n", f"  load('{name}'),\n")
+        repo.commit()
+    return request.param
+
+
+def test_a_file_added_to_a_folder_comes_with_an_entry(repo, index):
+    add_rule(repo, "spelling")
+    finding = only_comment(repo)
+    assert finding.changed.path == "rules/spelling.js"
+    assert place(finding.missed) in (f"{index}:7", f"{index}:8")
+    insert_above(repo, index, "]\n", "  load('spelling'),\n")
+    assert review(repo).findings == ()
+
+
+def test_editing_a_file_of_that_folder_or_adding_another_sort_is_silent(repo, index):
+    append(repo, "rules/proxy.js", "module.exports.fixable = true\n")
+    repo.write({"rules/README.md": "# Rules\n"})
+    assert fixes(repo) == {}
+
+
+SIBLINGS = {
+    "test": ("src/commands/{}.py", "tests/commands/test_{}.py"),
+    "migration": ("migrations/{}.up.sql", "migrations/{}.down.sql"),
+    "header": ("lib/{}.c", "lib/{}.h"),
+}
+
+
+@pytest.mark.parametrize("sort", SIBLINGS)
+def test_a_file_added_to_a_folder_comes_with_a_sibling(repo, sort):
+    first, second = SIBLINGS[sort]
+    repo.commit({"README.md": "# Tool\n"})
+    for name in NAMES:
+        repo.commit({first.format(name): f"make {name}\n", second.format(name): f"check {name}\n"})
+    repo.write({first.format("export"): "make export\n"})
+    finding = only_comment(repo)
+    assert (finding.problem, finding.missed.path) == ("missing_file", second.format("export"))
+    repo.write({second.format("export"): "check export\n"})
+    assert review(repo).findings == ()
+
+
+def test_a_sibling_that_only_some_files_have_is_not_asked_for(repo):
+    repo.commit({"README.md": "# Tool\n"})
+    for number, name in enumerate(NAMES):
+        repo.commit(
+            {f"src/{name}.py": f"make {name}\n", **({f"tests/test_{name}.py": f"{name}\n"} if number % 2 else {})}
+        )
+    repo.write({"src/export.py": "make export\n"})
+    assert fixes(repo) == {}
