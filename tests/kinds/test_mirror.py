@@ -135,6 +135,29 @@ def test_copies_that_are_mostly_edited_apart_get_no_comment(copied):
     assert fixes(copied) == {}
 
 
+def test_a_further_copy_joins_and_the_id_stays(copied):
+    [before] = memories(copied, "mirror")
+    copied.commit({"sms/gateway.py": copied.read(BILLING).split("\n\n\n")[1] + "\n"})
+    copied.replace(*EDITS["added line"], BILLING, MAIL, "sms/gateway.py")
+    copied.commit()
+    [after] = memories(copied, "mirror")
+    assert (after.id, len(after.citations)) == (before.id, 3)
+
+
+@pytest.mark.parametrize(
+    ("copies", "message", "learned"),
+    [(2, "Count retries", 1), (150, "Count retries", 0), (2, 'Revert "Stop counting"', 0)],
+    ids=["ordinary", "sweeping", "revert"],
+)
+def test_only_an_ordinary_change_teaches(repo, copies, message, learned):
+    paths = [f"client_{number}.py" for number in range(copies)]
+    repo.commit({paths[0]: RETRY})
+    repo.commit(dict.fromkeys(paths, RETRY))
+    repo.replace(*EDITS["added line"], *paths)
+    repo.commit(message=message)
+    assert len(memories(repo, "mirror")) == learned
+
+
 def test_the_same_import_added_to_two_files_links_nothing(repo):
     repo.commit({"a.py": "import os\nimport sys\n\nrun_server()\n", "b.py": "import os\nimport sys\n\nmigrate()\n"})
     for module in ("logging", "pathlib"):

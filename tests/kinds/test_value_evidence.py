@@ -91,6 +91,26 @@ def test_docs_that_skip_development_versions_are_asked_only_for_releases(repo):
     assert fixes(repo) == {}
 
 
+def test_a_merged_branch_is_one_change(repo):
+    teach(repo, BOTH, "4.1.0")
+    repo.branch("release")
+    teach(repo, PACKAGE, "4.2.0")
+    teach(repo, CONSTANT, "4.2.0")
+    repo.switch("main")
+    repo.git("merge", "--no-ff", "release", "-m", "Merge pull request #77 from team/release")
+    [memory] = memories(repo, "value")
+    assert (memory.record.held, memory.record.repaired, memory.evidence[0].pull) == (1, 0, 77)
+
+
+def test_the_change_under_review_teaches_nothing(repo):
+    repo.commit({"a.txt": "tool 4.1\n", "b.txt": "tool 4.1\n"})
+    repo.branch("topic")
+    repo.commit({"a.txt": "tool 4.2\n", "b.txt": "tool 4.2\n"})
+    repo.write({"a.txt": "tool 4.3\n"})
+    assert review(repo).findings == ()
+    assert memories(repo, "value") == []
+
+
 def test_a_longer_record_gives_more_confidence(repo):
     teach(repo, BOTH, "4.1.0", "4.2.0")
     bump(repo, PACKAGE, "5.0.0")
