@@ -22,7 +22,7 @@ from ghapp.store.redis import RedisBackend
 from tests.fake_github import FakeGitHub
 from tests.support.running import Service
 
-IDLE_SECONDS = 3
+IDLE_SECONDS = 30  # takes in one reading of the delivery log
 
 
 def processes(service):

@@ -5,6 +5,9 @@ import os
 import subprocess
 import sys
 
+import pytest
+
+from ghapp.git.command import start_git
 from tests.support.repos import version_files
 
 PROBE = """
@@ -38,3 +41,11 @@ def test_a_warm_check_loads_nothing_that_learns_and_starts_few_processes(repo, t
     assert cold_modules >= FOR_OTHER_WORK
     assert not modules & (FOR_OTHER_WORK | NEVER_NEEDED)
     assert processes <= 10
+
+
+def test_waiting_for_git_ends_with_the_time_limit_or_with_git(repo):
+    with start_git(repo.path, ["cat-file", "--batch"]) as git:
+        with pytest.raises(subprocess.TimeoutExpired):
+            git.wait(0.05)
+        git.stdin.close()
+        assert git.wait(60) == 0
