@@ -96,8 +96,8 @@ def _name(citation):
     """The last word before the value; for a `version` key, the word before that, if need be on the line above."""
     words = re.findall(r"[a-z][a-z0-9_-]+", citation.text[: citation.column].lower())
     if words[-1:] == ["version"] and not (words := words[:-1]) and citation.before:
-        words = re.findall(r"[a-z][a-z0-9_-]+", citation.before[0].lower())
-    return words[-1:]
+        words = re.findall(r"[a-z][a-z0-9_-]+", citation.before[0].lower().partition("</")[0])
+    return [word.rstrip("0123456789") for word in words[-1:]]
 
 
 def _had(citation, tree):
