@@ -4,7 +4,8 @@ from ghapp.learning.evidence import FileEvidence
 from ghapp.learning.lesson import EditedFile, Lesson
 from ghapp.learning.precedents import precedent_in
 from ghapp.memory import triggers
-from ghapp.memory.roles import has_generated_name
+from ghapp.memory.document import Document
+from ghapp.memory.roles import is_generated
 from ghapp.memory.values import is_distinctive
 
 MAX_FILES = 30  # a larger change says little about which of its files belong together
@@ -23,6 +24,7 @@ def observe(lesson: Lesson) -> None:
         lesson.record.edits[edited.evidence.id] = precedent_in(edited.hunks)
         lesson.record.paths.append(edited.evidence.path)
         if not edited.change.old_path:
+            edited.evidence.born_generated = is_generated(edited.evidence.path, Document(edited.added_lines))
             _observe_new_file(edited, changed, gained, lesson)
             continue
         fired = _fired(edited)
@@ -44,7 +46,7 @@ def _gained_text(edited: EditedFile) -> str:
 
 def _fired(edited: EditedFile) -> dict[str, set[str]]:
     path = edited.evidence.path
-    if has_generated_name(path):  # it follows other files; nothing follows it
+    if not triggers.can_lead(path):
         return {}
     fired: dict[str, set[str]] = {}
     for hunk in edited.hunks[: triggers.MAX_HUNKS]:

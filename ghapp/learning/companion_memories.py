@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from statistics import median
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from ghapp.learning.wording import newest_changes
 from ghapp.memory import triggers
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Kind, Memory, Precedent, Record, Trigger, digest
+from ghapp.memory.roles import has_generated_name
 from ghapp.memory.triggers import ANY_EDIT, ECHOED, FOLLOWED, LINE_EDIT, MISSED, NEW_ENTRY, NEW_FILE, REGION, RENAME
 
 MIN_CONFIDENCE = 0.5
@@ -19,6 +21,9 @@ _FADING = 0.95
 _SMALL_CHANGE = 4  # files; being in a larger change together counts for less
 _DOUBT = 0.6  # imagined misses that every record starts with
 _DOUBT_WITH_NAME = 0.35  # a name that travels from one file to the other is hard to get by chance
+_DOUBT_IF_GENERATED = 0.45  # such a file has no other reason to change
+_TIGHT_CHANGE = 3  # files; where the changes were larger, the two may only have been part of one chore
+_LOOSE_DOUBT = 0.45  # added for those
 _RENAME_CONFIDENCE = 0.8
 
 _Records = dict[int, ChangeRecord]
@@ -28,7 +33,7 @@ def companion_memories(source: FileEvidence, evidence: Evidence, tree: Tree) -> 
     repeated = {key: positions for key, positions in source.triggers.items() if len(positions) > 1}
     records = {position: evidence.change(position) for positions in repeated.values() for position in positions}
     for target_id, keys in sorted(_candidates(source, repeated, records).items()):
-        if (target := evidence.by_id(target_id)) and (found := _triggers(source, target_id, keys, records)):
+        if (target := evidence.by_id(target_id)) and (found := _triggers(source, target, keys, records)):
             yield _memory(source, target, found, records, evidence, tree)
     for key, positions in repeated.items():
         if key.startswith(NEW_FILE):
@@ -53,8 +58,9 @@ def _candidates(source: FileEvidence, repeated: dict[str, list[int]], records: _
     return found
 
 
-def _triggers(source: FileEvidence, target_id: str, keys: list[str], records: _Records) -> list[Trigger]:
-    sure = {t.key: t for key in keys if (t := _trigger(source, key, target_id, records)).confidence >= MIN_CONFIDENCE}
+def _triggers(source: FileEvidence, target: FileEvidence, keys: list[str], records: _Records) -> list[Trigger]:
+    target_id = target.id
+    sure = {t.key: t for key in keys if (t := _trigger(source, key, target, records)).confidence >= MIN_CONFIDENCE}
     followed = {key: {at for at in source.triggers[key] if target_id in records[at].edits} for key in sure}
     kept = [
         trigger
@@ -86,7 +92,8 @@ def _entries_edited(folder: FileEvidence, target_id: str, record: ChangeRecord) 
             yield path[len(folder.path) :].partition("/")[0]
 
 
-def _trigger(source: FileEvidence, key: str, target_id: str, records: _Records) -> Trigger:
+def _trigger(source: FileEvidence, key: str, target: FileEvidence, records: _Records) -> Trigger:
+    target_id = target.id
     history = [records[at] for at in source.triggers[key]]
     if key == ANY_EDIT and source.path.endswith("/"):  # a file in the folder does not follow itself
         history = [record for record in history if any(_entries_edited(source, target_id, record))]
@@ -96,17 +103,19 @@ def _trigger(source: FileEvidence, key: str, target_id: str, records: _Records) 
         else (FOLLOWED if target_id in record.edits else MISSED)
         for record in history
     )
-    return Trigger(key, outcomes, _RENAME_CONFIDENCE if key == RENAME else _confidence(outcomes, history))
+    doubt = _DOUBT_IF_GENERATED if target.born_generated or has_generated_name(target.path) else _DOUBT
+    return Trigger(key, outcomes, _RENAME_CONFIDENCE if key == RENAME else _confidence(outcomes, history, doubt))
 
 
-def _confidence(outcomes: str, history: list[ChangeRecord]) -> float:
+def _confidence(outcomes: str, history: list[ChangeRecord], doubt: float = _DOUBT) -> float:
     """The share of recent occurrences that were followed, cubed: even a 90% rule is mostly broken on purpose."""
     followed = total = 0.0
     for outcome, record in zip(outcomes, history, strict=True):
         weight = min(1.0, (_SMALL_CHANGE / len(record.edits)) ** 0.5) if outcome == FOLLOWED else 1.0
         followed = followed * _FADING + weight * (outcome != MISSED)
         total = total * _FADING + weight
-    doubt = _DOUBT_WITH_NAME if triggers.carries_names(outcomes) else _DOUBT
+    doubt = _DOUBT_WITH_NAME if triggers.carries_names(outcomes) else doubt
+    doubt += _LOOSE_DOUBT * (median(len(record.edits) for record in history) > _TIGHT_CHANGE) if history else 0
     return round((followed / (total + doubt)) ** 3, 3) if len(outcomes) > 1 else 0.0
 
 

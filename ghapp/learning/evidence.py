@@ -38,7 +38,7 @@ class FileEvidence(Struct, array_like=True, gc=False):
     followers: dict[str, dict[int, str]] = {}  # by file id and change: whether its linked values followed this file's
     triggers: dict[str, list[int]] = {}  # the recent changes in which each kind of edit occurred
     twin_sets: list[str] = []
-    has_markers: bool = False
+    born_generated: bool = False
 
 
 class Link(Struct, array_like=True, gc=False):

@@ -10,8 +10,7 @@ from ghapp.learning.precedents import precedent_in
 from ghapp.memory import twins
 from ghapp.memory.changes import Hunk
 from ghapp.memory.model import digest
-from ghapp.memory.roles import has_generated_name, is_changelog
-from ghapp.memory.triggers import APART, FOLLOWED, MISSED
+from ghapp.memory.triggers import APART, FOLLOWED, MISSED, can_lead
 from ghapp.memory.values import shape
 
 _MAX_FILES = 30
@@ -23,7 +22,7 @@ _MAX_LINES = 300
 _COPIED_LINES = 4  # this many equal lines added in two files are a copied block, whatever surrounds them
 _COPIED_SHARE = 0.7
 _FADING = 0.85
-_DOUBT = 0.55
+_DOUBT = 0.7
 _WEIGHTS = {FOLLOWED: 1.0, MISSED: 1.0, APART: 0.25}
 _GIVE_UP = 0.45
 
@@ -42,9 +41,7 @@ def observe(lesson: Lesson) -> None:
     edits = {
         edited.evidence.id: _edit_of(edited)
         for edited in lesson.files
-        if (len(lesson.files) > 1 or edited.evidence.twin_sets)
-        and edited.hunks
-        and not (has_generated_name(edited.evidence.path) or is_changelog(edited.evidence.path))
+        if (len(lesson.files) > 1 or edited.evidence.twin_sets) and edited.hunks and can_lead(edited.evidence.path)
     }
     shared: _Shared = {}
     for (first, one), (second, other) in combinations(edits.items(), 2):

@@ -64,7 +64,8 @@ def _shift(edited: EditedFile, lesson: Lesson) -> list[Place]:
     surviving_line = edited.change.surviving_line
     for place in edited.evidence.places:
         if line := surviving_line(place.line):
-            place.line = line
+            is_renamed = place.context and place.line > 1 and not surviving_line(place.line - 1)
+            place.line = (is_renamed and _below_its_name(place, edited, lesson)) or line
             kept.append(place)
         elif any(_move_to(place, line, text, lesson) for line, text in _counterparts(edited, place)):
             kept.append(place)
@@ -72,6 +73,15 @@ def _shift(edited: EditedFile, lesson: Lesson) -> list[Place]:
             lost.append(place)
     edited.evidence.places = list({(place.line, place.column): place for place in kept}.values()) if kept else []
     return lost
+
+
+def _below_its_name(place: Place, edited: EditedFile, lesson: Lesson) -> int | None:
+    """When entries with equal values are reordered, git keeps the value lines and swaps the names above them."""
+    name = place.context[0] if place.context else ""
+    hunks = edited.change.hunks
+    lines = [line + 1 for hunk in hunks for line, text in enumerate(hunk.added, hunk.new_start) if text.strip() == name]
+    document = lesson.read(edited.change.new_blob) if len(lines) == 1 else None
+    return lines[0] if document and document.text(lines[0]) == place.text else None
 
 
 def _counterparts(edited: EditedFile, place: Place) -> list[tuple[int, str]]:
@@ -160,7 +170,7 @@ def _stands_as_value(text: str, column: int, value: str) -> bool:
     is_quoted = any(before.count(quote) % 2 and quote in after for quote in "\"'`")
     is_assigned = before.rstrip().endswith(("=", ":")) and not after.strip(" ,;")
     is_compound = is_distinctive(value) and not after.startswith("(") and not before.endswith((".", ">", "("))
-    return is_quoted or is_assigned or "://" in before or (is_compound and "(" not in text and ";" not in text)
+    return is_quoted or is_assigned or "://" in before or (is_compound and not set(text) & set("({;"))
 
 
 def _begin_born(edited: EditedFile, lesson: Lesson) -> None:

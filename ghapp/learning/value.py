@@ -25,10 +25,10 @@ def observe(lesson: Lesson) -> None:
     by_value = defaultdict(list)
     for move in moves:
         by_value[move.place.value].append(move)
-    is_crowded = len({move.place.value for move in moves if move.place.steps[-1].old}) > _CROWDED_SWAPS
+    swaps = len({move.place.value for move in moves if move.place.steps[-1].old})
     for value, group in by_value.items():
         if len(group) <= MAX_LINKED_PLACES:
-            _link_group(group, _earlier_holders(value, group, lesson) if rarity(value) else [], is_crowded, lesson)
+            _link_group(group, _earlier_holders(value, group, lesson) if rarity(value) else [], swaps, lesson)
     swapped = [move for move in moves if move.place.link and move.place.steps[-1].old]
     members = LinkMembers(lesson.evidence)
     note_followers(swapped, members, lesson)
@@ -49,7 +49,7 @@ def _earlier_holders(value: str, moves: list[Move], lesson: Lesson) -> list[Move
     ][:_MAX_EARLIER_PLACES]
 
 
-def _link_group(moves: list[Move], earlier: list[Move], is_crowded: bool, lesson: Lesson) -> None:
+def _link_group(moves: list[Move], earlier: list[Move], swaps: int, lesson: Lesson) -> None:
     """The likest lines pair up first, so that two dependencies at one version each find their own partners."""
     places = moves + earlier
     pairs = [
@@ -63,7 +63,7 @@ def _link_group(moves: list[Move], earlier: list[Move], is_crowded: bool, lesson
         mover, other = places[first], places[second]
         if not _are_linked(mover, other):
             kin = kinship(subjects[first], subjects[second])
-            if _belong_together(mover, other, kin, is_crowded, lesson):
+            if _belong_together(mover, other, kin, swaps, lesson):
                 join(mover, other, lesson)
 
 
@@ -71,7 +71,7 @@ def _are_linked(first: Move, second: Move) -> bool:
     return bool(first.place.link) and first.place.link == second.place.link
 
 
-def _belong_together(mover: Move, other: Move, kin: Kinship, is_crowded: bool, lesson: Lesson) -> bool:
+def _belong_together(mover: Move, other: Move, kin: Kinship, swaps: int, lesson: Lesson) -> bool:
     step, other_step = mover.place.steps[-1], other.place.steps[-1]
     if mover.file is other.file and not rarity(step.new):
         return False
@@ -82,20 +82,31 @@ def _belong_together(mover: Move, other: Move, kin: Kinship, is_crowded: bool, l
             return True
         if history.count(Event.HELD) > 1:
             chance = pairing.confidence(kin, step.new, other.place.steps, mover.place.steps)
-        elif is_crowded and kin is Kinship.DIFFERENT:
+        elif _may_be_chance(mover, other, kin, swaps):
             return False
         else:
             chance = pairing.first_impression(kin, step.old, step.new)
         return chance >= MIN_LINK_CONFIDENCE and _can_be_one_thing(mover, other, kin, lesson)
     # Short of a joint swap, the lines themselves must say that they mean the same thing.
+    if mover.file is other.file and mover.place.line == other.place.line:
+        return False
     if kin is Kinship.SAME:
         return is_distinctive(step.new) or same_swap
     if step.change == other_step.change:
-        is_alike = kin in (Kinship.CONTAINED, Kinship.OVERLAPPING) or (kin is Kinship.UNNAMED and not is_crowded)
+        is_alike = kin in (Kinship.CONTAINED, Kinship.OVERLAPPING) or (
+            kin is Kinship.UNNAMED and swaps <= _CROWDED_SWAPS
+        )
     else:
         is_close = step.change - other_step.change <= pairing.REPAIR_WINDOW
         is_alike = is_close and same_swap and kin in (Kinship.CONTAINED, Kinship.OVERLAPPING, Kinship.UNNAMED)
     return is_alike and is_distinctive(step.new) and _can_be_one_thing(mover, other, kin, lesson)
+
+
+def _may_be_chance(mover: Move, other: Move, kin: Kinship, swaps: int) -> bool:
+    """Without a name in common, a swap links lines only if the change made few others."""
+    if is_distinctive(mover.place.value):
+        return kin is Kinship.DIFFERENT and swaps > _CROWDED_SWAPS
+    return kin in (Kinship.DIFFERENT, Kinship.UNNAMED) and (swaps > 1 or mover.file is other.file)
 
 
 def _can_be_one_thing(first: Move, second: Move, kin: Kinship, lesson: Lesson) -> bool:

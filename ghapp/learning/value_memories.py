@@ -33,8 +33,10 @@ def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
     cited.sort(key=lambda c: (has_generated_name(c.path), is_prose(c.path), c.path, c.line, c.column))
     strengths = _strengths(cited)
     citations = tuple(citation for citation, strength in zip(cited, strengths, strict=True) if strength)
-    if len(citations) < 2 or (all(is_generated(c.path, tree.document(c.path)) for c in citations) and len(files) < 2):
+    if len(citations) < 2 or _is_one_generated_file(citations, tree):
         return None
+    paths = {citation.path for citation in citations}
+    citations = tuple(replace(c, followers=tuple(pair for pair in c.followers if pair[0] in paths)) for c in citations)
     record, positions = _track_record(citations)
     changes = newest_changes(evidence, positions)
     name = _name(citations)
@@ -53,6 +55,11 @@ def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
         updated=changes[0].time,
         former_ids=tuple(link.former_ids),
     )
+
+
+def _is_one_generated_file(citations: tuple[Citation, ...], tree: Tree) -> bool:
+    path = citations[0].path
+    return all(citation.path == path for citation in citations) and is_generated(path, tree.document(path))
 
 
 def _cite(file: FileEvidence, place: Place, linked: list[FileEvidence], tree: Tree) -> Citation | None:

@@ -18,7 +18,7 @@ _GENERIC = frozenset(
     let var val static final public private export define pub readonly self this the and for with from use uses using
     is are of to in on or at as by it be we you https http www com org io github name true false null none new return
     src lib main docs doc index init readme md txt yml yaml json toml xml js ts py rb rs package packages project
-    indirect mod frozen optional
+    indirect mod frozen optional artifact id group repo repository image module arg env
     """.split()  # noqa: SIM905
 )
 _PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
@@ -68,8 +68,11 @@ def subject_of(citation: Citation) -> Subject:
 
 
 def kinship(first: Subject, second: Subject) -> Kinship:
-    if first.is_own and second.is_own and _in_sibling_packages(first.path, second.path):
-        return Kinship.SAME if first.names and first.names == second.names else Kinship.RIVAL
+    if (first.is_own or second.is_own) and _in_sibling_packages(first.path, second.path):
+        own, other = (first, second) if first.is_own else (second, first)
+        name = own.names or words_in(own.path.rpartition("/")[0]) - words_in(other.path)
+        if not name or not name <= other.names:
+            return Kinship.RIVAL
     if not (first.names and second.names):
         return Kinship.UNNAMED
     if first.names == second.names:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from ghapp.memory.kinship import Kinship
 from ghapp.memory.model import Citation, Step
-from ghapp.memory.values import is_number, rarity
+from ghapp.memory.values import is_distinctive, is_number, rarity
 
 REPAIR_WINDOW = 10  # changes within which a place counts as catching up
 _FADING = 0.9  # the weight of an event, against the one after it
@@ -25,12 +25,13 @@ _AFTER_ONE_MOVE = {
     Kinship.SAME: (0.76, 0.85, 0.92),
     Kinship.CONTAINED: (0.6, 0.8, 0.88),
     Kinship.OVERLAPPING: (0.4, 0.76, 0.8),
-    Kinship.UNNAMED: (0.2, 0.6, 0.88),
-    Kinship.DIFFERENT: (0.1, 0.4, 0.76),
+    Kinship.UNNAMED: (0.2, 0.76, 0.88),
+    Kinship.DIFFERENT: (0.1, 0.76, 0.78),
     Kinship.RIVAL: (0.1, 0.2, 0.3),
 }
 _NEVER_MOVED = 0.85  # the share of that chance left to places that were only born or arrived at one value
-_TEXT_VALUE = 0.95
+_TEXT_VALUE = 0.95  # likewise for a word; two lines do not share a longer text by chance
+_LONG_TEXT = 10
 
 
 def events(leader: Sequence[Step], follower: Sequence[Step]) -> list[tuple[Step, Event]]:
@@ -58,29 +59,33 @@ def _value_before(steps: Sequence[Step], change: int) -> str:
 def first_impression(kin: Kinship, old: str, new: str) -> float:
     """The chance that two places which made this swap together once will move together again."""
     chance = _AFTER_ONE_MOVE[kin][min(rarity(old or new), rarity(new))]
-    return chance if is_number(new) else chance * _TEXT_VALUE
+    return chance if is_number(new) or (is_distinctive(new) and len(new) >= _LONG_TEXT) else chance * _TEXT_VALUE
 
 
 def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Sequence[Step], files: str = "") -> float:
     """The lines set the odds. The record of their two `files` moves them, and then that of the places themselves."""
     own = outcomes(leader, follower)
     chance = first_impression(kin, value, value)
+    own_lags, files_lag = _lags(own), _lags(files)
     if first := next((event for event in (Event.HELD, Event.REPAIRED) if event in own), None):
         own, files = own.replace(first, "", 1), files.replace(first, "", 1)  # it is in the first impression
     else:
         chance *= _NEVER_MOVED
     if files:
-        return _updated(_updated(chance, 1, files), _FILE_RECORD_WEIGHT, own)
-    return _updated(chance, 1, own)
+        return _updated(_updated(chance, 1, files, files_lag), _FILE_RECORD_WEIGHT, own, own_lags)
+    return _updated(chance, 1, own, own_lags)
 
 
 def between(leader: Citation, follower: Citation, kin: Kinship) -> float:
     return confidence(kin, leader.value, leader.steps, follower.steps, dict(leader.followers).get(follower.path, ""))
 
 
-def _updated(chance: float, weight: float, history: str) -> float:
+def _lags(history: str) -> bool:
     """A break that was soon repaired speaks for a link, unless being late is the rule."""
-    lags = history.count(Event.REPAIRED) > history.count(Event.HELD)
+    return history.count(Event.REPAIRED) > max(1, history.count(Event.HELD))
+
+
+def _updated(chance: float, weight: float, history: str, lags: bool) -> float:
     kept, total = chance * weight, weight
     for event in history:
         kept = kept * _FADING + (event == Event.HELD or (event == Event.REPAIRED and not lags))

@@ -29,6 +29,7 @@ _HEADER_LINES = 6
 _COMMENT_STARTS = ("#", "//", "/*", "* ", "*/", "<!--", "-- ", ";", '"""', "{{/*")
 _DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".markdown")
+_SAMPLE = re.compile(r"(^|/)(tests?|spec|examples?|samples?|fixtures|testdata)/|[._](test|spec)\.\w+$")
 _REVERT = re.compile(r'^Revert "|^This reverts commit [0-9a-f]{7}|^Reverts \S+#\d', re.MULTILINE)
 _LAYOUT = str.maketrans("'", '"', " \t\r\f,;")
 
@@ -50,7 +51,13 @@ def has_generated_name(path: str) -> bool:
 
 def is_generated(path: str, document: Document | None) -> bool:
     header = document.lines[:_HEADER_LINES] if document else []
+    if document and any("pip-compile" in line for line in header):
+        return "--hash" in document.content  # the tool keeps a pin that was edited by hand, but cannot keep its hashes
     return has_generated_name(path) or any(_GENERATED_HEADER.search(line[:300]) for line in header)
+
+
+def is_sample(path: str) -> bool:
+    return _SAMPLE.search(path) is not None
 
 
 def is_prose(path: str) -> bool:

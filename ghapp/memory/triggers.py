@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ghapp.memory.changes import Hunk
 from ghapp.memory.document import Document
-from ghapp.memory.roles import is_comment, is_prose
+from ghapp.memory.roles import has_generated_name, is_changelog, is_comment, is_prose
 from ghapp.memory.values import shape
 
 ANY_EDIT = "any:"
@@ -43,7 +43,7 @@ _KEYWORDS = frozenset(
 def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
     """Trigger keys, each with the name that the edit introduces there, if any."""
     removed, added = _code_lines(path, hunk.removed), _code_lines(path, hunk.added)
-    if not (removed or added):
+    if len(removed) == len(added) and all(map(_same_but_for_remark, removed, added)):
         return [(COMMENT_EDIT, "")]
     found = [(ANY_EDIT, "")]
     if lead := _LEAD.match(hunk.section):
@@ -60,6 +60,15 @@ def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
 def _code_lines(path: str, lines: list[str]) -> list[str]:
     prose = is_prose(path)
     return [line for line in lines[:40] if (text := line.strip()) and (prose or not is_comment(text))]
+
+
+def _same_but_for_remark(old: str, new: str) -> bool:
+    return old.partition(" // ")[0].rstrip() == new.partition(" // ")[0].rstrip()
+
+
+def can_lead(path: str) -> bool:
+    """A generated file and a changelog follow other files; nothing follows them."""
+    return not (has_generated_name(path) or is_changelog(path))
 
 
 def _entries(line: str) -> list[tuple[str, str]]:

@@ -117,10 +117,16 @@ def _narrowed(swap: Swap) -> Swap:
     """From `tool_1.2.0_amd64` to `tool_1.3.0-1_amd64`, the value is the version alone."""
     old, new = (list(NUMBER.finditer(word)) for word in (swap.old, swap.new))
     if not (old and new and "." in old[0][0] and swap.old[: old[0].start()] == swap.new[: new[0].start()]):
-        return swap
+        return _without_suffix(swap)
     start = old[0].start()
     tail = next((rest for match in old if swap.new.endswith(rest := swap.old[match.end() :])), "")
     return Swap(swap.column + start, swap.old[start:].removesuffix(tail), swap.new[start:].removesuffix(tail))
+
+
+def _without_suffix(swap: Swap) -> Swap:
+    """From `bullseye-slim` to `bookworm-slim`, the value is the name that other lines have alone."""
+    (old, dash, tail), (new, _, new_tail) = swap.old.partition("-"), swap.new.partition("-")
+    return Swap(swap.column, old, new) if dash and tail == new_tail and min(len(old), len(new)) > 4 else swap
 
 
 def _phrase_swap(line: str, before: list[str], after: list[str]) -> list[Swap]:
@@ -173,4 +179,8 @@ def follow_value(old: str, new: str, column: int, value: str) -> tuple[int, str]
         growth = sum(len(swap.new) - len(swap.old) for swap in swaps if start < swap.end <= end)
         return start + shift, new[start + shift : end + shift + growth]
     found = list(re.finditer(rf"(?<![\d.]){re.escape(value)}(?!\.?\d)", new))
-    return (found[0].start(), value) if len(found) == 1 else None
+    if len(found) == 1:
+        return found[0].start(), value
+    lead = is_number(value) and re.match(r"\s*".join(map(re.escape, old[:column].split())) + r"\s*", new)
+    number = NUMBER.match(new, lead.end()) if lead and column > 3 else None  # realigned, or given a remark
+    return (number.start(), number[0]) if number else None

@@ -71,7 +71,7 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
     document = comparison.head.document(path)
     touched = base_path in comparison.by_old_path
     name = firing.name if triggers.carries_names(trigger.outcomes) else ""
-    if name and any(_mentions(tree, path, name) for tree in (comparison.head, comparison.tip)):
+    if name and (_mentions(comparison.head, path, name) or _mentions(comparison.tip, base_path, name)):
         return None
     if name and _mentions(comparison.base, firing.path, name):
         return None  # not new after all
@@ -105,11 +105,18 @@ def _renames(memory: Memory, comparison: Comparison) -> Iterator[tuple[Location,
     file = comparison.by_old_path.get(path or "")
     if not (path and file and any(triggers.ECHOED in trigger.outcomes for trigger in memory.triggers)):
         return
+    listed = {
+        firing.name
+        for trigger in memory.triggers
+        if triggers.carries_names(trigger.outcomes)
+        for firing in comparison.firings(path).get(trigger.key, ())
+    }
     swaps = {
         (swap.old, swap.new): Location(file.path, rewrite.new_line)
         for rewrite in sorted(comparison.rewrites(path).values(), key=lambda rewrite: -rewrite.new_line)
         for swap in rewrite.swaps
-        if is_distinctive(swap.old) and not is_number(swap.old) and triggers.introduces(rewrite.old, swap.old)
+        if not is_number(swap.old)
+        and (swap.new in listed or (is_distinctive(swap.old) and triggers.introduces(rewrite.old, swap.old)))
     }
     before, after = comparison.base.document(path), comparison.head.document(file.path)
     for (old, new), changed in swaps.items():

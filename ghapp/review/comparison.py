@@ -9,8 +9,8 @@ from ghapp.memory.changes import FileChange
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.rewrites import Rewrite, rewrites_of
-from ghapp.memory.roles import has_generated_name, is_formatting
-from ghapp.memory.triggers import MAX_HUNKS, folders_of, hunk_triggers
+from ghapp.memory.roles import is_formatting
+from ghapp.memory.triggers import MAX_HUNKS, can_lead, folders_of, hunk_triggers
 from ghapp.memory.values import shape
 from ghapp.memory.verification import Sighting, Status, sight, sight_at
 
@@ -74,7 +74,7 @@ class Comparison:
         if old_path not in self._firings:
             found = self._firings[old_path] = {}
             file = self.by_old_path.get(old_path)
-            if file and file.new_path and not has_generated_name(old_path):
+            if file and file.new_path and can_lead(old_path):
                 for hunk in [hunk for hunk in file.hunks if not is_formatting(hunk)][:MAX_HUNKS]:
                     for key, name in hunk_triggers(file.path, hunk):
                         offset = next(
@@ -110,11 +110,20 @@ class Comparison:
         rewrite = self.rewrites(seen.path).get(seen.line)
         if document and (line := rewrite.new_line if rewrite else file.surviving_line(seen.line)):
             return sight_at(citation, file.path, document, line)
-        for path in (file.path, *self._arrivals.get(citation.text, ())):
+        if document and seen.value and (line := self._reworded(seen, file)):
+            return sight_at(citation, file.path, document, line)
+        for path in (file.path, *self._arrivals.get(shape(citation.text), ())):
             found = sight(citation, self.head, {citation.path: path})
             if found.status is not Status.GONE and self.was_written(found.path, found.line):
                 return found
         return Sighting(citation, Status.GONE, file.path)
+
+    def _reworded(self, seen: Sighting, file: FileChange) -> int | None:
+        """The one replacing line that starts, white space aside, as the cited one does up to its value."""
+        start = "".join(seen.citation.text[: seen.citation.column].split())
+        hunk = file.hunk_at(seen.line)
+        lines = [n for n, text in enumerate(hunk.added[:50], hunk.new_start) if "".join(text.split()).startswith(start)]
+        return lines[0] if len(lines) == 1 and len(start) > 3 and not seen.citation.has_lookalikes else None
 
     def was_written(self, new_path: str, line: int) -> bool:
         file = self.by_new_path.get(new_path)
@@ -122,9 +131,10 @@ class Comparison:
 
     @cached_property
     def _arrivals(self) -> dict[str, list[str]]:
-        """The files that gained each line."""
+        """The files that gained a line of each shape, other than by rewriting one."""
         arrivals: dict[str, list[str]] = {}
         for path, file in self.by_new_path.items():
-            for text in {line.strip() for hunk in file.hunks for line in hunk.added}:
-                arrivals.setdefault(text, []).append(path)
+            for masked in {shape(line) for hunk in file.hunks for line in hunk.added}:
+                if not self.loses_line_like(file.old_path or "", masked):
+                    arrivals.setdefault(masked, []).append(path)
         return arrivals

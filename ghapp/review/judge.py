@@ -9,6 +9,7 @@ from ghapp.memory.model import Feedback, Kind, Memory, Origin
 from ghapp.memory.roles import SWEEPING_FILES, is_revert
 from ghapp.memory.values import apply_swaps, swaps_between
 from ghapp.review import companion, declared, mirror, value
+from ghapp.review.attributes import is_marked_generated
 from ghapp.review.comparison import Comparison
 from ghapp.review.config import Config
 from ghapp.review.relevance import is_touched
@@ -54,7 +55,9 @@ def worth_judging(
 
 def find_all(memories: list[Memory], comparison: Comparison, kinds: Iterable[Kind]) -> list[Finding]:
     return [
-        finding
+        replace(finding, generated=True, edit=None)
+        if is_marked_generated(finding.missed.path, comparison.head)
+        else finding
         for kind, find in FINDERS.items()
         if kind in kinds
         for finding in find([memory for memory in memories if memory.kind is kind], comparison)

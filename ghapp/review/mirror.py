@@ -8,13 +8,14 @@ from ghapp.memory.changes import FileChange, Hunk
 from ghapp.memory.document import Document
 from ghapp.memory.model import Memory, digest
 from ghapp.memory.roles import is_formatting, is_generated
+from ghapp.memory.triggers import FOLLOWED
 from ghapp.review.comparison import Comparison
 from ghapp.review.verdict import Edit, Finding, Location, Problem
 
 _MAX_HUNKS = 40
 _MAX_FINDINGS_PER_TWIN = 5
 _WIDE_AGREEMENT = 8  # lines; short of it, two files may share a phrase rather than a block
-_NARROW_DISCOUNT = 0.9
+_DISCOUNT = 0.84  # for each doubt
 
 
 def is_concerned(memory: Memory, comparison: Comparison) -> bool:
@@ -53,17 +54,20 @@ def _judge(
     twin_change = comparison.by_old_path.get(base_path)
     if twin_change and any(_is_near(other, spot.line, len(hunk.removed)) for other in twin_change.hunks):
         return None
-    on_tip = comparison.tip.document(path)
+    on_tip = comparison.tip.document(base_path)
     if not (on_tip and twins.counterpart(hunk, source, on_tip)) or _has_elsewhere(hunk, source, now):
         return None
     line = twin_change.nearest_line(spot.line) if twin_change else spot.line
     generated = is_generated(path, now)
     changed, missed = Location(file.path, hunk.new_start), Location(path, min(line, len(now.lines)))
-    discount = 1.0 if spot.agreement >= _WIDE_AGREEMENT else _NARROW_DISCOUNT
+    trigger = memory.triggers[index]
+    is_spotless = set(trigger.outcomes) == {FOLLOWED}
+    is_narrow = spot.agreement < min(_WIDE_AGREEMENT, len(twins.substantial(now.lines)) / 2)
+    doubts = is_narrow + (not is_spotless) + (not is_spotless and bool(twin_change))
     return Finding(
         memory=memory,
         problem=Problem.MISSING_EDIT,
-        confidence=memory.triggers[index].confidence * discount,
+        confidence=trigger.confidence * _DISCOUNT**doubts,
         changed=changed,
         missed=missed,
         message=f"{path}:{missed.line} lacks the edit that its copy {changed.path}:{changed.line} got.",

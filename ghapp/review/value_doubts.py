@@ -1,0 +1,159 @@
+"""The reasons why a place that has followed another before may be left behind on purpose this time."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ghapp.memory import pairing
+from ghapp.memory.kinship import Kinship, Subject, are_separate_builds, kinship, likeness, subject_of
+from ghapp.memory.model import Citation, Memory
+from ghapp.memory.pairing import Event
+from ghapp.memory.roles import has_generated_name, is_generated, is_sample
+from ghapp.memory.values import is_distinctive, is_number
+from ghapp.memory.verification import Sighting
+from ghapp.review.comparison import Comparison
+
+_CROWDED_SWAPS = 4  # a file with more different swaps than this had an upgrade of many things
+_LARGE_LINK = 8  # places
+_AT_MOST_A_HINT = 0.6
+
+
+class LinkedPlace(NamedTuple):
+    citation: Citation
+    base: Sighting
+    head: Sighting
+
+    @property
+    def moved(self) -> bool:
+        return self.head.value != self.base.value
+
+
+@dataclass
+class Pair:
+    """A place that took a new value, and one that did not take it."""
+
+    memory: Memory
+    leader: LinkedPlace
+    follower: LinkedPlace
+    places: list[LinkedPlace]  # all that held the old value
+    comparison: Comparison
+
+    @cached_property
+    def subjects(self) -> tuple[Subject, Subject]:
+        return subject_of(self.leader.citation), subject_of(self.follower.citation)
+
+    @cached_property
+    def own_record(self) -> str:
+        return pairing.outcomes(self.leader.citation.steps, self.follower.citation.steps)
+
+    @cached_property
+    def file_record(self) -> str:
+        return dict(self.leader.citation.followers).get(self.follower.citation.path, "")
+
+    @property
+    def is_proven(self) -> bool:
+        return self.own_record.endswith(Event.HELD * 2) or self.file_record.endswith(Event.HELD * 4)
+
+
+def confidence_of(pair: Pair) -> float:
+    """History's figure, but no more than a hint's if there is a doubt."""
+    if not (pair.leader.citation.steps and pair.follower.citation.steps):
+        return pair.memory.confidence
+    confidence = pairing.between(pair.leader.citation, pair.follower.citation, kinship(*pair.subjects))
+    is_doubtful = confidence > _AT_MOST_A_HINT and any(doubt(pair) for doubt in _DOUBTS)
+    return _AT_MOST_A_HINT if is_doubtful else confidence
+
+
+def _builds_apart(pair: Pair) -> bool:
+    """Another project of the repository pins the dependency, and has taken its time before."""
+    return are_separate_builds(*pair.subjects) and set(pair.own_record + pair.file_record) - {Event.HELD} != set()
+
+
+def _is_sample_data(pair: Pair) -> bool:
+    """Tests and examples pick their values freely."""
+    in_samples = [is_sample(place.base.path) for place in (pair.leader, pair.follower)]
+    is_loose = all(in_samples) or (
+        any(in_samples) and (not pair.own_record or not is_distinctive(pair.leader.base.value))
+    )
+    return is_loose and not pair.is_proven
+
+
+def _only_met(pair: Pair) -> bool:
+    """The places have never moved together, and did not even come by the value in one change."""
+    ahead, behind = pair.leader.citation.steps[-1], pair.follower.citation.steps[-1]
+    is_untried = not pair.own_record and not pair.file_record and ahead.change != behind.change
+    return is_untried or (not pair.own_record and kinship(*pair.subjects) is Kinship.DIFFERENT)
+
+
+def _lock_moved_in_range(pair: Pair) -> bool:
+    """A lock file may move within what the manifest allows."""
+    is_lock = has_generated_name(pair.leader.base.path) and not has_generated_name(pair.follower.base.path)
+    is_edited = pair.follower.base.path in pair.comparison.by_old_path
+    return is_lock and not pair.subjects[1].is_own and (is_edited or not pair.is_proven)
+
+
+def _is_respelled(pair: Pair) -> bool:
+    """One place says 1.22 and the other 1.22.0."""
+    shorter, longer = sorted((pair.leader.head.value, pair.follower.head.value), key=len)
+    return longer == f"{shorter}.0"
+
+
+def _diverged_by_choice(pair: Pair) -> bool:
+    """Two new values are a slip in a small link. Side by side under different names, they were chosen."""
+    leader, follower = pair.leader.base, pair.follower.base
+    is_beside = leader.path == follower.path and (
+        leader.line == follower.line or kinship(*pair.subjects) is Kinship.DIFFERENT
+    )
+    return pair.follower.moved and (is_beside or len(pair.memory.citations) > _LARGE_LINK)
+
+
+def _has_closer_partner(pair: Pair) -> bool:
+    """A line that is more like the follower stayed too, in a file that was edited: the two are another thing."""
+    closeness = likeness(*pair.subjects)
+    return any(
+        not place.moved
+        and place.base.path != pair.follower.base.path
+        and place.base.path in pair.comparison.by_old_path
+        and likeness(subject_of(place.citation), pair.subjects[1]) > closeness
+        for place in pair.places
+    )
+
+
+def _is_repointed(pair: Pair) -> bool:
+    """One of a word's many uses now names something else. The word itself was not renamed."""
+    leader, memory = pair.leader, pair.memory
+    if is_number(leader.base.value) or memory.record.held > 2:
+        return False
+    if len(memory.citations) > _LARGE_LINK and memory.record.held < 2:
+        return True
+    before = pair.comparison.base.document(leader.base.path)
+    new = rf"(?<![\w.-]){re.escape(leader.head.value)}(?![\w.-]*\w)"
+    return leader.base.path != pair.follower.base.path and bool(before and re.search(new, before.content))
+
+
+def _was_passed_over(pair: Pair) -> bool:
+    """Whoever edited the follower's file probably saw the place."""
+    comparison, path = pair.comparison, pair.follower.head.path
+    if pair.follower.base.path not in comparison.by_old_path:
+        return False
+    if Event.BROKEN in pair.own_record + pair.file_record or is_generated(path, comparison.head.document(path)):
+        return True
+    swaps = {
+        (swap.old, swap.new) for line in comparison.rewrites(pair.follower.base.path).values() for swap in line.swaps
+    }
+    is_weak = not pair.own_record or len(pair.leader.base.value) < 3 or len(pair.memory.citations) > _LARGE_LINK
+    return len(swaps) > _CROWDED_SWAPS or (bool(swaps) and is_weak)
+
+
+_DOUBTS = (
+    _builds_apart,
+    _is_sample_data,
+    _only_met,
+    _lock_moved_in_range,
+    _is_respelled,
+    _diverged_by_choice,
+    _has_closer_partner,
+    _is_repointed,
+    _was_passed_over,
+)
