@@ -21,12 +21,12 @@ COUNT = '        metrics.increment("retries", host=request.host)\n'
 
 @pytest.fixture
 def copied(repo):
-    """Two different files hold one function, and got the same two edits to it."""
+    """Two different files hold one function, and got the same three edits to it."""
     repo.commit({BILLING: f"import time\n\n\n{RETRY}\n\ndef charge(card, amount):\n    return post(card, amount)\n"})
     repo.commit({MAIL: f"import smtplib\nimport time\n\n\ndef deliver(letter):\n    queue(letter)\n\n\n{RETRY}"})
-    for line in ('        log.warning("retrying %s", request.url)\n', "        request.refresh_credentials()\n"):
+    for line in ('log.warning("retrying %s", request.url)', "request.refresh_credentials()", "response.discard_body()"):
         for path in (BILLING, MAIL):
-            insert_above(repo, path, SLEEP, line)
+            insert_above(repo, path, SLEEP, f"        {line}\n")
         repo.commit()
     return repo
 
