@@ -15,7 +15,8 @@ from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import Transition, transition_rows, trim_revisions
 from ghapp.store.stated import removal_rows, stated_rows, sweep, unexpired
-from ghapp.store.tables import META, STATED, UNHEALED, cited_paths, transact
+from ghapp.store.tables import FORGOTTEN, META, STATED, UNHEALED, cited_paths, transact
+from ghapp.store.tombstones import follow_renames
 
 
 def heal(repository: Repository, store: MemoryStore) -> None:
@@ -27,6 +28,7 @@ def heal(repository: Repository, store: MemoryStore) -> None:
         waiting = set(backend.ranked(UNHEALED))
         if (last == tip and not waiting) or not repository.find_commit(tip):
             return
+        _move_tombstones(repository, store, last, tip)
         outcomes = _outcomes(repository, store, last, tip, waiting)
         if _write(store, outcomes, last, tip):
             trim_revisions(backend)
@@ -36,6 +38,13 @@ def heal(repository: Repository, store: MemoryStore) -> None:
 
 def _last_healed(store: MemoryStore) -> str:
     return store.backend.get(META, ["healed"]).get("healed", b"").decode()
+
+
+def _move_tombstones(repository: Repository, store: MemoryStore, last: str, tip: str) -> None:
+    may_have_moved = last not in ("", tip) and store.backend.count(FORGOTTEN) and repository.find_commit(last)
+    if may_have_moved and (renamed := repository.renames(last, tip)):
+        follow_renames(store.backend, renamed)
+        store.tidy(list(renamed.values()))
 
 
 def _outcomes(

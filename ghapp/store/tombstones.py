@@ -1,16 +1,16 @@
 """What was forgotten. A tombstone lies on the linked places, so it outlasts the id that it was asked for by."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec import json
 from msgspec.structs import replace
 
-from ghapp.memory.identity import Place, all_names, ids_of, places_of, share_a_link, text_key
+from ghapp.memory.identity import Place, all_names, ids_of, place_of, places_of, share_a_link, text_key
 from ghapp.memory.lifecycle import Tombstone, without_bulk
 from ghapp.memory.model import Kind, Memory, Origin
 from ghapp.store.backend import Backend, Row
-from ghapp.store.tables import FORGOTTEN, id_tags
+from ghapp.store.tables import FORGOTTEN, id_tags, transact
 
 _NAMES_PER_PLACE = 24
 decode_tombstone = json.Decoder(Tombstone).decode
@@ -49,11 +49,31 @@ def tombstones_on(backend: Backend, memories: Collection[Memory]) -> dict[str, T
 def following(tombstone: Tombstone, memory: Memory) -> Tombstone:
     """The tombstone, knowing its places also by the names that history has for them today."""
     today = {name: place for place in places_of(memory) for name in place}
-    places = []
-    for place in tombstone.places:
-        new = [name for known in place for name in today.get(known, ()) if name not in place]
-        places.append(tuple(dict.fromkeys((*new, *place)))[:_NAMES_PER_PLACE] if new else place)
+    places = (_also_named(old, [name for known in old for name in today.get(known, ())]) for old in tombstone.places)
     return replace(tombstone, places=tuple(places))
+
+
+def follow_renames(backend: Backend, renamed: Mapping[str, str]) -> None:
+    """A marker or a new statement knows no former paths, so the tombstones must learn the new ones."""
+
+    def plan() -> tuple[list[Row], None]:
+        tombstones = map(decode_tombstone, backend.ranked(FORGOTTEN).values())
+        return [tombstone_row(moved) for stone in tombstones if (moved := _renamed(stone, renamed)) != stone], None
+
+    transact(backend, plan)
+
+
+def _renamed(tombstone: Tombstone, renamed: Mapping[str, str]) -> Tombstone:
+    citations = tuple(replace(cited, path=renamed.get(cited.path, cited.path)) for cited in tombstone.memory.citations)
+    if citations == tombstone.memory.citations:
+        return tombstone
+    places = tuple(map(_also_named, tombstone.places, map(place_of, citations)))
+    return replace(tombstone, memory=replace(tombstone.memory, citations=citations), places=places)
+
+
+def _also_named(place: Place, names: Collection[str]) -> Place:
+    new = [name for name in names if name not in place]
+    return tuple(dict.fromkeys((*new, *place)))[:_NAMES_PER_PLACE] if new else place
 
 
 def _marks(tombstone: Tombstone) -> set[str]:

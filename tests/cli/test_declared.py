@@ -163,6 +163,27 @@ def test_a_forgotten_marker_stays_silent(marked, lockstep, check):
     assert check().json["findings"] == []
 
 
+@pytest.mark.parametrize("renames", [["a.py"], ["b.py"], ["a.py", "b.py", "x/a.py"]])
+@pytest.mark.parametrize("forgotten", [True, False])
+def test_forgetting_a_marker_outlasts_renames(repo, lockstep, check, renames, forgotten):
+    code = "".join(f"name{number} = {number}\n" for number in range(9))
+    repo.commit({"a.py": f"{code}# {IF}\nx = 1\n# {THEN}(//b.py)\n", "b.py": "y\n"})
+    [memory] = lockstep("memories", "--json").json
+    if forgotten:
+        lockstep("forget", memory["id"])
+    source = "a.py"
+    for path in renames:
+        repo.write({f"x/{path}": repo.read(path), path: None})
+        if path == source:
+            source = f"x/{path}"
+        else:
+            repo.replace(f"//{path}", f"//x/{path}", source)
+        repo.commit()
+        assert len(lockstep("memories", "--json").json) == (not forgotten)
+    repo.replace("x = 1", "x = 2", source)
+    assert len(check().comments) == (not forgotten)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "wanted"),
     [

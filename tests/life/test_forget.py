@@ -20,6 +20,7 @@ from tests.life.stories import (
     TIMEOUT,
     Files,
     missed,
+    start_unlinked,
     value_memory,
 )
 from tests.support.repos import version_files
@@ -158,3 +159,12 @@ def test_a_review_reads_no_more_from_a_large_store(store, monkeypatch):
         return len(repr(answers))
 
     assert bytes_read(20, FIRST) == bytes_read(400, SECOND)
+
+
+def test_an_agent_cannot_bring_a_forgotten_link_back_after_a_rename(repo, workspace):
+    start_unlinked(repo, workspace)
+    statement = replace(IN_STEP, citations=[f"{CLIENT}:2", f"{SERVER}:3"])
+    workspace.forget(workspace.remember(statement, AGENT).memory.id, "maintainer")
+    repo.commit({"api.go": repo.read(SERVER), SERVER: None})
+    with pytest.raises(LockstepError, match="forgotten on purpose"):
+        workspace.remember(Statement("", "Keep the API version in step.", [f"{CLIENT}:2", "api.go:3"]), AGENT)
