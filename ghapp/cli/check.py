@@ -5,14 +5,7 @@ import json
 from collections.abc import Iterator
 
 from ghapp.cli.batch import answer_requests
-from ghapp.cli.common import (
-    add_repo_argument,
-    add_server_argument,
-    open_workspace,
-    output_style,
-    path_locator,
-    progress_bar,
-)
+from ghapp.cli.common import add_workspace_arguments, open_workspace, output_style, path_locator, progress_bar
 from ghapp.engine.fix import Fixes, apply_fixes
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
@@ -26,8 +19,7 @@ FINDINGS = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("--base", metavar="REV", help="what it will be merged into (default: the default branch)")
     parser.add_argument("--head", metavar="REV", help="the change (default: the working tree, untracked files too)")
     parser.add_argument("--fix", action="store_true", help="write the exact fixes, then report what is left")

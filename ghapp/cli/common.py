@@ -20,7 +20,9 @@ def add_repo_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_server_argument(parser: argparse.ArgumentParser) -> None:
+def add_workspace_arguments(parser: argparse.ArgumentParser) -> None:
+    """Which clone, and whose memories."""
+    add_repo_argument(parser)
     parser.add_argument("--server", metavar="URL", help="use the memories of the App at this address, with your token")
 
 
@@ -30,6 +32,12 @@ def open_workspace(arguments: argparse.Namespace) -> Workspace:
     from ghapp.agents.shared.workspace import SharedWorkspace  # only this needs an HTTP library
 
     return SharedWorkspace(arguments.repo, arguments.server, tell)
+
+
+def catch_up(workspace: Workspace) -> str:
+    """Learn behind a progress bar. Returns the commit that the memories now reflect."""
+    with progress_bar("Learning") as progress:
+        return workspace.learn(progress=progress).commit
 
 
 def tell(notice: str) -> None:

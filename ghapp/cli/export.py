@@ -8,7 +8,7 @@ from ghapp import clock
 from ghapp.agents.exchange.lines import write_lines
 from ghapp.agents.exchange.markdown import MAX_MEMORIES, agents_section
 from ghapp.agents.standing import first_that_verify
-from ghapp.cli.common import add_repo_argument, add_server_argument, open_workspace, progress_bar, tell
+from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, tell
 from ghapp.engine.workspace import Workspace
 from ghapp.git.repository import Repository
 from ghapp.memory.ranking import rank
@@ -16,8 +16,7 @@ from ghapp.store.archive import Entry, dump
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument(
         "--format",
         choices=("jsonl", "markdown"),
@@ -30,8 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.server is not None and arguments.format == "jsonl":
         output = write_lines(_from_server(arguments.server, arguments.repo))
     else:
-        with open_workspace(arguments) as workspace, progress_bar("Learning") as progress:
-            workspace.learn(progress=progress)
+        with open_workspace(arguments) as workspace:
+            catch_up(workspace)
             is_markdown = arguments.format == "markdown"
             output = iter([_markdown(workspace).encode()]) if is_markdown else write_lines(dump(workspace.store))
     sys.stdout.buffer.writelines(output)

@@ -2,21 +2,19 @@
 
 import argparse
 
-from ghapp.cli.common import add_repo_argument, add_server_argument, open_workspace, output_style, progress_bar
+from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style
 from ghapp.cli.remember import user_name
 from ghapp.render.life import forgotten_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("id", metavar="ID", help="the memory's id, or its start")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
-        with progress_bar("Learning") as progress:
-            workspace.learn(progress=progress)
+        catch_up(workspace)
         tombstone = workspace.forget(arguments.id, user_name())
     print(forgotten_line(tombstone, output_style()))
     return 0

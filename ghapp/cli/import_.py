@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ghapp.agents.exchange.importing import Imported, import_entries
 from ghapp.agents.exchange.lines import read_lines
-from ghapp.cli.common import add_repo_argument, add_server_argument, tell
+from ghapp.cli.common import add_workspace_arguments, tell
 from ghapp.engine.remember import draft
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
@@ -20,8 +20,7 @@ MAX_FILE_BYTES = 256_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("file", metavar="FILE", help="JSON lines or a JSON array; - reads standard input")
 
 

@@ -5,12 +5,11 @@ import argparse
 from ghapp.agents.notebook.conversations import checked_id, new_id
 from ghapp.agents.notebook.opening import configured_lines
 from ghapp.agents.shared.address import checked_server_url
-from ghapp.cli.common import add_repo_argument, add_server_argument
+from ghapp.cli.common import add_workspace_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("--session", metavar="ID", help="the conversation whose notes to resume (default: a new one)")
 
 

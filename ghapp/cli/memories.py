@@ -3,14 +3,7 @@
 import argparse
 import json
 
-from ghapp.cli.common import (
-    add_repo_argument,
-    add_server_argument,
-    open_workspace,
-    output_style,
-    path_locator,
-    progress_bar,
-)
+from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator
 from ghapp.engine.drift import excusing_old_differences
 from ghapp.memory.verification import verify
 from ghapp.render.json import verified_json
@@ -18,19 +11,17 @@ from ghapp.render.listing import memory_listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print an array of memory JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
-        with progress_bar("Learning") as progress:
-            checkpoint = workspace.learn(progress=progress)
+        learned = catch_up(workspace)
         checkout = workspace.checkout()
-        renamed = workspace.repository.renames(checkpoint.commit, checkout.object_id)
+        renamed = workspace.repository.renames(learned, checkout.object_id)
         memories = [verify(memory, checkout, renamed) for memory in workspace.store.recent()]
-        memories = excusing_old_differences(workspace.store, workspace.repository.tree(checkpoint.commit), memories)
+        memories = excusing_old_differences(workspace.store, workspace.repository.tree(learned), memories)
         locate = path_locator(workspace.repository.work_tree)
     if arguments.json:
         print(json.dumps([verified_json(verified) for verified in memories]))

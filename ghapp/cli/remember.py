@@ -6,14 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from ghapp.cli.common import (
-    add_repo_argument,
-    add_server_argument,
-    open_workspace,
-    output_style,
-    path_locator,
-    progress_bar,
-)
+from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator
 from ghapp.engine.remember import Statement
 from ghapp.memory.lifecycle import LIFETIME_DAYS
 from ghapp.memory.model import Origin, Source
@@ -21,8 +14,7 @@ from ghapp.render.life import remembered_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("--subject", default="", help="a few words for lists (default: the start of the fact)")
     parser.add_argument("--fact", required=True, help="what holds, in a sentence")
     parser.add_argument(
@@ -39,8 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
         root = workspace.repository.work_tree
-        with progress_bar("Learning") as progress:
-            workspace.learn(progress=progress)
+        catch_up(workspace)
         citations = [_from_root(written, root) for written in arguments.cite]
         statement = Statement(arguments.subject, arguments.fact, citations, arguments.reason)
         remembered = workspace.remember(statement, Source(Origin.PERSON, agent="", person=user_name()))

@@ -2,29 +2,21 @@
 
 import argparse
 
-from ghapp.cli.common import (
-    add_repo_argument,
-    add_server_argument,
-    open_workspace,
-    output_style,
-    path_locator,
-    progress_bar,
-)
+from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator
 from ghapp.engine.why import why
 from ghapp.render.life import explanation_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_repo_argument(parser)
-    add_server_argument(parser)
+    add_workspace_arguments(parser)
     parser.add_argument("id", metavar="ID", help="the memory's id, or its start")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
-        with progress_bar("Learning") as progress:
-            workspace.learn(progress=progress)
-        explanation = why(workspace.store, arguments.id, workspace.checkout())
+        learned, checkout = catch_up(workspace), workspace.checkout()
+        renamed = workspace.repository.renames(learned, checkout.object_id)
+        explanation = why(workspace.store, arguments.id, checkout, renamed)
         locate = path_locator(workspace.repository.work_tree)
     print("\n".join(explanation_lines(explanation, output_style(), locate)))
     return 0

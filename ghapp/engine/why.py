@@ -1,5 +1,7 @@
 """Gathers what is known about one memory."""
 
+from collections.abc import Mapping
+
 from ghapp.memory.document import Tree
 from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Explanation
@@ -10,12 +12,14 @@ from ghapp.store.revisions import revisions_of
 __all__ = ["Explanation", "why"]
 
 
-def why(store: MemoryStore, id_prefix: str, tree: Tree | None = None) -> Explanation:
+def why(
+    store: MemoryStore, id_prefix: str, tree: Tree | None = None, renamed: Mapping[str, str] | None = None
+) -> Explanation:
     memory, state, tombstone = store.look_up(id_prefix)
     return Explanation(
         memory=memory,
         state=state,
-        sightings=verify(memory, tree).sightings if tree else (),
+        sightings=verify(memory, tree, renamed).sightings if tree else (),
         feedback=store.feedback([memory])[memory.id],
         revisions=revisions_of(store.backend, ids_of(memory)),
         tombstone=tombstone,

@@ -23,6 +23,7 @@ MAX_LENGTHS = {"subject": 200, "fact": 2000, "reason": 2000, "category": 60}
 MAX_CITED_LINES = 200
 DECLARED_CONFIDENCE = 0.95
 _DERIVED_SUBJECT_LENGTH = 60
+_CR_ADVICE = " As in git, a CR alone ends no line: save the file with LF or CRLF, or cite it without a line number."
 
 
 class Statement(Struct, frozen=True):
@@ -120,7 +121,8 @@ def _anchor(written: Citation, tree: Tree, value: str = "", column: int = 0) -> 
         raise LockstepError(f"cannot cite {written.label}: it is {what}. Cite it without a line number.")
     last = written.end_line or written.line
     if last > len(document.lines):
-        raise LockstepError(f"cannot cite {written.label}: the file ends at line {len(document.lines)}.")
+        advice = _CR_ADVICE if any("\r" in line for line in document.lines) else ""
+        raise LockstepError(f"cannot cite {written.label}: the file ends at line {len(document.lines)}.{advice}")
     if last - written.line >= MAX_CITED_LINES:
         raise LockstepError(f"cannot cite {written.label}: a range has at most {MAX_CITED_LINES} lines. Cite the file.")
     filled = [line for line in range(written.line, last + 1) if document.text(line)]

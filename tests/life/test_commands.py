@@ -72,3 +72,27 @@ def test_paths_are_taken_from_the_current_folder_or_the_root(repo, lockstep, mon
 def test_a_file_is_cited_however_it_was_saved(repo, lockstep, encoding):
     repo.commit({"a, b.py": SETTINGS.replace("\n", "\r\n").encode(encoding)})
     assert "a, b.py:1  import os\n" in lockstep("remember", "--fact", "Imports come first.", "--cite", "a, b.py:1")
+
+
+def test_why_follows_a_rename_that_is_not_committed(repo, lockstep):
+    repo.commit({"settings.py": SETTINGS})
+    said = lockstep("remember", "--fact", "TIMEOUT_SECONDS is 30.", "--cite", "settings.py:3")
+    repo.git("mv", "settings.py", "options.py")
+    assert "options.py:3  (moved" in lockstep("why", said.split()[1].rstrip(":"))
+
+
+def test_a_number_that_a_person_links_to_prose_is_fixed(repo, lockstep):
+    repo.commit({"limits.py": "MAX_UPLOAD_MB = 250\n", "limits.md": "Files may have up to 250 MB.\n"})
+    lockstep("remember", "--fact", "The documented upload limit is the real one.", "--cite", "limits.py:1,limits.md:1")
+    repo.replace("250", "500", "limits.py")
+    lockstep("check", "--fix")
+    assert repo.read("limits.md") == "Files may have up to 500 MB.\n"
+
+
+def test_a_file_with_bare_carriage_returns_is_one_line(repo, lockstep):
+    for version in ("7.3.1", "7.3.2"):
+        repo.commit({"cr.py": f'a = 1\rAPI_VERSION = "{version}"\r', "lf.py": f'API_VERSION = "{version}"\n'})
+    assert "a CR alone ends no line" in lockstep("remember", "--fact", "It is so.", "--cite", "cr.py:2", status=2)
+    repo.replace("7.3.2", "7.4.0", "lf.py")
+    lockstep("check", "--fix")
+    assert repo.read("cr.py") == 'a = 1\rAPI_VERSION = "7.4.0"\r'
