@@ -3,14 +3,13 @@
 import base64
 import codecs
 import json
-import os
 import re
-import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ghapp.errors import LockstepError
+from ghapp.saving import write_atomically
 
 FORMAT = 1
 VARIABLES = ("LOCKSTEP_APP_ID", "LOCKSTEP_WEBHOOK_SECRET", "LOCKSTEP_PRIVATE_KEY", "LOCKSTEP_PRIVATE_KEY_FILE")
@@ -95,21 +94,7 @@ def load_registration(data_dir: Path) -> Registration | None:
 def save_registration(data_dir: Path, registration: Registration) -> None:
     fields = asdict(registration)
     saved = {"format": FORMAT, **fields.pop("credentials"), **fields}
-    write_secret(registration_path(data_dir), json.dumps(saved, indent=2) + "\n")
-
-
-def write_secret(path: Path, text: str) -> None:
-    """Writes with mode 0600. A reader sees all of it or none of it."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
+    write_atomically(registration_path(data_dir), json.dumps(saved, indent=2).encode() + b"\n")
 
 
 def _filled(value: object) -> str:

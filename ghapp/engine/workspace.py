@@ -38,6 +38,11 @@ if TYPE_CHECKING:
     from ghapp.engine.remember import Remembered, Statement
 
 
+def clone_name(repository: Repository) -> str:
+    """Names what is stored for a clone and its worktrees, so it must never change."""
+    return digest(str(repository.common_dir.resolve()))
+
+
 class Workspace:
     """Use it in a `with` block. A clone and its worktrees share one store."""
 
@@ -46,7 +51,7 @@ class Workspace:
     def __init__(self, path: Path) -> None:
         self._resources = ExitStack()
         self.repository = self._resources.enter_context(Repository(path))
-        self.folder = data_dir() / "local" / digest(str(self.repository.common_dir.resolve()))
+        self.folder = data_dir() / "local" / clone_name(self.repository)
         self.store = MemoryStore(self._open("memories.sqlite"))
 
     def __enter__(self) -> Self:

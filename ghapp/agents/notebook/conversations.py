@@ -6,8 +6,8 @@ import uuid
 from pathlib import Path
 
 from ghapp import clock
-from ghapp.agents.files import write_atomically
 from ghapp.errors import LockstepError
+from ghapp.saving import write_atomically
 
 LIFETIME_DAYS = 14
 _LIFETIME_SECONDS = LIFETIME_DAYS * 24 * 60 * 60

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ghapp.agents.files import write_atomically
 from ghapp.agents.shared.client import Client, ServerDown, ServerRefused
 from ghapp.errors import LockstepError
+from ghapp.saving import write_atomically
 
 
 class Queued(LockstepError):

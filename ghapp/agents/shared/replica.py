@@ -8,7 +8,6 @@ from pathlib import Path
 from ghapp import clock
 from ghapp.agents.exchange.lines import archived
 from ghapp.agents.exchange.records import decode, records
-from ghapp.agents.files import write_atomically
 from ghapp.agents.shared.address import Remote, checked_server_url, remote_of
 from ghapp.agents.shared.client import Client
 from ghapp.agents.shared.outbox import Outbox
@@ -17,6 +16,7 @@ from ghapp.folders import data_dir
 from ghapp.git.repository import Repository
 from ghapp.memory.lifecycle import LIFETIME_SECONDS
 from ghapp.memory.model import Memory, Origin, digest
+from ghapp.saving import write_atomically
 from ghapp.store.archive import Entry, restore
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend

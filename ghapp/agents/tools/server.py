@@ -19,10 +19,10 @@ from ghapp.agents.tools import shared_scope
 from ghapp.agents.tools.briefing import briefing
 from ghapp.agents.tools.repository import RepositoryMemory
 from ghapp.engine.remember import Statement
+from ghapp.engine.workspace import clone_name
 from ghapp.errors import LockstepError
 from ghapp.folders import data_dir
 from ghapp.git.repository import Repository
-from ghapp.memory.model import digest
 
 T = TypeVar("T")
 Command = Literal["view", "create", "str_replace", "insert", "delete", "rename"]
@@ -148,9 +148,9 @@ def _given(value: T | None, name: str) -> T:
 
 
 def _clone_name(path: Path) -> str | None:
-    """A clone and its worktrees have one name. Outside a repository the other two scopes still work."""
+    """Outside a repository the other two scopes still work."""
     with suppress(LockstepError), Repository(path) as repository:
-        return digest(str(repository.common_dir.resolve()))
+        return clone_name(repository)
     return None
 
 
