@@ -7,18 +7,17 @@ repository's latest commits, each opened on its parent and then merged. Exits 1 
 """
 
 import argparse
-import asyncio
-import gc
 import hmac
 import json
 import math
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from benchmarks.clones import print_table
+from benchmarks.deliveries import fire
 from ghapp.git.history import first_parents
 from ghapp.git.repository import Repository
 from ghapp.service.queue import TaskQueue
@@ -59,31 +58,27 @@ def signed(github, payload):
     return f"POST /webhook HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}\r\n\r\n".encode() + body
 
 
-async def fire(service, requests):
-    """Each on a new connection, and timed from when it was due, so that a stall counts against all it delays."""
-    address, start = urlsplit(service.url), time.monotonic() + 0.2
-
-    async def send(request, due):
-        await asyncio.sleep(due - time.monotonic())
-        reader, writer = await asyncio.open_connection(address.hostname, address.port)
-        writer.write(request)
-        answer = await reader.read()
-        seconds = time.monotonic() - due
-        writer.close()
-        return seconds, answer.startswith(b"HTTP/1.1 20")
-
-    results = await asyncio.gather(*(send(request, start + n / RATE) for n, request in enumerate(requests)))
-    return percentile([seconds for seconds, _ in results], 0.99), sum(not accepted for _, accepted in results)
+def cpu_seconds(pid):
+    """Of all the process's threads. Linux only."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def acknowledgement(service, payloads, situation, all_differ):
     probe = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
-    gc.freeze()  # collecting the fake GitHub's records would stall the sender
-    baseline, _ = asyncio.run(fire(service, [probe] * len(payloads)))
-    p99, dropped = asyncio.run(fire(service, [signed(service.github, payload) for payload in payloads]))
+    baseline = percentile([each.seconds for each in fire(service.url, [probe] * len(payloads), RATE)], 0.99)
+    requests, web = [signed(service.github, payload) for payload in payloads], service.pid("web")
+    before = cpu_seconds(web)
+    answers = fire(service.url, requests, RATE)
+    cpu = (cpu_seconds(web) - before) / len(answers)
+    p99, late = percentile([each.seconds for each in answers], 0.99), percentile([each.late for each in answers], 0.99)
+    dropped = sum(not each.accepted for each in answers)
     if all_differ:
         dropped = max(dropped, len(payloads) - TaskQueue(service.redis).owed())
-    result = f"{p99 * 1000:.1f} ms, {dropped} of {len(payloads):,} dropped; {p99 / baseline:.1f} times /healthz"
+    result = (
+        f"{p99 * 1000:.1f} ms, {dropped} of {len(payloads):,} dropped; {p99 / baseline:.1f} times /healthz; "
+        f"{cpu * 1000:.2f} ms of the web process's CPU each; the sender ran {late * 1000:.1f} ms late"
+    )
     return f"Acknowledgement at {RATE}/s, p99, {situation}", "50 ms", result, p99 < 0.05 and not dropped
 
 

@@ -48,6 +48,10 @@ if field('owner') or field('ticket') then return false end
 redis.call('HDEL', task, 'attempts')
 due_now()
 """
+SUBMIT_ALL = f"""
+local function submit(ARGV) {_PRELUDE}{_SUBMIT} end
+for i = 1, #ARGV, 3 do submit({{ARGV[i], ARGV[i + 1], ARGV[i + 2]}}) end
+"""
 _CLAIM = f"""
 if not field('task') or field('owner') then return false end
 redis.call('HDEL', task, 'ticket', 'asked')
@@ -117,6 +121,11 @@ class Claim:
     waited: float  # seconds since then
 
 
+def submission(task: Task) -> tuple[str, bytes, str]:
+    """One task's arguments to SUBMIT_ALL."""
+    return task.id, json.encode(task), task.lane.value
+
+
 class TaskQueue:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
@@ -127,7 +136,7 @@ class TaskQueue:
 
     def submit(self, task: Task) -> None:
         """Once this returns, the task will start at least once more."""
-        self._run(_SUBMIT, task.id, json.encode(task), task.lane.value)
+        self._run(_SUBMIT, *submission(task))
 
     def claim(self, task_id: str) -> Claim | None:
         """None if the task is done, or in other hands."""

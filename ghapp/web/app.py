@@ -8,12 +8,15 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from redis import Redis, RedisError
+from redis.asyncio import Redis as AsyncRedis
+from redis.asyncio.retry import Retry as AsyncRetry
 from redis.backoff import NoBackoff
 from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.retry import Retry
 
 from ghapp.settings import Settings
 from ghapp.web import health, metrics, setup, webhook
+from ghapp.web.intake import Intake
 from ghapp.web.memory import routes as memory
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,15 @@ def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
         # One immediate retry replaces a connection that a restart of Redis has closed.
         retry=Retry(NoBackoff(), 1, supported_errors=(RedisConnectionError,)),
     )
+    app.state.intake = Intake(
+        AsyncRedis.from_url(
+            settings.redis_url,
+            socket_timeout=_REDIS_TIMEOUT_SECONDS,
+            socket_connect_timeout=_REDIS_TIMEOUT_SECONDS,
+            retry=AsyncRetry(NoBackoff(), 1, supported_errors=(RedisConnectionError,)),
+        )
+    )
+    app.state.webhook_secret = webhook.Secret(settings)
     app.add_exception_handler(RedisError, _redis_unavailable)
     app.include_router(webhook.router)
     app.include_router(health.router)
@@ -49,6 +61,7 @@ def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
     app.state.redis.close()
+    await app.state.intake.close()
 
 
 async def _redis_unavailable(request: Request, error: Exception) -> JSONResponse:

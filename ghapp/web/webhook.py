@@ -3,26 +3,25 @@
 import hashlib
 import hmac
 import logging
+import time
 from urllib.parse import parse_qs
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from ghapp.errors import LockstepError
 from ghapp.logs import log_context
 from ghapp.service.events import EVENTS, Event, task_for
-from ghapp.service.queue import TaskQueue
 from ghapp.settings import Settings
-from ghapp.web.dependencies import CurrentSettings, SharedRedis
 
 log = logging.getLogger(__name__)
 router = APIRouter()
 
 MAX_BODY_BYTES = 25 * 1024 * 1024  # GitHub sends nothing larger
 _MAX_HEADER_LENGTH = 64
+_SECRET_SECONDS = 1
 _ANSWERS: dict[int | str, dict[str, object]] = {
     200: {"description": "The event calls for no work."},
     202: {"description": "The work is queued."},
@@ -33,29 +32,42 @@ _ANSWERS: dict[int | str, dict[str, object]] = {
 }
 
 
+class Secret:
+    """The webhook secret, read again each second: a new one needs no restart, and a burst no parsing of the key."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._value, self._expires = settings, b"", 0.0
+
+    def current(self) -> bytes:
+        if time.monotonic() >= self._expires:
+            self._value, self._expires = _read_secret(self._settings), time.monotonic() + _SECRET_SECONDS
+        return self._value
+
+
 @router.post("/webhook", responses=_ANSWERS)
-async def receive(request: Request, settings: CurrentSettings, redis: SharedRedis) -> JSONResponse:
+async def receive(request: Request) -> JSONResponse:
+    state = request.app.state  # cheaper than FastAPI's dependencies
     name = request.headers.get("x-github-event", "")[:_MAX_HEADER_LENGTH]
     delivery = request.headers.get("x-github-delivery", "")[:_MAX_HEADER_LENGTH]
     with log_context(delivery=delivery, event=name):
-        body = await _verified_body(request, _secret(settings))
+        body = await _verified_body(request, state.webhook_secret.current())
         event = _parse(body) if name in EVENTS else Event()
         if not (task := task_for(name, event)):
             return JSONResponse({"status": "ignored"})
-        if event.account and not settings.allows(event.account):
+        if event.account and not state.settings.allows(event.account):
             log.warning(
                 "Ignored an event: the account is not in LOCKSTEP_ALLOWED_ACCOUNTS", extra={"account": event.account}
             )
             return JSONResponse({"status": "ignored", "detail": "This account may not use this server."})
         full_name = event.repository.full_name if event.repository else ""
         task = msgspec.structs.replace(task, delivery=delivery, full_name=full_name, replaced_head=event.before)
-        await run_in_threadpool(TaskQueue(redis).submit, task)
+        await state.intake.submit(task)
         with log_context(repository=full_name or None, pull_request=task.arguments.get("number")):
-            log.info("Queued", extra={"task": task.name})
+            log.debug("Queued", extra={"task": task.name})
         return JSONResponse({"status": "queued"}, status_code=202)
 
 
-def _secret(settings: Settings) -> bytes:
+def _read_secret(settings: Settings) -> bytes:
     try:
         credentials = settings.credentials()
     except LockstepError as error:

@@ -2,11 +2,14 @@
 
 import hmac
 import json
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from ghapp.service.queue import DUE
+from ghapp.service.tasks import review_pull
 from ghapp.web.webhook import MAX_BODY_BYTES
 from tests.service.stories import CLIENT, HISTORY, bump, reviewed
 
@@ -75,3 +78,15 @@ def test_metrics_and_logs_tell_of_a_review(service):
     [done] = [each for each in service.records() if (each["message"], each.get("task")) == ("Done", "review_pull")]
     delivery = service.github.webhooks.last("pull_request").guid
     assert (done["delivery"], done["repository"], done["pull_request"]) == (delivery, repo.full_name, pull.number)
+
+
+def test_deliveries_that_arrive_together_are_each_stored_before_their_answer(start_service):
+    service = start_service(workers=0)
+
+    def send(number):
+        event = PUSH | {"action": "opened", "pull_request": {"number": number}}
+        status = deliver(service, event, "pull_request").status_code
+        return status, service.redis.zscore(DUE, review_pull(1, 2, number).id) is not None
+
+    with ThreadPoolExecutor(20) as senders:
+        assert list(senders.map(send, range(1, 101))) == [(202, True)] * 100

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _DISK_MILLISECONDS = 3000
-# Threads of its own, so that callers who wait for GitHub never keep a webhook waiting.
+# Threads of its own, so that callers who wait for GitHub never keep a probe or /metrics waiting.
 _threads = CapacityLimiter(16)
 _bearer = HTTPBearer(auto_error=False, description="A GitHub token.")
 
