@@ -98,4 +98,4 @@ def _proposed_config_problem(job: Job, head: str) -> list[str]:
 def _conclusion(verdict: Verdict, config: Config, still_failing: bool) -> str:
     if config.fail_check and (verdict.comments or still_failing):
         return "failure"
-    return "neutral" if verdict.comments else "success"
+    return "neutral" if verdict.comments or verdict.notices else "success"

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from ghapp.render.annotations import annotated_place
+from ghapp.render.markdown import clip
 from ghapp.render.printable import printable, printable_lines
+from ghapp.render.withholding import MAX_QUOTED, screened
 from ghapp.review.verdict import Finding, Level, Verdict
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -10,12 +13,13 @@ _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
 def workflow_commands(verdict: Verdict) -> Iterator[str]:
-    for finding in verdict.findings:
+    for finding in map(screened, verdict.findings):
+        place = annotated_place(finding)
         yield _command(
             "error" if finding.level is Level.COMMENT else "notice",
             _message(finding),
-            file=finding.missed.path,
-            line=str(max(1, finding.missed.line)),
+            file=place.path,
+            line=str(max(1, place.line)),
             title=f"Lockstep: {finding.memory.subject}",
         )
     for notice in verdict.notices:
@@ -28,7 +32,7 @@ def _message(finding: Finding) -> str:
         lines.append("The file is generated: regenerate it.")
     elif edit := finding.edit:
         lines += [*(f"-{text}" for text in edit.removed), *(f"+{text}" for text in edit.added)]
-    return "\n".join(lines)
+    return clip("\n".join(lines), MAX_QUOTED)
 
 
 def _command(name: str, message: str, **properties: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ghapp.render.markdown import clip, visible
-from ghapp.review.verdict import Finding, Level, Problem
+from ghapp.render.withholding import screened
+from ghapp.review.verdict import Finding, Level, Location, Problem
 
 MAX_ANNOTATIONS = 50  # in one request; a second request would append again when retried
 _MAX_TITLE = 255
@@ -13,11 +14,17 @@ _MAX_LINE = 1000
 
 def annotations(findings: Sequence[Finding]) -> list[dict[str, Any]]:
     """Hints get none: they appear in the summary only."""
-    return [_annotation(finding) for finding in findings if finding.level is Level.COMMENT][:MAX_ANNOTATIONS]
+    sure = [finding for finding in findings if finding.level is Level.COMMENT]
+    return [_annotation(screened(finding)) for finding in sure[:MAX_ANNOTATIONS]]
+
+
+def annotated_place(finding: Finding) -> Location:
+    """A file that does not exist cannot be annotated."""
+    return finding.changed if finding.problem is Problem.MISSING_FILE else finding.missed
 
 
 def _annotation(finding: Finding) -> dict[str, Any]:
-    place = finding.changed if finding.problem is Problem.MISSING_FILE else finding.missed
+    place = annotated_place(finding)
     lines = [finding.message]
     if finding.generated:
         lines.append("This file is generated: regenerate it rather than editing it.")

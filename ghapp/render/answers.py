@@ -7,6 +7,7 @@ from ghapp.memory.model import Kind, Memory
 from ghapp.render.markdown import code, counted, message, paragraphs, row, table_head, text
 from ghapp.render.memory_rows import places_of
 from ghapp.render.sections import MAX_BYTES, Section, fit
+from ghapp.render.withholding import screened_memory
 
 _WRITERS, _AUTHOR_TOO = "Write access", "Write access, or the author"
 HELP = paragraphs(
@@ -79,6 +80,7 @@ def ignored(places: int, by_writer: bool) -> str:
 
 
 def forgotten(memory: Memory) -> str:
+    memory, _ = screened_memory(memory)
     return paragraphs(f"Forgot {code(memory.short_id)}. It will not be learned again.", f"> {text(memory.fact)}")
 
 

@@ -10,11 +10,11 @@ from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, details, paragraphs, visible
 from ghapp.render.markers import Marker, State, marked, split_markers
 from ghapp.render.sections import MAX_BYTES, Section, fit, size
+from ghapp.render.withholding import MAX_QUOTED, shows_credential
 from ghapp.review.verdict import Finding
 
 InDiff = Callable[[str, int, int], bool]  # whether a file's lines, first to last, lie in one hunk at the head
 
-_MAX_SUGGESTION_BYTES = 8000
 _MAX_UNANCHORED = 20
 _EARLIER = "What Lockstep had found"
 _HINT = re.compile(r"\n\n<sub>Intended\? [^\n]*</sub>")
@@ -94,7 +94,7 @@ def _suggestible_lines(finding: Finding) -> tuple[int, int] | None:
     # A suggestion is committed as written, so it cannot be escaped; other bots would read a command in it.
     if any(visible(line) != line or _SLASH_COMMAND.match(line) for line in edit.added):
         return None
-    if size("\n".join(edit.added)) > _MAX_SUGGESTION_BYTES:
+    if size("\n".join(edit.added)) > MAX_QUOTED or shows_credential(finding):
         return None
     return edit.line, edit.line + len(edit.removed) - 1
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from ghapp.memory.lifecycle import Explanation, Revision, State
 from ghapp.memory.model import ChangeRef, Feedback, Kind, Record
 from ghapp.memory.verification import Sighting
@@ -10,13 +12,17 @@ from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, text
 from ghapp.render.memory_rows import origin, sighting
 from ghapp.render.sections import Section, fit
+from ghapp.render.withholding import screened_memory, screened_text
 
 _BYTES = 20_000
 _MAX_PLACES = 20
 
 
 def explanation_markdown(explanation: Explanation, links: Links, head: str) -> str:
-    memory, revisions, sightings = explanation.memory, explanation.revisions, explanation.sightings
+    memory, sightings = screened_memory(explanation.memory, explanation.sightings)
+    revisions = explanation.revisions
+    if memory is not explanation.memory:  # a correction names the values
+        revisions = tuple(replace(revision, detail="") for revision in revisions)
     facts = [
         f"**Source:** {memory.kind}, {origin(memory)}" + f", since {_day(memory.created)}" * bool(memory.created),
         memory.reason and f"**Reason:** {text(memory.reason)}",
@@ -70,13 +76,13 @@ def _feedback(feedback: Feedback) -> str:
 
 
 def _change(change: ChangeRef, links: Links) -> str:
-    return " ".join(filter(None, [_day(change.time), links.change(change), text(change.title, 120)]))
+    return " ".join(filter(None, [_day(change.time), links.change(change), text(screened_text(change.title), 120)]))
 
 
 def _revision(revision: Revision, links: Links) -> str:
     where = f" in {links.commit(revision.commit)}" if revision.commit else ""
     who = f" by {code(revision.by)}" if revision.by else ""
-    return f"{_day(revision.time)} {revision.event}{where}{who}. {text(revision.detail, 300)}"
+    return f"{_day(revision.time)} {revision.event}{where}{who}. {text(screened_text(revision.detail), 300)}"
 
 
 def _folded(noun: str, suffix: str, lines: list[str]) -> Section:

@@ -6,6 +6,7 @@ from ghapp.memory.model import Kind, Memory, Origin
 from ghapp.render.links import Links
 from ghapp.render.markdown import clip, code, counted, fence, joined, paragraphs, text
 from ghapp.render.sections import Section, fit
+from ghapp.render.withholding import WHY_WITHHELD, shows_credential, withheld
 from ghapp.review.verdict import Edit, Finding, Problem
 
 Group = Sequence[Finding]  # the findings of one memory
@@ -17,6 +18,7 @@ _MAX_DIFF_WIDTH = 1000
 _MAX_DIFF_CHARACTERS = 2500
 _MAX_VALUE = 80
 _GROUP_BYTES = 40_000
+_THIS_LINE = "this line"
 
 
 def by_memory(findings: Iterable[Finding]) -> list[tuple[Finding, ...]]:
@@ -36,8 +38,11 @@ def describe(
     budget: int = _GROUP_BYTES,
 ) -> str:
     """What is out of step, why we think so, and the fix for each place. `suggested` is the place commented on."""
+    is_withheld = any(map(shows_credential, group[: _MAX_PLACES + 1]))
+    if is_withheld:
+        group, suggested = tuple(map(withheld, group)), None
     changed = group[0].changed
-    source = "this line" if on_changed_line else links.place(head, changed.path, changed.line)
+    source = _THIS_LINE if on_changed_line else links.place(head, changed.path, changed.line)
     parts: list[str | Section] = [f"**{headline(group)}** {_grounds(group, links, source)}".strip()]
     if suggested and suggested.edit:
         parts.append(
@@ -46,7 +51,7 @@ def describe(
     others = [finding for finding in group if finding is not suggested]
     places = (paragraphs(_place(finding, group, links, head), _remedy(finding)) for finding in others[:_MAX_PLACES])
     parts.append(Section(places, len(others), separator="\n\n", rest="`lockstep check` lists them all."))
-    return fit(parts, budget)
+    return fit([*parts, WHY_WITHHELD * is_withheld], budget)
 
 
 def headline(group: Group) -> str:
@@ -88,6 +93,7 @@ def _value(value: str) -> str:
 def _grounds(group: Group, links: Links, source: str) -> str:
     memory, one = group[0].memory, len(group) == 1
     subject, them = ("It", "it") if one else ("They", "them")
+    kin = "this one" if source == _THIS_LINE else source
     if group[0].problem is Problem.UNKNOWN_TARGET:
         return ""
     if memory.source.origin is Origin.PERSON:
@@ -99,7 +105,13 @@ def _grounds(group: Group, links: Links, source: str) -> str:
         who = f"The agent {code(memory.source.agent)}" if memory.source.origin is Origin.AGENT else "A memory"
         return f"{who} links {them} to {source}."
     if group[0].problem is Problem.MISSING_FILE:
-        return f"A change like {source} came with {'one' if one else 'them'} in {evidence(memory, links)}."
+        return f"Files like {kin} came with a partner in {evidence(memory, links)}."
+    # Unlike a value's line, this one may be new: it has no history of its own.
+    if memory.kind is Kind.COMPANION:
+        return f"That file followed changes like {kin} in {evidence(memory, links)}."
+    if memory.kind is Kind.MIRROR:
+        original = "this code" if source == _THIS_LINE else source
+        return f"{subject} got the same edits as {original} in {evidence(memory, links)}."
     return f"{subject} changed together with {source} in {evidence(memory, links)}."
 
 
@@ -141,7 +153,9 @@ def _remedy(finding: Finding) -> str:
     if finding.precedent and finding.problem is Problem.MISSING_EDIT:
         return paragraphs("It needs its own version of this:", _diff(Edit(0, (), finding.precedent)))
     if finding.precedent:
-        return paragraphs("Last time, this was written there:", _diff(Edit(0, (), finding.precedent)))
+        return paragraphs(
+            "As an example, this is what was added there last time:", _diff(Edit(0, (), finding.precedent))
+        )
     return ""
 
 

@@ -7,6 +7,7 @@ from ghapp.memory.model import Feedback, Kind, Memory, Origin
 from ghapp.memory.verification import Sighting, Status, Verified
 from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, row, table_head, text
+from ghapp.render.withholding import screened_memory
 
 MEMORY_HEAD = table_head("Memory", "Places", "ID")
 
@@ -18,21 +19,23 @@ _MAX_FACT = 300
 
 def stored_row(memory: Memory) -> str:
     """A memory that was not verified here, so its lines get no permalinks."""
-    return _row(memory, _shortened(_by_file(memory), "file"))
+    return _row(screened_memory(memory)[0], _shortened(_by_file(memory), "file"))
 
 
 def verified_row(verified: Verified, links: Links, head: str) -> str:
-    return _row(verified.memory, _sightings(verified, links, head))
+    memory, _ = screened_memory(verified.memory, verified.sightings)
+    return _row(memory, _sightings(verified, links, head))
 
 
 def out_of_step_row(verified: Verified, links: Links, head: str) -> str:
     """Each place with the value that it holds. The rarest values come first, as they are the likely omissions."""
-    holders = Counter(seen.value for seen in verified.sightings)
+    memory, sightings = screened_memory(verified.memory, verified.sightings)
+    holders = Counter(seen.value for seen in sightings)
     places = [
         f"{_link(seen, links, head)} says {code(seen.value, 80)}" if seen.value else sighting(seen, links, head)
-        for seen in sorted(verified.sightings, key=lambda seen: (not seen.value, holders[seen.value]))
+        for seen in sorted(sightings, key=lambda seen: (not seen.value, holders[seen.value]))
     ]
-    return _row(verified.memory, _shortened(places))
+    return _row(memory, _shortened(places))
 
 
 def note_item(verified: Verified, links: Links, head: str) -> str:

@@ -148,16 +148,20 @@ _NOTHING_LEARNED = (
 
 def _verdict(verdict: Verdict, touched: int, hints: int, extras: Extras) -> tuple[str, str]:
     if missed := len(verdict.comments):
-        title = f"{counted(missed, 'place')} out of step"
+        title = f"{counted(missed, 'place')} out of step" + " (only partly checked)" * bool(verdict.notices)
         return title, f"### ⚠️ This pull request seems to have missed {counted(missed, 'place')}"
     if extras.still_failing:
         return "Ignored findings need a maintainer", (
             "### ⚠️ The author ignored findings that fail this check\n\n"
             "Someone with write access can clear them with `/lockstep ignore`."
         )
+    asides = [counted(hints, "hint")] * bool(hints) + [f"{len(extras.ignored):,} ignored"] * bool(extras.ignored)
+    if verdict.notices:
+        return "Only partly checked" + f" ({', '.join(asides)})" * bool(asides), (
+            "### Only partly checked\n\nSome checks were left out, so this pull request may still have missed a place."
+        )
     if not (extras.total or verdict.touched or verdict.findings or extras.ignored):
         return _NOTHING_LEARNED
-    asides = [counted(hints, "hint")] * bool(hints) + [f"{len(extras.ignored):,} ignored"] * bool(extras.ignored)
     if asides:
         return f"Nothing to fix ({', '.join(asides)})", "### ✅ Nothing to fix"
     reach = f"touches {_memories(touched)} and breaks none" if touched else "breaks no link that Lockstep knows"

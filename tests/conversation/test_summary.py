@@ -33,7 +33,7 @@ def test_the_verdict_comes_first_and_only_what_matters_is_unfolded():
 
     output = pull_request_summary(seen, LINKS, extras)
 
-    assert output.title == "2 places out of step"
+    assert output.title == "2 places out of step (only partly checked)"
     assert "missed 2 places" in output.summary.splitlines()[0]
     shown, everything = unfolded(output.summary), Page(output.summary).text
     for words in ("still say v2.1.4", "never log tokens", "not whether the notes are true", "big.bin", "75% (6 of 8"):

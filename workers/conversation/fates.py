@@ -31,7 +31,9 @@ def note_absences(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
     found = {finding.key for finding in verdict.findings}
     for key, entry in ledger.entries.items():
         if key not in found and entry.fate is Fate.OPEN:
-            entry.fate = Fate.MENDED if _content(head, entry.path) != entry.content else Fate.LAPSED
+            # A partial review may not have looked for it.
+            is_mended = not verdict.notices and _content(head, entry.path) != entry.content
+            entry.fate = Fate.MENDED if is_mended else Fate.LAPSED
 
 
 def entries_of(ledger: Ledger, marker: Marker) -> dict[str, Entry]:

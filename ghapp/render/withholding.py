@@ -1,0 +1,77 @@
+"""Keeps credentials out of what is posted. A comment is mailed to watchers, and outlives a rewritten history."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from ghapp.memory.model import Memory
+from ghapp.memory.secrets import credential_in
+from ghapp.memory.verification import Sighting
+from ghapp.review.verdict import Finding
+
+WITHHELD = "[withheld]"
+WHY_WITHHELD = "The values and lines are withheld, because they seem to hold a credential."
+
+MAX_QUOTED = 8000  # characters; nothing quotes more than this from the start of a block of lines
+_SCREENED = MAX_QUOTED + 300  # with the rest of a credential that the cut falls in
+# An edit inside a PEM key does not include the line that names it.
+_KEY_BODY = re.compile(r"(?m)^[ \t]*+(?=.{0,76}[a-z])(?=.{0,76}[A-Z])[A-Za-z0-9+/]{64,76}\r?$")
+
+
+def is_sensitive(memory: Memory, values: Iterable[str] = ()) -> bool:
+    """A password is known only by the line around it, so each value is tried in each cited line."""
+    values = set(filter(None, values))
+    lines = {citation.text for citation in memory.citations} | values
+    for text, value in {(citation.text, citation.value) for citation in memory.citations if citation.value}:
+        lines.update(text.replace(value, other) for other in values)
+    return any(_holds_credential(line[:_SCREENED]) for line in (memory.subject, *lines))
+
+
+def shows_credential(finding: Finding) -> bool:
+    edit = finding.edit
+    blocks = (finding.precedent, *((edit.removed, edit.added) if edit else ()))
+    return any(_holds_credential("\n".join(block)[:_SCREENED]) for block in blocks) or is_sensitive(
+        finding.memory, (finding.old, finding.new, finding.found)
+    )
+
+
+def withheld(finding: Finding) -> Finding:
+    """Only the places are left."""
+    changed, missed = finding.changed, finding.missed
+    return replace(
+        finding,
+        memory=_unworded(finding.memory),
+        message=f"{missed.path}:{missed.line} is out of step with {changed.path}:{changed.line}. {WHY_WITHHELD}",
+        old=WITHHELD,
+        new=WITHHELD,
+        found=WITHHELD,
+        edit=None,
+        precedent=(),
+    )
+
+
+def screened(finding: Finding) -> Finding:
+    return withheld(finding) if shows_credential(finding) else finding
+
+
+def screened_memory(memory: Memory, sightings: Sequence[Sighting] = ()) -> tuple[Memory, Sequence[Sighting]]:
+    if not is_sensitive(memory, (seen.value for seen in sightings)):
+        return memory, sightings
+    return _unworded(memory), [replace(seen, value=seen.value and WITHHELD) for seen in sightings]
+
+
+def screened_text(text: str) -> str:
+    return WITHHELD if credential_in(text) else text
+
+
+def _unworded(memory: Memory) -> Memory:
+    """A learned memory's sentences are made of pieces of its lines."""
+    subject = f"A possible credential in {memory.citations[0].path}" if memory.citations else WITHHELD
+    return replace(memory, subject=subject, fact=f"{subject}.", reason="")
+
+
+@lru_cache(4096)
+def _holds_credential(text: str) -> bool:
+    return bool(credential_in(text) or _KEY_BODY.search(text))
