@@ -69,7 +69,6 @@ class Comment(Struct, frozen=True):
     id: int
     body: str = ""
     user: Account | None = None
-    node_id: str = ""
     html_url: str = ""
     in_reply_to_id: int | None = None
 
@@ -101,7 +100,6 @@ class Installation(Struct, frozen=True):
 
 class HookConfig(Struct, frozen=True):
     url: str = ""
-    content_type: str = "form"
     secret: str | None = None  # masked
 
 
@@ -114,7 +112,6 @@ class Delivery(Struct, frozen=True):
     status_code: int
     status: str = ""
     event: str = ""
-    redelivery: bool = False
 
     @property
     def succeeded(self) -> bool:

@@ -31,9 +31,6 @@ class RepositoryClient:
     def pull(self, number: int) -> Pull:
         return self.api.get(f"{self.path}/pulls/{number}", Pull)
 
-    def open_pulls(self) -> Iterator[Pull]:
-        return self.api.pages(f"{self.path}/pulls", Pull, state="open")
-
     def files(self, number: int) -> Iterator[ChangedFile]:
         return self.api.pages(f"{self.path}/pulls/{number}/files", ChangedFile)
 

@@ -32,7 +32,7 @@ def is_sensitive(memory: Memory, values: Iterable[str] = ()) -> bool:
 def shows_credential(finding: Finding) -> bool:
     edit = finding.edit
     blocks = (finding.precedent, *((edit.removed, edit.added) if edit else ()))
-    return any(_holds_credential("\n".join(block)[:_SCREENED]) for block in blocks) or is_sensitive(
+    return any(_holds_credential(_start_of(block)) for block in blocks) or is_sensitive(
         finding.memory, (finding.old, finding.new, finding.found)
     )
 
@@ -70,6 +70,14 @@ def _unworded(memory: Memory) -> Memory:
     """A learned memory's sentences are made of pieces of its lines."""
     subject = f"A possible credential in {memory.citations[0].path}" if memory.citations else WITHHELD
     return replace(memory, subject=subject, fact=f"{subject}.", reason="")
+
+
+def _start_of(lines: Iterable[str]) -> str:
+    start = ""
+    for line in lines:
+        if len(start := f"{start}{line}\n") > _SCREENED:
+            break
+    return start[:_SCREENED]
 
 
 @lru_cache(4096)
