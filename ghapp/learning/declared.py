@@ -96,13 +96,8 @@ class MarkedTree:
         return self._citations[place]
 
 
-def memories_in(path: str, tree: Tree) -> list[Memory]:
-    """One for each block of the file that names a place which exists."""
-    return marker_memories([path], tree)
-
-
 def marker_memories(paths: Iterable[str], tree: Tree) -> list[Memory]:
-    """The same for several files, without repeats."""
+    """One for each block of the files that names a place which exists, without repeats."""
     marked = MarkedTree(tree)
     memories = (marked.memory(path, block) for path in paths for block in marked.markers(path).blocks)
     return list({memory.id: memory for memory in memories if len(memory.citations) > 1}.values())

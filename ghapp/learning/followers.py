@@ -16,7 +16,7 @@ def note_followers(moves: list[Move], members: LinkMembers, lesson: Lesson) -> N
         leaders_by_swap[place.link, place.steps[-1].old, place.value].add(file.id)
     outcomes: dict[tuple[str, str], Event] = {}
     for (link_id, old, new), leaders in leaders_by_swap.items():
-        for file, place in members.of(link_id):
+        for file, place in members.of(lesson.evidence.links.get(link_id)):
             step = place.steps[-1]
             age = lesson.position - step.change
             for leader in sorted(leaders - {file.id}):

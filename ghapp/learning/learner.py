@@ -8,6 +8,7 @@ from ghapp.learning import companion, mirror, value
 from ghapp.learning.companion_memories import companion_memories
 from ghapp.learning.evidence import Evidence, FileEvidence
 from ghapp.learning.lesson import Lesson, ReadBlob
+from ghapp.learning.links import LinkMembers
 from ghapp.learning.mirror_memories import mirror_memory
 from ghapp.learning.precedents import cite_precedent
 from ghapp.learning.value_memories import value_memory
@@ -30,8 +31,12 @@ def memories_at(evidence: Evidence, tree: Tree, paths: Collection[str], before: 
     link_ids |= {memory.id for memory in before if memory.kind is Kind.VALUE}
     set_ids = {set_id for file in files for set_id in file.twin_sets}
     set_ids |= {memory.id for memory in before if memory.kind is Kind.MIRROR}
+    members = LinkMembers(evidence)
     memories = [
-        *(value_memory(link, evidence, tree) for link in filter(None, map(evidence.links.get, sorted(link_ids)))),
+        *(
+            value_memory(link, members, evidence, tree)
+            for link in filter(None, map(evidence.links.get, sorted(link_ids)))
+        ),
         *(mirror_memory(twins, evidence, tree) for twins in filter(None, map(evidence.twin_sets.get, sorted(set_ids)))),
         *_companions(files, evidence, tree, before),
     ]

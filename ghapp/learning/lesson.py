@@ -10,6 +10,8 @@ from ghapp.memory.document import Document
 from ghapp.memory.rewrites import Rewrite, rewrites_of
 from ghapp.memory.roles import SWEEPING_FILES, is_formatting, is_revert
 
+_MAX_HUNKS = 200
+
 ReadBlob = Callable[[str], Document | None]
 
 
@@ -24,8 +26,8 @@ class EditedFile:
 
     @cached_property
     def hunks(self) -> list[Hunk]:
-        """Those that are more than formatting."""
-        return [hunk for hunk in self.change.hunks if not is_formatting(hunk)]
+        """The first of those that are more than formatting."""
+        return [hunk for hunk in self.change.hunks[:_MAX_HUNKS] if not is_formatting(hunk)]
 
     @cached_property
     def added_lines(self) -> list[str]:

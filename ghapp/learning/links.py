@@ -1,9 +1,8 @@
 """Links grow by joining, and shrink when places stop following."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
-from ghapp.learning.evidence import Evidence, Link, Place
+from ghapp.learning.evidence import Evidence, FileEvidence, Link, Place
 from ghapp.learning.lesson import Lesson
 from ghapp.learning.places import Move
 from ghapp.memory.model import digest
@@ -20,15 +19,28 @@ class LinkMembers:
         self._evidence = evidence
         self._by_file: dict[str, defaultdict[str, list[Place]]] = {}
 
-    def of(self, link_id: str) -> Iterator[Move]:
-        link = self._evidence.links.get(link_id)
-        for file in filter(None, map(self._evidence.by_id, link.files if link else ())):
-            if file.id not in self._by_file:
-                self._by_file[file.id] = defaultdict(list)
-                for place in file.places:
-                    self._by_file[file.id][place.link].append(place)
-            for place in self._by_file[file.id][link_id]:
-                yield Move(file, place)
+    def of(self, link: Link | None) -> list[Move]:
+        if not link:
+            return []
+        files = filter(None, map(self._evidence.by_id, link.files))
+        return [Move(file, place) for file in files for place in self._by_link(file)[link.id] if place.link == link.id]
+
+    def assign(self, link: Link, members: list[Move]) -> None:
+        for file, place in members:
+            if place.link != link.id:
+                sharing = self._by_link(file)[link.id]
+                place.link = link.id
+                sharing[:] = [*(other for other in sharing if other is not place), place]
+            self._evidence.files.put(file.path, file)
+        link.files = list(dict.fromkeys(file.id for file, _ in members))
+        self._evidence.links.put(link.id, link)
+
+    def _by_link(self, file: FileEvidence) -> defaultdict[str, list[Place]]:
+        if file.id not in self._by_file:
+            self._by_file[file.id] = defaultdict(list)
+            for place in file.places:
+                self._by_file[file.id][place.link].append(place)
+        return self._by_file[file.id]
 
 
 def link_of(move: Move, lesson: Lesson) -> Link:
@@ -37,30 +49,24 @@ def link_of(move: Move, lesson: Lesson) -> Link:
     return known or Link(digest("value", move.place.origin, lesson.record.ref.commit), lesson.position, [move.file.id])
 
 
-def join(first: Move, second: Move, lesson: Lesson) -> None:
+def join(first: Move, second: Move, members: LinkMembers, lesson: Lesson) -> None:
     """The older link keeps its id."""
     evidence = lesson.evidence
     kept, joined = sorted((link_of(first, lesson), link_of(second, lesson)), key=lambda link: (link.since, link.id))
-    ids = (kept.id, joined.id)
-    members = [
-        Move(file, place)
-        for file in filter(None, map(evidence.by_id, dict.fromkeys(kept.files + joined.files)))
-        for place in file.places
-        if place.link in ids or place is first.place or place is second.place
-    ]
-    if len(members) > MAX_LINKED_PLACES:
+    places = [*members.of(kept), *members.of(joined), *(move for move in (first, second) if not move.place.link)]
+    if len(places) > MAX_LINKED_PLACES:
         return
     if evidence.links.get(joined.id):
         was_published = joined.since < lesson.position
         kept.former_ids = (kept.former_ids + joined.former_ids + [joined.id] * was_published)[-_MAX_FORMER_IDS:]
         evidence.links.put(joined.id, None)
-    _assign(kept, members, evidence)
+    members.assign(kept, places)
 
 
 def part_with_laggards(link_id: str, members: LinkMembers, lesson: Lesson) -> None:
     """Places that keep sitting out the link's moves leave it. Those that still agree become a link of their own."""
     evidence = lesson.evidence
-    places = list(members.of(link_id))
+    places = members.of(evidence.links.get(link_id))
     current = {place.value for _, place in places if place.steps[-1].change == lesson.position}
     leaving = defaultdict(list)
     for file, place in places:
@@ -71,14 +77,6 @@ def part_with_laggards(link_id: str, members: LinkMembers, lesson: Lesson) -> No
             leaving[place.value].append(Move(file, place))
     for group in leaving.values():
         if len(group) > 1:
-            _assign(link_of(group[0], lesson), group, evidence)
+            members.assign(link_of(group[0], lesson), group)
     if leaving and (link := evidence.links.get(link_id)):
-        _assign(link, [move for move in places if move.place.link == link_id], evidence)
-
-
-def _assign(link: Link, members: list[Move], evidence: Evidence) -> None:
-    for file, place in members:
-        place.link = link.id
-        evidence.files.put(file.path, file)
-    link.files = list(dict.fromkeys(file.id for file, _ in members))
-    evidence.links.put(link.id, link)
+        members.assign(link, members.of(link))

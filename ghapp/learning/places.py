@@ -24,6 +24,8 @@ MAX_STEPS = 12
 MAX_PLACES_PER_FILE = 4000
 _MAX_SWAPS_PER_LINE = 4
 _MAX_BIRTHS_PER_FILE = 80
+_BULK_HUNKS = 200
+_CATALOGUES = (".po", ".pot")  # of translations, which cite source lines by number
 _IMPORT = re.compile(r"""(import|package|from|use|using|require|#include)\b[ (]|(\w+ )?"[\w./-]+"$|.*\brequire\(""")
 _MAYBE_VERSION = re.compile(r"[.@](?:\d+\.\d|[0-9a-f]{40})")
 _DATA = re.compile(r"\.(csv|tsv|svg|log|snap|ipynb|patch|diff)$|(^|/)(test-?data|fixtures?|data|__snapshots__)/")
@@ -46,7 +48,7 @@ def follow_places(lesson: Lesson) -> list[Move]:
         _adopt(linked, lesson)
     if not lesson.teaches:
         return []
-    teaching = [edited for edited in lesson.files if not is_changelog(edited.evidence.path)]
+    teaching = [edited for edited in lesson.files if not (is_changelog(edited.evidence.path) or _is_bulk(edited))]
     _begin_swapped(teaching, lesson)
     for edited in teaching:
         _begin_born(edited, lesson)
@@ -56,6 +58,12 @@ def follow_places(lesson: Lesson) -> list[Move]:
         for place in edited.evidence.places
         if place.steps[-1].change == lesson.position
     ]
+
+
+def _is_bulk(edited: EditedFile) -> bool:
+    """A tool rewrote a table or a catalogue: among thousands of numbers, equal ones mean nothing."""
+    path = edited.evidence.path
+    return path.endswith(_CATALOGUES) or (len(edited.change.hunks) > _BULK_HUNKS and not has_generated_name(path))
 
 
 def _shift(edited: EditedFile, lesson: Lesson) -> list[Place]:
@@ -168,7 +176,7 @@ def _stands_as_value(text: str, column: int, value: str) -> bool:
         return False
     before, after = text[:column], text[column + len(value) :]
     is_quoted = any(before.count(quote) % 2 and quote in after for quote in "\"'`")
-    is_assigned = before.rstrip().endswith(("=", ":")) and not after.strip(" ,;")
+    is_assigned = before.rstrip().endswith(("=", ":")) and (not after.strip(" ,;") or after.startswith("-"))
     is_compound = is_distinctive(value) and not after.startswith("(") and not before.endswith((".", ">", "("))
     return is_quoted or is_assigned or "://" in before or (is_compound and not set(text) & set("({;"))
 

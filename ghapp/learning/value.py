@@ -26,30 +26,41 @@ def observe(lesson: Lesson) -> None:
     for move in moves:
         by_value[move.place.value].append(move)
     swaps = len({move.place.value for move in moves if move.place.steps[-1].old})
+    members, holders = LinkMembers(lesson.evidence), _Holders(lesson)
     for value, group in by_value.items():
         if len(group) <= MAX_LINKED_PLACES:
-            _link_group(group, _earlier_holders(value, group, lesson) if rarity(value) else [], swaps, lesson)
+            _link_group(group, holders.before(value, group) if rarity(value) else [], swaps, members, lesson)
     swapped = [move for move in moves if move.place.link and move.place.steps[-1].old]
-    members = LinkMembers(lesson.evidence)
     note_followers(swapped, members, lesson)
     for link_id in sorted({move.place.link for move in swapped}):
         part_with_laggards(link_id, members, lesson)
 
 
-def _earlier_holders(value: str, moves: list[Move], lesson: Lesson) -> list[Move]:
-    """Places that took the value in an earlier change. The moved ones are noted for later changes."""
-    evidence = lesson.evidence
-    holders = evidence.holders.get(value) or []
-    evidence.holders.put(value, list(dict.fromkeys([*(move.file.id for move in moves), *holders]))[:_MAX_HOLDERS])
-    return [
-        Move(file, place)
-        for file in filter(None, map(evidence.by_id, holders))
-        for place in file.places
-        if place.value == value and place.steps[-1].change < lesson.position
-    ][:_MAX_EARLIER_PLACES]
+class _Holders:
+    """Finds the places that took a value in an earlier change."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self._evidence, self._position = lesson.evidence, lesson.position
+        self._by_file: dict[str, defaultdict[str, list[Move]]] = {}
+
+    def before(self, value: str, moves: list[Move]) -> list[Move]:
+        """The moved places are noted for later changes."""
+        holders = self._evidence.holders.get(value) or []
+        newest = dict.fromkeys([*(move.file.id for move in moves), *holders])
+        self._evidence.holders.put(value, list(newest)[:_MAX_HOLDERS])
+        return [move for file_id in holders for move in self._by_value(file_id)[value]][:_MAX_EARLIER_PLACES]
+
+    def _by_value(self, file_id: str) -> defaultdict[str, list[Move]]:
+        if file_id not in self._by_file:
+            found = self._by_file[file_id] = defaultdict(list)
+            if file := self._evidence.by_id(file_id):
+                for place in file.places:
+                    if place.steps[-1].change < self._position:
+                        found[place.value].append(Move(file, place))
+        return self._by_file[file_id]
 
 
-def _link_group(moves: list[Move], earlier: list[Move], swaps: int, lesson: Lesson) -> None:
+def _link_group(moves: list[Move], earlier: list[Move], swaps: int, members: LinkMembers, lesson: Lesson) -> None:
     """The likest lines pair up first, so that two dependencies at one version each find their own partners."""
     places = moves + earlier
     pairs = [
@@ -64,7 +75,7 @@ def _link_group(moves: list[Move], earlier: list[Move], swaps: int, lesson: Less
         if not _are_linked(mover, other):
             kin = kinship(subjects[first], subjects[second])
             if _belong_together(mover, other, kin, swaps, lesson):
-                join(mover, other, lesson)
+                join(mover, other, members, lesson)
 
 
 def _are_linked(first: Move, second: Move) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from ghapp.learning.evidence import Evidence, FileEvidence, Link, Place
+from ghapp.learning.links import LinkMembers
 from ghapp.learning.value import MIN_LINK_CONFIDENCE
 from ghapp.learning.wording import listed, newest_changes, times
 from ghapp.memory import pairing
@@ -17,19 +18,16 @@ from ghapp.memory.pairing import Event
 from ghapp.memory.roles import has_generated_name, is_generated, is_prose
 
 _NAME = re.compile(r"[A-Za-z_@][\w./@-]*\w")
+_MAX_NAME_LENGTH = 60
 _MAX_PARTNERS = 12
 _MAX_TIMELINES = 4
 
 
-def value_memory(link: Link, evidence: Evidence, tree: Tree) -> Memory | None:
+def value_memory(link: Link, members: LinkMembers, evidence: Evidence, tree: Tree) -> Memory | None:
     """None once fewer than two of the link's places still keep step."""
-    files = list(filter(None, map(evidence.by_id, link.files)))
-    cited = [
-        citation
-        for file in files
-        for place in file.places
-        if place.link == link.id and (citation := _cite(file, place, files, tree))
-    ]
+    places = members.of(link)
+    files = list({file.id: file for file, _ in places}.values())
+    cited = [citation for file, place in places if (citation := _cite(file, place, files, tree))]
     cited.sort(key=lambda c: (has_generated_name(c.path), is_prose(c.path), c.path, c.line, c.column))
     strengths = _strengths(cited)
     citations = tuple(citation for citation, strength in zip(cited, strengths, strict=True) if strength)
@@ -115,9 +113,11 @@ def _track_record(citations: tuple[Citation, ...]) -> tuple[Record, set[int]]:
 def _name(citations: tuple[Citation, ...]) -> str:
     """The identifier that the value belongs to: the last telling name before it on the first line that has one."""
     for citation in citations:
-        names = [re.sub(r"[-@/_.]v?$", "", name) for name in _NAME.findall(citation.text[: citation.column])]
+        names = _NAME.findall(citation.text[: citation.column])
+        names = [re.sub(r"(@.*|[-/_.]v?)$", "", name.lstrip("@")) for name in names]
         if names and not is_prose(citation.path):
-            return str(next((name for name in reversed(names) if words_in(name)), names[-1]))[-60:]
+            name: str = next((name for name in reversed(names) if words_in(name)), names[-1])
+            return name if len(name) <= _MAX_NAME_LENGTH else name.rpartition("/")[2][:_MAX_NAME_LENGTH]
     return ""
 
 

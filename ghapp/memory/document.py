@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Protocol
 
-from ghapp.memory.values import shape
+from ghapp.memory.values import shapes
 
 
 class Document:
@@ -23,7 +23,7 @@ class Document:
 
     @cached_property
     def shapes(self) -> list[str]:
-        return [shape(line) for line in self.lines]
+        return shapes(self.lines)
 
     @cached_property
     def lines_by_shape(self) -> dict[str, list[int]]:

@@ -24,7 +24,7 @@ class Event(StrEnum):
 _AFTER_ONE_MOVE = {
     Kinship.SAME: (0.76, 0.85, 0.92),
     Kinship.CONTAINED: (0.6, 0.8, 0.88),
-    Kinship.OVERLAPPING: (0.4, 0.76, 0.8),
+    Kinship.OVERLAPPING: (0.4, 0.79, 0.8),
     Kinship.UNNAMED: (0.2, 0.76, 0.88),
     Kinship.DIFFERENT: (0.1, 0.76, 0.78),
     Kinship.RIVAL: (0.1, 0.2, 0.3),

@@ -1,13 +1,15 @@
 """Tells which new line each replaced line became."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
+from itertools import count, islice
 
 from msgspec import Struct
 
-from ghapp.memory.changes import FileChange, Hunk
-from ghapp.memory.values import MAX_LINE_LENGTH, Swap, number_swaps, shape, text_swaps
+from ghapp.memory.changes import FileChange
+from ghapp.memory.values import MAX_LINE_LENGTH, Swap, number_swaps, shapes, text_swaps
 
 _MAX_TEXT_PAIRS = 8
+_LOOKAHEAD = 19
 
 
 class Rewrite(Struct, frozen=True, gc=False):
@@ -20,18 +22,18 @@ class Rewrite(Struct, frozen=True, gc=False):
     swaps: list[Swap]
 
 
-_Lines = list[tuple[int, str]]
+_Line = tuple[int, str, str]  # number, stripped text, shape
 
 
 def rewrites_of(file: FileChange) -> dict[int, Rewrite]:
     """By old line number. Lines pair up inside their hunk first; what is left may have moved within the file."""
     found: dict[int, Rewrite] = {}
-    removed: _Lines = []
-    added: _Lines = []
-    if not (file.old_path and file.new_path):
+    removed: list[_Line] = []
+    added: list[_Line] = []
+    if not (file.old_path and file.new_path and any(hunk.removed for hunk in file.hunks)):
         return found
     for hunk in file.hunks:
-        old, new = _numbered(hunk)
+        old, new = _numbered(hunk.removed, hunk.old_start), _numbered(hunk.added, hunk.new_start)
         if old and new:
             old, new = _pair_by_shape(old, new, found)
             old, new = _pair_by_position(old, new, found)
@@ -42,64 +44,55 @@ def rewrites_of(file: FileChange) -> dict[int, Rewrite]:
     return found
 
 
-def _numbered(hunk: Hunk) -> tuple[_Lines, _Lines]:
-    old = [
-        pair for pair in enumerate(map(str.strip, hunk.removed), hunk.old_start) if 2 < len(pair[1]) <= MAX_LINE_LENGTH
-    ]
-    new = [
-        pair for pair in enumerate(map(str.strip, hunk.added), hunk.new_start) if 2 < len(pair[1]) <= MAX_LINE_LENGTH
-    ]
-    return old, new
+def _numbered(lines: list[str], start: int) -> list[_Line]:
+    if not lines:
+        return []
+    numbered = zip(count(start), map(str.strip, lines), shapes(lines))
+    return [line for line in numbered if 2 < len(line[1]) <= MAX_LINE_LENGTH]
 
 
-def _pair_by_shape(old: _Lines, new: _Lines, found: dict[int, Rewrite]) -> tuple[_Lines, _Lines]:
-    waiting: defaultdict[str, _Lines] = defaultdict(list)
-    for pair in reversed(new):
-        waiting[shape(pair[1])].append(pair)
+def _of_one_shape(old: _Line, new: _Line) -> Rewrite:
+    return Rewrite(old[0], new[0], old[1], new[1], number_swaps(old[1], new[1]) if old[1] != new[1] else [])
+
+
+def _pair_by_shape(old: list[_Line], new: list[_Line], found: dict[int, Rewrite]) -> tuple[list[_Line], list[_Line]]:
+    if {line[2] for line in old}.isdisjoint([line[2] for line in new]):
+        return old, new
+    waiting: defaultdict[str, deque[_Line]] = defaultdict(deque)
+    for line in new:
+        waiting[line[2]].append(line)
     left = []
-    for old_line, before in old:
-        if lookalikes := waiting.get(shape(before)):
+    for line in old:
+        if lookalikes := waiting.get(line[2]):
             # In a list that grew, a line that is still there is not a changed value.
-            unchanged = (
-                i for i in range(len(lookalikes) - 1, max(-1, len(lookalikes) - 20), -1) if lookalikes[i][1] == before
-            )
-            new_line, after = lookalikes.pop(next(unchanged, -1))
-            found[old_line] = Rewrite(
-                old_line, new_line, before, after, number_swaps(before, after) if before != after else []
-            )
+            partner = next((other for other in islice(lookalikes, _LOOKAHEAD) if other[1] == line[1]), lookalikes[0])
+            lookalikes.remove(partner)
+            found[line[0]] = _of_one_shape(line, partner)
         else:
-            left.append((old_line, before))
-    return (old, new) if len(left) == len(old) else (left, sorted(pair for rest in waiting.values() for pair in rest))
+            left.append(line)
+    return left, sorted(line for rest in waiting.values() for line in rest)
 
 
-def _pair_by_position(old: _Lines, new: _Lines, found: dict[int, Rewrite]) -> tuple[_Lines, _Lines]:
+def _pair_by_position(old: list[_Line], new: list[_Line], found: dict[int, Rewrite]) -> tuple[list[_Line], list[_Line]]:
     if not old or max(len(old), len(new)) > _MAX_TEXT_PAIRS:
         return old, new
     left, rest = [], list(new)
-    for index, (old_line, before) in enumerate(old):
-        start = before[:3]
-        candidates = [new[index]] if len(old) == len(new) else [pair for pair in rest if pair[1].startswith(start)]
+    for index, line in enumerate(old):
+        number, before, _ = line
+        candidates = [new[index]] if len(old) == len(new) else [one for one in rest if one[1].startswith(before[:3])]
         if len(candidates) == 1 and (swaps := text_swaps(before, candidates[0][1])):
             rest.remove(candidates[0])
-            found[old_line] = Rewrite(old_line, candidates[0][0], before, candidates[0][1], swaps)
+            found[number] = Rewrite(number, candidates[0][0], before, candidates[0][1], swaps)
         else:
-            left.append((old_line, before))
+            left.append(line)
     return left, rest
 
 
-def _pair_moved(removed: _Lines, added: _Lines, found: dict[int, Rewrite]) -> None:
+def _pair_moved(removed: list[_Line], added: list[_Line], found: dict[int, Rewrite]) -> None:
     """Only a line that left once and arrived once can be told to have moved."""
-    arrived, departed = _only_of_shape(added), _only_of_shape(removed)
-    for masked in departed.keys() & arrived.keys():
-        (old_line, before), (new_line, after) = departed[masked], arrived[masked]
-        found[old_line] = Rewrite(
-            old_line, new_line, before, after, number_swaps(before, after) if before != after else []
-        )
-
-
-def _only_of_shape(lines: _Lines) -> dict[str, tuple[int, str]]:
-    by_shape: dict[str, tuple[int, str] | None] = {}
-    for pair in lines:
-        masked = shape(pair[1])
-        by_shape[masked] = None if masked in by_shape else pair
-    return {masked: pair for masked, pair in by_shape.items() if pair}
+    departed, arrived = ({line[2]: line for line in lines} for lines in (removed, added))
+    if in_both := departed.keys() & arrived.keys():
+        occurrences = Counter([line[2] for line in removed + added])
+        for masked in in_both:
+            if occurrences[masked] == 2:
+                found[departed[masked][0]] = _of_one_shape(departed[masked], arrived[masked])

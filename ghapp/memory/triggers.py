@@ -126,11 +126,12 @@ def sibling_pattern(stem: str, other_path: str) -> str | None:
 def describe(key: str) -> str:
     """Completes "when …", for the file or folder that the trigger belongs to."""
     kind, _, detail = key.partition(":")
+    entry = detail.partition(":")[2]
     return {
         ANY_EDIT: "changes",
         COMMENT_EDIT: "has its comments changed",
         REGION: f"changes in {detail}",
         LINE_EDIT: f"changes at {detail}",
-        NEW_ENTRY: f"gains a line like {detail.partition(':')[2]}",
+        NEW_ENTRY: f"gains a line like {entry}" if any(map(str.isalpha, entry)) else "gains an entry",
         NEW_FILE: f"gains a {detail} file".replace("  ", " "),
     }[f"{kind}:"]

@@ -1,6 +1,7 @@
 """Values inside a line: finding them, masking them, and telling which one an edit replaced."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec import Struct
@@ -47,6 +48,14 @@ def shape(line: str) -> str:
     return _masked(text) if len(text) <= MAX_LINE_LENGTH and _DIGIT.search(text) else text
 
 
+def shapes(lines: Iterable[str]) -> list[str]:
+    """The same for many lines, without a call for each."""
+    has_digit = _DIGIT.search
+    return [
+        _masked(text) if has_digit(text) and len(text) <= MAX_LINE_LENGTH else text for text in map(str.strip, lines)
+    ]
+
+
 @lru_cache(maxsize=1 << 16)
 def _masked(text: str) -> str:
     return numbers_for(text).sub("0", text)
@@ -83,10 +92,13 @@ def text_swaps(old: str, new: str) -> list[Swap]:
     """The string, URL or identifier that differs between two stripped lines, if nothing else does."""
     if max(len(old), len(new)) > MAX_LINE_LENGTH or old == new:
         return []
+    has_literal = '"' in old or "'" in old or "`" in old or "://" in old
+    if not has_literal and (old.count(" ") != new.count(" ") or old.count("(") != new.count("(")):
+        return []
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     if len(before) == len(after) and (swaps := _word_swaps(before, after)):
         return swaps
-    return _phrase_swap(old, before, after)
+    return _phrase_swap(old, before, after) if has_literal else []
 
 
 def swaps_between(old: str, new: str) -> list[Swap]:

@@ -9,7 +9,7 @@ from ghapp.memory import pairing
 from ghapp.memory.kinship import Kinship, Subject, are_separate_builds, kinship, likeness, subject_of
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.pairing import Event
-from ghapp.memory.roles import has_generated_name, is_generated, is_sample
+from ghapp.memory.roles import has_generated_name, is_sample
 from ghapp.memory.values import is_distinctive, is_number
 from ghapp.memory.verification import Sighting
 from ghapp.review.comparison import Comparison
@@ -137,7 +137,7 @@ def _was_passed_over(pair: Pair) -> bool:
     comparison, path = pair.comparison, pair.follower.head.path
     if pair.follower.base.path not in comparison.by_old_path:
         return False
-    if Event.BROKEN in pair.own_record + pair.file_record or is_generated(path, comparison.head.document(path)):
+    if Event.BROKEN in pair.own_record + pair.file_record or has_generated_name(path):
         return True
     swaps = {
         (swap.old, swap.new) for line in comparison.rewrites(pair.follower.base.path).values() for swap in line.swaps
