@@ -144,7 +144,8 @@ def _memory(
 
 def _sibling_memories(folder: FileEvidence, key: str, positions: list[int], evidence: Evidence) -> Iterator[Memory]:
     history = [evidence.change(at) for at in positions]
-    for pattern in sorted({pattern for record in history for pattern in record.siblings.get(folder.id, ())}):
+    patterns = {pattern for record in history for pattern in record.siblings.get(folder.id, ())}
+    for pattern in sorted(patterns - {f"{folder.path}{{}}{key.removeprefix(NEW_FILE)}"}):
         outcomes = "".join(ECHOED if pattern in record.siblings.get(folder.id, ()) else MISSED for record in history)
         trigger = Trigger(key, outcomes, _confidence(outcomes, history), sibling=pattern)
         if trigger.confidence >= MIN_CONFIDENCE:

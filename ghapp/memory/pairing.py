@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from ghapp.memory.kinship import Kinship
 from ghapp.memory.model import Citation, Step
+from ghapp.memory.roles import is_lock_of
 from ghapp.memory.values import is_distinctive, is_number, rarity
 
 REPAIR_WINDOW = 10  # changes within which a place counts as catching up
@@ -62,11 +63,14 @@ def first_impression(kin: Kinship, old: str, new: str) -> float:
     return chance if is_number(new) or (is_distinctive(new) and len(new) >= _LONG_TEXT) else chance * _TEXT_VALUE
 
 
-def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Sequence[Step], files: str = "") -> float:
+def confidence(
+    kin: Kinship, value: str, leader: Sequence[Step], follower: Sequence[Step], files: str = "", may_lag: bool = True
+) -> float:
     """The lines set the odds. The record of their two `files` moves them, and then that of the places themselves."""
     own = outcomes(leader, follower)
+    files = files if len(files) > len(own) else ""  # else it only repeats the places' own
     chance = first_impression(kin, value, value)
-    own_lags, files_lag = _lags(own), _lags(files)
+    own_lags, files_lag = may_lag and _lags(own), may_lag and _lags(files)
     if first := next((event for event in (Event.HELD, Event.REPAIRED) if event in own), None):
         own, files = own.replace(first, "", 1), files.replace(first, "", 1)  # it is in the first impression
     else:
@@ -77,7 +81,9 @@ def confidence(kin: Kinship, value: str, leader: Sequence[Step], follower: Seque
 
 
 def between(leader: Citation, follower: Citation, kin: Kinship) -> float:
-    return confidence(kin, leader.value, leader.steps, follower.steps, dict(leader.followers).get(follower.path, ""))
+    files = dict(leader.followers).get(follower.path, "")
+    may_lag = not is_lock_of(follower.path, leader.path)  # a late lock file was forgotten, however often that happens
+    return confidence(kin, leader.value, leader.steps, follower.steps, files, may_lag)
 
 
 def _lags(history: str) -> bool:

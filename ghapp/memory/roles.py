@@ -49,6 +49,13 @@ def has_generated_name(path: str) -> bool:
     return _GENERATED_NAME.search(path) is not None
 
 
+def is_lock_of(path: str, manifest: str) -> bool:
+    """Cargo.lock for a Cargo.toml in its folder or below, package-lock.json for package.json, and so on."""
+    folder, _, name = path.rpartition("/")
+    stem = manifest.rpartition("/")[2].partition(".")[0]
+    return has_generated_name(path) and name.startswith(stem) and manifest.startswith(folder) and manifest != path
+
+
 def is_generated(path: str, document: Document | None) -> bool:
     header = document.lines[:_HEADER_LINES] if document else []
     if document and any("pip-compile" in line for line in header):

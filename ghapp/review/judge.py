@@ -42,7 +42,8 @@ def worth_judging(
     notices: tuple[str, ...] = ()
     if len(comparison.files) > SWEEPING_FILES:
         notices = (f"This change touches over {SWEEPING_FILES} files, so only stated memories were checked.",)
-    elif comparison.commit_messages and all(map(is_revert, comparison.commit_messages)):
+    elif comparison.commit_messages and all(map(is_revert, comparison.commit_messages)) and not config.fail_check:
+        # Anyone can call a commit a revert, so the word does not get a change past a check that can fail.
         notices = ("This change is a revert, so only stated memories were checked.",)
     return [
         memory

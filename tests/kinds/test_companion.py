@@ -198,3 +198,15 @@ def test_only_the_locale_that_lacks_the_key_is_named(locales):
 def test_rewording_one_translation_is_silent(locales):
     locales.replace("won_yap de", "Jetzt bezahlen", "locales/de.json")
     assert fixes(locales) == {}
+
+
+def test_a_new_file_is_not_its_own_sibling(repo):
+    repo.commit({"README.md": "# Shop\n"})
+    for table in ("users", "orders", "carts", "prices", "stock"):
+        repo.commit(
+            {f"db/{table}.up.sql": f"CREATE TABLE {table};\n", f"db/{table}.down.sql": f"DROP TABLE {table};\n"}
+        )
+    assert sorted(memory.fact for memory in memories(repo, "companion")) == [
+        "When db/ gains a file NAME.down.sql, db/NAME.up.sql is added too.",
+        "When db/ gains a file NAME.up.sql, db/NAME.down.sql is added too.",
+    ]
