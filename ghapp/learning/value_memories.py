@@ -16,9 +16,11 @@ from ghapp.memory.kinship import kinship, subject_of, words_in
 from ghapp.memory.model import Citation, Kind, Memory, Record
 from ghapp.memory.pairing import Event
 from ghapp.memory.roles import has_generated_name, is_generated, is_prose
+from ghapp.memory.values import is_number
 
 _NAME = re.compile(r"[A-Za-z_@][\w./@-]*\w")
 _MAX_NAME_LENGTH = 60
+_HASH_LENGTH = 32
 _MAX_PARTNERS = 12
 _MAX_TIMELINES = 4
 
@@ -111,14 +113,21 @@ def _track_record(citations: tuple[Citation, ...]) -> tuple[Record, set[int]]:
 
 
 def _name(citations: tuple[Citation, ...]) -> str:
-    """The identifier that the value belongs to: the last telling name before it on the first line that has one."""
-    for citation in citations:
-        names = _NAME.findall(citation.text[: citation.column])
-        names = [re.sub(r"(@.*|[-/_.]v?)$", "", name.lstrip("@")) for name in names]
-        if names and not is_prose(citation.path):
-            name: str = next((name for name in reversed(names) if words_in(name)), names[-1])
-            return name if len(name) <= _MAX_NAME_LENGTH else name.rpartition("/")[2][:_MAX_NAME_LENGTH]
-    return ""
+    """What the value belongs to. A line often holds a version and its hash, which are two memories."""
+    names = (name for citation in citations if not is_prose(citation.path) for name in _names_for(citation))
+    name = next(names, "")
+    name = name if len(name) <= _MAX_NAME_LENGTH else name.rpartition("/")[2][:_MAX_NAME_LENGTH]
+    value = citations[0].value
+    return f"The hash of {name}" if name and is_number(value) and len(value) >= _HASH_LENGTH else name
+
+
+def _names_for(citation: Citation) -> list[str]:
+    """The last telling name before the value; else that of the entry which the line is part of; else its key."""
+    before = [
+        re.sub(r"(@.*|[-/_.]v?)$", "", name.lstrip("@")) for name in _NAME.findall(citation.text[: citation.column])
+    ]
+    above = [name for line in citation.before[:1] if citation.has_lookalikes for name in _NAME.findall(line)]
+    return [*filter(words_in, reversed(before)), *filter(words_in, reversed(above)), *before[-1:]]
 
 
 def _reason(record: Record, value: str) -> str:

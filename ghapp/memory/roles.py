@@ -19,7 +19,7 @@ _PAST_TENSE = re.compile(
 )
 _GENERATED_NAME = re.compile(
     r"(\.lock|\.lockfile|\.sum|[-.]lock\.(json|ya?ml)|shrinkwrap\.json|\.min\.(js|css)|\.map|\.pb(\.\w+)+|_pb2\w*\.pyi?"
-    r"|[._](generated|gen)\.\w+|(^|/)zz_generated[^/]*)$"
+    r"|[._](generated|gen)\.\w+|(^|/)zz_generated[^/]*|(^|/)dist/.*\.([cm]?js|css))$"
 )
 _GENERATED_HEADER = re.compile(
     r"(?i)@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically )generated\b|\b(code|file|is|was) generated\b"

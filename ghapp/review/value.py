@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.model import Memory, digest
 from ghapp.memory.roles import is_generated
@@ -57,7 +59,7 @@ def _finding(
     assert document
     line = document.lines[place.head.line - 1]
     generated = is_generated(place.head.path, document)
-    fixed = _fixed_text(line.strip(), leader, place, comparison)
+    fixed = None if generated else _fixed_text(line.strip(), leader, place, comparison)
     if place.moved:
         message = f"{place.head.label} went from {old} to {found}, but {leader.head.label} went to {new}."
     else:
@@ -73,14 +75,21 @@ def _finding(
         old=old,
         new=new,
         found=found,
-        edit=None if generated else Edit(place.head.line, (line,), (line.replace(line.strip(), fixed, 1),)),
+        edit=Edit(place.head.line, (line,), (line.replace(line.strip(), fixed, 1),)) if fixed else None,
         generated=generated,
     )
 
 
-def _fixed_text(text: str, leader: LinkedPlace, place: LinkedPlace, comparison: Comparison) -> str:
+def _fixed_text(text: str, leader: LinkedPlace, place: LinkedPlace, comparison: Comparison) -> str | None:
     """The missed line with the new value; if it was a copy of the changed line, with that line's other values too."""
     rewrite = comparison.rewrites(leader.base.path).get(leader.base.line)
     if rewrite and rewrite.old == text and shape(rewrite.old) == shape(rewrite.new):
         return rewrite.new
+    if wider := leader.wider_swap(comparison):
+        column = place.head.column - (leader.base.column - wider.column)
+        return (
+            apply_swaps(text, [replace(wider, column=column)])
+            if column >= 0 and text.startswith(wider.old, column)
+            else None
+        )
     return apply_swaps(text, [Swap(place.head.column, place.head.value, leader.head.value)])

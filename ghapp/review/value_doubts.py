@@ -10,7 +10,7 @@ from ghapp.memory.kinship import Kinship, Subject, are_separate_builds, kinship,
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.pairing import Event
 from ghapp.memory.roles import has_generated_name, is_sample
-from ghapp.memory.values import is_distinctive, is_number
+from ghapp.memory.values import Swap, is_distinctive, is_number
 from ghapp.memory.verification import Sighting
 from ghapp.review.comparison import Comparison
 
@@ -27,6 +27,13 @@ class LinkedPlace(NamedTuple):
     @property
     def moved(self) -> bool:
         return self.head.value != self.base.value
+
+    def wider_swap(self, comparison: Comparison) -> Swap | None:
+        """The swap that replaced the value together with text around it, such as the URL that held a version."""
+        rewrite = comparison.rewrites(self.base.path).get(self.base.line)
+        start, end = self.base.column, self.base.column + len(self.base.value)
+        around = (swap for swap in (rewrite.swaps if rewrite else ()) if swap.column <= start and end <= swap.end)
+        return next((swap for swap in around if swap.old != self.base.value), None)
 
 
 @dataclass
@@ -99,6 +106,12 @@ def _is_respelled(pair: Pair) -> bool:
     return longer == f"{shorter}.0"
 
 
+def _lost_its_surroundings(pair: Pair) -> bool:
+    """More than the value was replaced, and the follower does not have that text."""
+    wider = pair.leader.wider_swap(pair.comparison)
+    return wider is not None and wider.old not in pair.follower.citation.text
+
+
 def _diverged_by_choice(pair: Pair) -> bool:
     """Two new values are a slip in a small link. Side by side under different names, they were chosen."""
     leader, follower = pair.leader.base, pair.follower.base
@@ -152,6 +165,7 @@ _DOUBTS = (
     _only_met,
     _lock_moved_in_range,
     _is_respelled,
+    _lost_its_surroundings,
     _diverged_by_choice,
     _has_closer_partner,
     _is_repointed,

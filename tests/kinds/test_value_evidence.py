@@ -299,3 +299,36 @@ def test_compiled_pins_get_a_fix_unless_they_carry_hashes(repo, tail, fix):
     teach(repo, {"dev.in": "click==<>\n", "dev.txt": f"{header}click==<>{tail}\n"}, "8.1.6", "8.1.7")
     repo.replace("8.1.7", "8.2.0", "dev.in")
     assert fixes(repo) == {"dev.txt:2": fix}
+
+
+@pytest.mark.parametrize(
+    ("other", "fixed"),
+    [
+        (
+            '<link href="https://old.example/ui/<>/ui.css" id="theme">',
+            '<link href="https://new.example/npm/ui@5.1.3/ui.css" id="theme">',
+        ),
+        ("Styled with ui <>.", None),
+    ],
+)
+def test_a_version_that_went_with_its_url_is_fixed_with_the_url_or_not_at_all(repo, other, fixed):
+    page = {"a.html": '<link href="https://old.example/ui/<>/ui.css">\n'}
+    teach(repo, {**page, "b.html": other + "\n"}, "4.3.0", "4.3.1")
+    repo.replace("old.example/ui/4.3.1", "new.example/npm/ui@5.1.3", "a.html")
+    [finding] = review(repo).findings
+    assert (finding.expected, finding.level) == (fixed, "comment" if fixed else "hint")
+
+
+def test_a_version_and_its_hash_are_named_apart(repo):
+    for version, commit in (("4.1.0", "a1" * 20), ("4.2.0", "b2" * 20)):
+        repo.commit({name: f"- uses: actions/cache@{commit} # v{version}\n" for name in ("ci.yml", "release.yml")})
+    assert sorted(memory.subject for memory in memories(repo, "value")) == [
+        "The hash of actions/cache in ci.yml",
+        "actions/cache in ci.yml",
+    ]
+
+
+def test_a_bundle_is_rebuilt_rather_than_edited(repo):
+    teach(repo, {**PACKAGE, "dist/server.cjs": "const VERSION = '<>'\n"}, "4.1.0", "4.2.0")
+    bump(repo, PACKAGE, "4.3.0")
+    assert fixes(repo) == {"dist/server.cjs:1": None}
