@@ -321,7 +321,7 @@ def test_a_version_that_went_with_its_url_is_fixed_with_the_url_or_not_at_all(re
 
 def test_a_version_and_its_hash_are_named_apart(repo):
     for version, commit in (("4.1.0", "a1" * 20), ("4.2.0", "b2" * 20)):
-        repo.commit({name: f"- uses: actions/cache@{commit} # v{version}\n" for name in ("ci.yml", "release.yml")})
+        repo.commit(dict.fromkeys(("ci.yml", "release.yml"), f"- uses: actions/cache@{commit} # v{version}\n"))
     assert sorted(memory.subject for memory in memories(repo, "value")) == [
         "The hash of actions/cache in ci.yml",
         "actions/cache in ci.yml",
