@@ -8,9 +8,10 @@ from ghapp.memory import triggers
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.document import Document, Tree
 from ghapp.memory.model import Memory, Trigger, digest
-from ghapp.memory.roles import is_changelog, is_generated, records_the_past
+from ghapp.memory.roles import is_changelog, is_generated, is_sample, records_the_past
 from ghapp.memory.values import is_distinctive, is_number
 from ghapp.review.comparison import Comparison, Firing
+from ghapp.review.scoring import AT_MOST_A_HINT
 from ghapp.review.verdict import Edit, Finding, Location, Problem
 
 _MAX_STALE_LINES = 5
@@ -56,7 +57,7 @@ def _firings(memory: Memory, trigger: Trigger, comparison: Comparison) -> list[F
 def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Comparison) -> Finding | None:
     target = memory.citations[1]
     changed = Location(firing.path, firing.line)
-    finding = partial(Finding, memory=memory, confidence=trigger.confidence, changed=changed)
+    finding = partial(Finding, memory=memory, confidence=_confidence(memory, trigger, firing), changed=changed)
     if trigger.sibling:
         sibling = trigger.sibling.replace("{}", firing.name)
         if comparison.head.exists(sibling) or not comparison.base.exists(target.path):
@@ -92,6 +93,15 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
         generated=is_generated(path, document),
         precedent=memory.precedents[1].added,
     )
+
+
+def _confidence(memory: Memory, trigger: Trigger, firing: Firing) -> float:
+    target = memory.citations[1]
+    # Code comes with tests, but a test can be added for code that is already there.
+    test_leads = is_sample(firing.path) and not is_sample(target.path)
+    # The last entry is no longer in the file, so such entries probably go elsewhere now.
+    list_moved = trigger.key.startswith(triggers.NEW_FILE) and not trigger.sibling and not target.line
+    return min(trigger.confidence, AT_MOST_A_HINT) if test_leads or list_moved else trigger.confidence
 
 
 def _mentions(tree: Tree, path: str, name: str) -> bool:

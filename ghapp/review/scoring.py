@@ -6,6 +6,7 @@ from ghapp.review.verdict import Level
 
 COMMENT_CONFIDENCE = {Sensitivity.LOW: 0.88, Sensitivity.NORMAL: 0.75, Sensitivity.HIGH: 0.62}
 HINT_CONFIDENCE = 0.5
+AT_MOST_A_HINT = 0.6  # below every sensitivity's comments
 
 
 def level_of(confidence: float, sensitivity: Sensitivity) -> Level | None:

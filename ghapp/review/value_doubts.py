@@ -13,10 +13,10 @@ from ghapp.memory.roles import has_generated_name, is_sample
 from ghapp.memory.values import Swap, is_distinctive, is_number
 from ghapp.memory.verification import Sighting
 from ghapp.review.comparison import Comparison
+from ghapp.review.scoring import AT_MOST_A_HINT
 
 _CROWDED_SWAPS = 4  # a file with more different swaps than this had an upgrade of many things
 _LARGE_LINK = 8  # places
-_AT_MOST_A_HINT = 0.6
 
 
 class LinkedPlace(NamedTuple):
@@ -68,8 +68,8 @@ def confidence_of(pair: Pair) -> float:
     if not (pair.leader.citation.steps and pair.follower.citation.steps):
         return pair.memory.confidence
     confidence = pairing.between(pair.leader.citation, pair.follower.citation, kinship(*pair.subjects))
-    is_doubtful = confidence > _AT_MOST_A_HINT and any(doubt(pair) for doubt in _DOUBTS)
-    return _AT_MOST_A_HINT if is_doubtful else confidence
+    is_doubtful = confidence > AT_MOST_A_HINT and any(doubt(pair) for doubt in _DOUBTS)
+    return AT_MOST_A_HINT if is_doubtful else confidence
 
 
 def _builds_apart(pair: Pair) -> bool:

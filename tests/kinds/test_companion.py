@@ -210,3 +210,28 @@ def test_a_new_file_is_not_its_own_sibling(repo):
         "When db/ gains a file NAME.down.sql, db/NAME.up.sql is added too.",
         "When db/ gains a file NAME.up.sql, db/NAME.down.sql is added too.",
     ]
+
+
+def test_code_calls_for_its_test_but_a_new_test_not_for_code(repo):
+    repo.commit({"cart.py": "RULES = [\n]\n", "tests/cart.py": "CASES = [\n]\n"})
+    for number in range(9):
+        insert_above(repo, "cart.py", "]", f"    {number},\n")
+        insert_above(repo, "tests/cart.py", "]", f"    ({number}, {number * 7}),\n")
+        repo.commit()
+    insert_above(repo, "tests/cart.py", "]", "    (3, 4),\n")
+    assert missed_files(repo) == []
+    repo.git("checkout", ".")
+    insert_above(repo, "cart.py", "]", "    99,\n")
+    assert missed_files(repo) == ["tests/cart.py"]
+
+
+def test_an_index_whose_entries_went_elsewhere_is_no_longer_asked_for(repo):
+    repo.commit({"app.rb": "module App\nend\n"})
+    for name in ("billing", "shipping", "returns", "coupons", "reviews"):
+        append(repo, "app.rb", f"require 'parts/{name}'\n")
+        repo.commit({f"parts/{name}.rb": f"# {name}\n"})
+    repo.write({"parts/wishes.rb": "# wishes\n"})
+    assert missed_files(repo) == ["app.rb"]
+    repo.commit({"parts/wishes.rb": None, "app.rb": "module App\n  autoload_all 'parts'\nend\n"})
+    repo.write({"parts/wishes.rb": "# wishes\n"})
+    assert missed_files(repo) == []
