@@ -81,7 +81,10 @@ def check_entry(entry: Entry) -> None:
 
 
 def restore(store: MemoryStore, entries: Sequence[Entry]) -> None:
-    """Merge the entries into the store, all or none. A store that has learned for itself keeps its own lessons."""
+    """Merge the entries into the store, all or none.
+
+    A store that has learned for itself keeps its own lessons, and takes only an earlier starting point.
+    """
     for entry in entries:
         check_entry(entry)
     backend = store.backend
@@ -92,10 +95,12 @@ def restore(store: MemoryStore, entries: Sequence[Entry]) -> None:
 
     def plan() -> tuple[list[Row], None]:
         rows = restored_rows(store, [memory for memory in memories if not _is_learned(memory)])
-        if not store.checkpoint():
+        if not (ours := store.checkpoint()):
             rows += [memory_row(LEARNED, memory) for memory in memories if _is_learned(memory)]
-            # Learner 0 has the next run state every memory afresh, from the same starting point.
-            rows += [Row(META, "checkpoint", json.encode(replace(checkpoint, learner=0)))] if checkpoint else []
+        if checkpoint and (not ours or _reaches_further_back(checkpoint, ours)):
+            # Learner 0 has the next run state every memory afresh, from this starting point.
+            due = replace(ours or checkpoint, start=checkpoint.start, learner=0)
+            rows.append(Row(META, "checkpoint", json.encode(due)))
         known = backend.get(FORGOTTEN, [tombstone.memory.id for tombstone in tombstones])
         rows += [tombstone_row(tombstone) for tombstone in tombstones if tombstone.memory.id not in known]
         return [*_revision_rows(store, entries), *rows, *_feedback_rows(store, entries)], None
@@ -106,6 +111,10 @@ def restore(store: MemoryStore, entries: Sequence[Entry]) -> None:
 
 def _is_learned(memory: Memory) -> bool:
     return memory.source.origin is Origin.HISTORY and not memory.source.pull
+
+
+def _reaches_further_back(theirs: Checkpoint, ours: Checkpoint) -> bool:
+    return ours.start not in ("", theirs.start) and (not theirs.start or theirs.changes > ours.changes)
 
 
 def _revision_rows(store: MemoryStore, entries: Sequence[Entry]) -> list[Row]:

@@ -16,6 +16,8 @@ from ghapp.store.revisions import Transition, transition_rows
 from ghapp.store.stated import MAX_STATED, removal_rows, stated_rows
 from ghapp.store.tables import STATED
 
+_IMPORT_ORDER = (Origin.PERSON, Origin.AGENT, Origin.HISTORY, Origin.PULL_REQUEST)
+
 
 def merge_rows(store: MemoryStore, merged: Merge) -> list[Row]:
     memory, result, replaced = merged
@@ -49,9 +51,10 @@ def restored_rows(store: MemoryStore, memories: Sequence[Memory]) -> list[Row]:
         for mark in _marks(memory):
             index[mark].add(memory.id)
     rows = []
-    for new in memories:
+    # A person's go first: stated after an agent's, one would replace it, though their store held both.
+    for new in sorted(memories, key=lambda memory: _IMPORT_ORDER.index(memory.source.origin)):
         near = [current[key] for key in sorted(set().union(*(index[mark] for mark in _marks(new)))) if key in current]
-        if (old := current.get(new.id)) and (old == new or old.updated > new.updated):
+        if (old := current.get(new.id)) and _stays(old, new):
             continue
         is_later_revision = old and old.created == new.created and old.source.origin is new.source.origin
         if is_later_revision or new.source.origin not in (Origin.AGENT, Origin.PERSON):
@@ -66,6 +69,12 @@ def restored_rows(store: MemoryStore, memories: Sequence[Memory]) -> list[Row]:
             index[mark].add(merged.memory.id)
     check_room(store, len(current) - room)
     return rows
+
+
+def _stays(old: Memory, new: Memory) -> bool:
+    """An agent's copy, which is what the API makes of a person's memory, gives way to the original."""
+    is_copy = (old.source.origin, new.source.origin) == (Origin.AGENT, Origin.PERSON)
+    return old == new or (old.updated > new.updated and not is_copy)
 
 
 def _marks(memory: Memory) -> set[str]:

@@ -56,3 +56,37 @@ def test_an_import_is_all_or_nothing(store, damage):
     with pytest.raises(LockstepError):
         restore(store, [Entry(memory=good), Entry(memory=bad)])
     assert dump(store) == []
+
+
+def test_what_stood_side_by_side_is_not_merged_by_an_import(store, workspace, clock):
+    remember(workspace.store, TREE, TIMEOUT, PERSON)
+    clock.advance(days=1)
+    remember(workspace.store, TREE, replace(TIMEOUT, fact="The tests assume this timeout."), AGENT)
+    assert workspace.store.count() == 2
+    restore(store, dump(workspace.store))
+    assert dump(store) == dump(workspace.store)
+
+
+def test_a_persons_memory_replaces_an_agents_later_copy(store, clock):
+    stated = draft(TREE, TIMEOUT, PERSON)
+    clock.advance(days=1)
+    restore(store, [Entry(memory=replace(draft(TREE, TIMEOUT, AGENT), id=stated.id))])
+    restore(store, [Entry(memory=stated)])
+    assert [(memory.id, memory.source, memory.expires) for memory in store.recent()] == [(stated.id, PERSON, 0)]
+
+
+def test_the_longer_history_is_kept_in_both_directions(versioned, workspace):
+    versioned.commit({"settings.py": SETTINGS})
+    workspace.learn(max_changes=1)
+    short = dump(workspace.store)
+    workspace.learn(max_changes=0)
+    whole, learned = dump(workspace.store), workspace.store.recent()
+    assert learned
+    restore(workspace.store, short)
+    assert dump(workspace.store) == whole
+
+    workspace.learn(max_changes=1)
+    assert workspace.store.recent() == []
+    restore(workspace.store, whole)
+    workspace.learn()
+    assert workspace.store.recent() == learned
