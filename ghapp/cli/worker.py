@@ -18,7 +18,6 @@ def run(arguments: argparse.Namespace) -> int:
     from ghapp.serving.serve import prepare_machine
 
     settings = Settings.from_environment()
-    settings.credentials()  # a mistake in them should stop us here, not fail each job
     if settings.private_redis and not private_redis_socket(settings.data_dir).exists():
         raise LockstepError(
             f"No `lockstep serve` is running on {settings.data_dir}. Start it, or set LOCKSTEP_REDIS_URL."

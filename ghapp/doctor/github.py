@@ -5,9 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from email.utils import parsedate_to_datetime
 
 import httpx
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from ghapp.credentials import Credentials
 from ghapp.doctor.deliveries import check_deliveries, check_webhook
@@ -18,6 +15,8 @@ from ghapp.github.app import App
 from ghapp.github.errors import GitHubError, Refused
 from ghapp.github.models import AppInfo, Installation
 from ghapp.manifest import load_manifest
+from ghapp.network import check_network_settings
+from ghapp.serving.preflight import check_key
 from ghapp.settings import Settings
 
 _NEED_THE_KEY = "permissions, events, installations, webhook, deliveries"
@@ -27,6 +26,12 @@ _SENT_WITH_CHECKS_WRITE = {"check_run", "check_suite"}
 
 
 def check_github(settings: Settings) -> Iterator[Result]:
+    try:
+        check_network_settings()
+    except LockstepError as error:
+        yield fail("github", str(error))
+        yield skip(f"clock, key, {_NEED_THE_KEY}", "without GitHub")
+        return
     try:
         credentials = _usable(settings.credentials())
     except LockstepError as error:
@@ -43,6 +48,8 @@ def check_github(settings: Settings) -> Iterator[Result]:
                     "Correct the clock if it is wrong. Otherwise check that LOCKSTEP_APP_ID and the key belong to one "
                     f"App on {settings.github_url}, and that the key has not been deleted there."
                 )
+                if error.status == 404:  # an unknown App, or a server that is no GitHub
+                    fix = f"Check LOCKSTEP_APP_ID, and that {settings.github_api_url} is your GitHub's API."
                 yield fail("key", str(error), fix)
                 yield skip(_NEED_THE_KEY, "without a key")
                 return
@@ -61,12 +68,7 @@ def check_github(settings: Settings) -> Iterator[Result]:
 def _usable(credentials: Credentials | None) -> Credentials:
     if credentials is None:
         raise LockstepError("There is no GitHub App yet. Open the set-up link that `lockstep serve` prints.")
-    try:
-        key = load_pem_private_key(credentials.private_key.encode(), password=None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        key = None
-    if not isinstance(key, RSAPrivateKey):
-        raise LockstepError("The private key is damaged, or is not RSA. Generate one on the App's settings page.")
+    check_key(credentials)
     return credentials
 
 

@@ -9,23 +9,29 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from ghapp.doctor.result import Result, fail, ok, skip, warn
+from ghapp.errors import LockstepError
 from ghapp.service.queue import TaskQueue
+from ghapp.serving.preflight import check_redis_url
 from ghapp.settings import Settings
 
 _OLDEST_REDIS = (6, 2)  # RQ's minimum
 _TIMEOUT_SECONDS = 5
+_NEARLY_FULL = 0.9
 
 
 def check_storage(settings: Settings) -> Iterator[Result]:
     timeouts = {"socket_timeout": _TIMEOUT_SECONDS, "socket_connect_timeout": _TIMEOUT_SECONDS}
     try:
+        check_redis_url(settings.redis_url)
         with Redis.from_url(settings.redis_url, retry=Retry(NoBackoff(), 0), **timeouts) as redis:
             info = redis.info()
             yield _server(info, settings)
             yield from _persistence(redis, info)
             yield _workers(TaskQueue(redis))
-    except (RedisError, ValueError) as error:
-        if settings.private_redis:
+    except (LockstepError, RedisError, ValueError) as error:
+        if isinstance(error, LockstepError):
+            yield fail("redis", str(error))
+        elif settings.private_redis:
             fix = "Start `lockstep serve`. If it runs, give this command the same environment."
             yield fail("redis", f"No private Redis answers for {settings.data_dir}.", fix)
         else:
@@ -41,6 +47,9 @@ def _server(info: Mapping[str, Any], settings: Settings) -> Result:
         return fail("redis", f"{name} is too old.", "Use Redis 6.2 or newer, or Valkey.")
     if info.get("cluster_enabled") or info.get("role") == "slave":
         return fail("redis", f"{name} is a replica or part of a cluster.", "Point LOCKSTEP_REDIS_URL at one primary.")
+    if (limit := info.get("maxmemory")) and (share := info.get("used_memory", 0) / limit) >= _NEARLY_FULL:
+        detail = f"{name} uses {share:.0%} of its memory limit, at which it refuses or deletes data."
+        return (fail if share >= 1 else warn)("redis", detail, "Raise `maxmemory`.")
     return ok("redis", f"{name}, private" if settings.private_redis else name)
 
 

@@ -9,6 +9,7 @@ import tempfile
 from contextlib import ExitStack
 
 from ghapp.errors import LockstepError
+from ghapp.serving.preflight import check_settings
 from ghapp.serving.private_redis import PrivateRedis
 from ghapp.serving.processes import Process, module_command, spawn, terminate
 from ghapp.serving.supervisor import Child, StopSignals, supervise
@@ -53,6 +54,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
 
 def prepare_machine(settings: Settings) -> None:
     """Fails now on what would otherwise fail in the first job, or after GitHub has handed over the key."""
+    check_settings(settings)
     if not shutil.which("git"):
         raise LockstepError("git is not on PATH. Install it.")
     try:

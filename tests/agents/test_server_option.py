@@ -96,6 +96,13 @@ def test_a_refusal_is_not_taken_for_an_outage(service, hosted, clone_of, lockste
     assert "no such repository" in lockstep(clone, "check", server).refusal
 
 
+def test_a_proxy_setting_that_cannot_work_is_explained(project, lockstep, monkeypatch, dead_url):
+    project.git("remote", "add", "origin", "git@github.example:acme/app.git")
+    monkeypatch.setattr("ghapp.agents.shared.client.is_loopback", lambda _: False)  # loopback takes no proxy
+    monkeypatch.setenv("all_proxy", dead_url.replace("http", "socks4"))
+    assert "SOCKS is not supported" in lockstep(project, "memories", f"--server={dead_url}").refusal
+
+
 def test_with_no_server_reads_go_on_and_writes_say_so(project, lockstep, start_agent, dead_url):
     project.git("remote", "add", "origin", "https://github.example/acme/app")
     server = f"--server={dead_url}"

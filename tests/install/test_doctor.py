@@ -147,3 +147,19 @@ def test_deliveries_count_once_however_often_they_were_tried(doctor, github):
     assert doctor()["deliveries"].startswith("warn deliveries 1 of the latest 2 ")
     record(github, 202, guid="one")
     assert doctor()["deliveries"] == "ok deliveries All of the latest 2 arrived."
+
+
+def test_a_redis_that_is_full(doctor, tmp_path):
+    with PrivateRedis(tmp_path) as server, Redis.from_url(server.url) as redis:
+        redis.config_set("maxmemory", "100kb")
+        assert re.match("fail .* Fix: Raise `maxmemory`", doctor(LOCKSTEP_REDIS_URL=server.url)["redis"])
+
+
+def test_settings_that_a_library_cannot_use_are_failed_checks(doctor, redis_url, tmp_path):
+    report = doctor(SSL_CERT_FILE=str(tmp_path / "absent.pem"), LOCKSTEP_REDIS_URL=f"{redis_url}?ssl=true")
+    assert re.match("fail .* SSL_CERT_FILE", report["github"])
+    assert re.match("fail .* option after", report["redis"])
+
+
+def test_an_address_that_is_not_the_api(doctor, github):
+    assert f"{github.url}/api is your GitHub's API" in doctor(LOCKSTEP_GITHUB_API_URL=f"{github.url}/api")["key"]

@@ -11,6 +11,7 @@ from ghapp.cli.main import main
 from ghapp.errors import LockstepError
 from ghapp.serving.processes import module_command, spawn, terminate
 from ghapp.serving.supervisor import Child
+from tests.compatibility.freeze import NO_KEY
 from tests.install.unconfigured import setup_link
 from tests.support.running import LOCKSTEP, descendants, wait_for
 
@@ -78,6 +79,30 @@ def test_a_worker_without_any_redis_says_what_to_start(capsys, monkeypatch):
     monkeypatch.setattr(os, "execv", lambda *_: pytest.fail("the worker was started"))
     assert main(["worker"]) == 2
     assert "No `lockstep serve` is running" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["serve", "worker"])
+@pytest.mark.parametrize(
+    ("variables", "words"),
+    [
+        ({"SSL_CERT_FILE": "absent.pem"}, "SSL_CERT_FILE names: No such file"),
+        ({"SSL_CERT_FILE": __file__}, "Point it at a PEM bundle"),
+        ({"all_proxy": "socks4://me:hunter2@proxy.invalid"}, "SOCKS is not supported"),
+        ({"LOCKSTEP_REDIS_URL": "unix:///nonexistent/redis.sock?hunter2=1"}, "option after its `?`"),
+        ({"LOCKSTEP_APP_ID": "1", "LOCKSTEP_WEBHOOK_SECRET": "hunter2", "LOCKSTEP_PRIVATE_KEY": NO_KEY}, "damaged"),
+    ],
+    ids=["no-bundle", "bad-bundle", "proxy", "redis", "key"],
+)
+def test_a_setting_that_would_fail_every_job_stops_the_start(command, variables, words, github, capsys, monkeypatch):
+    usual = {"LOCKSTEP_GITHUB_URL": github.url, "LOCKSTEP_GITHUB_API_URL": github.api_url}
+    for name, value in (usual | {"LOCKSTEP_REDIS_URL": "unix:///nonexistent/redis.sock"} | variables).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("ghapp.cli.serve.configure_logging", lambda _: None)
+    for start in ("os.execv", "ghapp.serving.serve._listen"):
+        monkeypatch.setattr(start, lambda *_: pytest.fail("it was started"))
+    assert main([command]) == 2
+    message = capsys.readouterr().err
+    assert words in message and "hunter2" not in message and "Traceback" not in message
 
 
 def test_children_never_run_code_from_the_current_folder(tmp_path):

@@ -15,6 +15,7 @@ from ghapp.agents.shared.address import Remote, github_token, is_loopback
 from ghapp.engine.remember import Remembered
 from ghapp.errors import LockstepError
 from ghapp.memory.lifecycle import Tombstone
+from ghapp.network import http_client
 from ghapp.store.archive import Entry
 
 _TIMEOUT = httpx.Timeout(20, connect=4)
@@ -72,7 +73,7 @@ class Client:
 
     @cached_property
     def _http(self) -> httpx.Client:
-        return httpx.Client(
+        return http_client(
             headers={"Authorization": f"Bearer {github_token(self._remote.host)}"},
             timeout=_TIMEOUT,
             limits=httpx.Limits(max_keepalive_connections=0),  # nothing is left open, or found stale after a pause
