@@ -3,6 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from ghapp.errors import LockstepError
+
+
+class StoreUnavailable(LockstepError):
+    """The store is at fault, and not what was asked of it. The same request may work later."""
+
 
 class Row(NamedTuple):
     table: str

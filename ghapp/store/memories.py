@@ -5,12 +5,11 @@ from collections.abc import Collection
 from msgspec import json
 
 from ghapp import clock
-from ghapp.errors import LockstepError
 from ghapp.memory.identity import duplicates, text_key
 from ghapp.memory.lifecycle import Event, State, Superseded, Tombstone, has_expired, revision_of
 from ghapp.memory.model import Feedback, Memory, Origin
 from ghapp.store import feedback, revisions, stated
-from ghapp.store.backend import Backend, Row
+from ghapp.store.backend import Backend, Row, StoreUnavailable
 from ghapp.store.lookup import Found, UnknownMemory, look_up
 from ghapp.store.revisions import Transition
 from ghapp.store.tables import (
@@ -43,7 +42,7 @@ class MemoryStore:
         self._history = history or backend
         stored = backend.get(META, ["format"]).get("format")
         if stored and int(stored) > FORMAT_VERSION:
-            raise LockstepError(
+            raise StoreUnavailable(
                 f"these memories are stored in format {int(stored)}, and this Lockstep reads up to "
                 f"{FORMAT_VERSION}. Upgrade Lockstep."
             )

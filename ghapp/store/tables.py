@@ -7,9 +7,8 @@ from typing import TypeVar
 
 from msgspec import Struct, json
 
-from ghapp.errors import LockstepError
 from ghapp.memory.model import Kind, Memory
-from ghapp.store.backend import Backend, Row
+from ghapp.store.backend import Backend, Row, StoreUnavailable
 
 META = "meta"
 LEARNED = "learned"  # what the default branch's history teaches; replaced by publish, never added to
@@ -74,7 +73,7 @@ def transact(backend: Backend, plan: Callable[[], tuple[list[Row], Result]]) -> 
         if not rows or backend.write([*rows, following], {(META, "generation"): generation}):
             return result
         time.sleep(random.uniform(0, min(0.1, 0.002 * 2**attempt)))
-    raise LockstepError("too many others are writing to these memories at once. Nothing was changed: try again.")
+    raise StoreUnavailable("too many others are writing to these memories at once. Nothing was changed: try again.")
 
 
 def trim(backend: Backend, table: str, keep: int) -> None:

@@ -3,8 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ghapp.service.repositories import Repositories
+from ghapp.store.backend import Row
 from ghapp.web.memory import access, rates, routes
 from tests.agents.steps import FILES, HISTORY, LINK, NOTE, TOKEN, route
+from tests.compatibility.freeze import NO_KEY
 from tests.fake_github import replace
 
 
@@ -225,3 +228,28 @@ def test_trouble_at_github_is_never_taken_for_a_missing_file(service, api):
     service.github.faults.rate_limit("GET", "/contents/", seconds=7)
     limited = api("POST", "/import", json=[NOTE])
     assert (limited.status_code, limited.headers["retry-after"]) == (429, "7")
+
+
+def test_a_store_from_a_newer_version_is_not_blamed_on_the_memory(service, api, hosted):
+    Repositories(service.redis, service.github.url).store(hosted.id).backend.write([Row("meta", "format", b"99")])
+    answer = api("PUT", json=NOTE)
+    assert answer.status_code == 503 and "On the server" in answer.text and "Upgrade" in answer.text
+
+
+def test_the_servers_damaged_key_is_not_blamed_on_the_memory(start_service, github):
+    service, repo = start_service(workers=0), github.create_repo()
+    repo.commit(FILES)
+    for key in ("", NO_KEY):
+        (service.folder / "key.pem").write_text(key)
+        answer = service.api("PUT", route(repo), "writer", json=NOTE)
+        assert answer.status_code == 503 and "lockstep doctor" in answer.text and "key.pem" not in answer.text
+
+
+def test_a_missing_token_is_not_called_refused(api):
+    assert api("GET", "/recent", None).json()["detail"].startswith("Send a GitHub token")
+
+
+def test_behind_a_proxy_refused_tokens_count_for_the_callers_address(service, api):
+    headers = bearer("wrong") | {"X-Forwarded-For": "192.0.2.7"}
+    assert api("GET", "/enabled", headers=headers).status_code == 401
+    assert service.redis.get("lockstep:api:rate:refused-tokens:192.0.2.7") == b"1"

@@ -8,11 +8,13 @@ from fastapi import HTTPException
 from msgspec import Struct, json
 from redis import Redis
 
+from ghapp.errors import LockstepError
 from ghapp.github.api import Api
 from ghapp.github.app import App
 from ghapp.github.errors import NotInstalled, Refused, Unavailable
 from ghapp.github.models import Account, Repo
 from ghapp.service.repositories import Repositories
+from ghapp.serving.preflight import check_key
 from ghapp.settings import ACCOUNT_NAME, Settings
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import host_key
@@ -22,6 +24,7 @@ ACCESS_SECONDS = 60
 _LOGIN_SECONDS = 24 * 3600  # a token never changes owner, and each look at a repository tests it again
 _REPOSITORY_NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9_.-]{1,100}")
 _TOKEN = re.compile(r"[A-Za-z0-9_.~+/=-]{1,2000}")
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
 class _Standing(Struct, frozen=True):
@@ -59,7 +62,7 @@ class Access:
 
 def bad_token() -> HTTPException:
     detail = "GitHub does not accept this token. Send a valid one as `Authorization: Bearer TOKEN`."
-    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+    return HTTPException(401, detail, _CHALLENGE)
 
 
 def not_found() -> HTTPException:
@@ -67,6 +70,8 @@ def not_found() -> HTTPException:
 
 
 def admit(settings: Settings, redis: Redis, token: str, address: str, owner: str, name: str) -> Access:
+    if not token:
+        raise HTTPException(401, "Send a GitHub token as `Authorization: Bearer TOKEN`.", _CHALLENGE)
     if not _TOKEN.fullmatch(token):
         raise bad_token()
     digest = hashlib.sha256(token.encode()).hexdigest()
@@ -127,8 +132,12 @@ def _require_code_access(api: Api, repo: Repo) -> None:
 
 
 def _is_installed(settings: Settings, repo: Repo) -> bool:
-    if not (credentials := settings.credentials()):
-        return False
+    try:
+        if not (credentials := settings.credentials()):
+            return False
+        check_key(credentials)
+    except LockstepError:  # its message names the server's files
+        raise Unavailable("The App's own credentials are damaged. Run `lockstep doctor`.") from None
     try:
         return not App(settings.github_api_url, credentials).installation_of(repo.full_name).suspended_at
     except NotInstalled:

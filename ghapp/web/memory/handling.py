@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from ghapp.errors import LockstepError
 from ghapp.github.errors import GitHubError, RateLimited, Refused
+from ghapp.store.backend import StoreUnavailable
 from ghapp.store.lookup import UnknownMemory
 from ghapp.web.dependencies import CurrentSettings, SharedRedis
 from ghapp.web.memory.access import Access, admit, bad_token, not_found
@@ -36,6 +37,9 @@ async def answer(work: Callable[[], T]) -> T:
     except GitHubError as error:
         log.warning("The memory API could not ask GitHub: %s", error)
         raise HTTPException(503, f"{error} Nothing was changed.") from None
+    except StoreUnavailable as error:
+        log.warning("The memory API could not use a store: %s", error)
+        raise HTTPException(503, f"On the server, {error}") from None
     except UnknownMemory as error:
         raise HTTPException(404, str(error)) from None
     except LockstepError as error:

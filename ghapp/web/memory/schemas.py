@@ -67,7 +67,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
         413: "The body is too large.",
         422: "Refused. The detail says what to correct.",
         429: "Too many requests. See Retry-After.",
-        503: "GitHub or Redis is unavailable. It is safe to send the request again.",
+        503: "GitHub or Redis is unavailable, or the server is at fault. It is safe to send the request again.",
     }
     return {status: {"model": Problem, "description": meanings[status]} for status in statuses}
 
