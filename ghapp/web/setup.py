@@ -16,7 +16,7 @@ from ghapp.errors import LockstepError
 from ghapp.settings import Settings, is_http_url
 from ghapp.web import setup_pages as pages
 from ghapp.web.dependencies import CurrentSettings
-from ghapp.web.setup_registration import Answers, convert, is_local
+from ghapp.web.setup_registration import Answers, can_reach, convert, is_local
 
 log = logging.getLogger(__name__)
 router = APIRouter(include_in_schema=False)
@@ -44,7 +44,8 @@ def ask(request: Request, settings: CurrentSettings, token: str = "") -> HTMLRes
     if refusal := _refusal(request, settings, token):
         return refusal
     origin = _origin(request)
-    answers = Answers("" if is_local(origin) else origin, "", f"Lockstep {secrets.token_hex(2)}")
+    address = origin if can_reach(settings, origin) and not is_local(origin) else ""
+    answers = Answers(address, "", f"Lockstep {secrets.token_hex(2)}")
     return pages.questions(settings, token, answers, {})
 
 
@@ -70,12 +71,14 @@ def finish(request: Request, settings: CurrentSettings, code: str = "", state: s
     with _converting:
         if _is_configured(settings):
             saved = load_registration(settings.data_dir)  # the page was reloaded
-            return pages.registered(settings, saved.app_url, secret_shared=True) if saved else pages.closed()
+            secret_shared = getattr(request.app.state, "secret_shared", True)
+            return pages.registered(settings, saved.app_url, secret_shared) if saved else pages.closed()
         if not re.fullmatch(r"[\w-]{1,200}", code, re.ASCII):
             return pages.failed("GitHub sent no code. Open the set-up link again.", 400)
         try:
             registration, secret_shared = convert(settings, code)
             save_registration(settings.data_dir, registration)
+            request.app.state.secret_shared = secret_shared
         except LockstepError as error:
             log.error("Set-up failed: %s", error)
             return pages.failed(str(error), 502)

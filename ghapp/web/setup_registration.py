@@ -15,6 +15,7 @@ from ghapp.manifest import load_manifest
 from ghapp.settings import ACCOUNT_NAME, Settings, is_http_url
 
 MAX_NAME_LENGTH = 34  # GitHub's limit
+_PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Answers:
         found = {}
         if not is_http_url(self.address):
             found["address"] = "Enter a whole address, such as https://lockstep.example.com."
-        elif is_local(self.address) and not is_local(settings.github_url):
+        elif not can_reach(settings, self.address):
             found["address"] = "GitHub cannot reach this address. Enter a public one, or a tunnel's."
         if self.organisation and not ACCOUNT_NAME.fullmatch(self.organisation):
             found["organisation"] = "Enter the name as it stands in the organisation's URL, such as acme."
@@ -60,13 +61,31 @@ class Answers:
         }
 
 
+def can_reach(settings: Settings, url: str) -> bool:
+    """Whether GitHub could deliver there. An Enterprise Server may share our network, and a test's our machine."""
+    github = _host(settings.github_url)
+    if github == "github.com" or github.endswith(".ghe.com"):
+        return _is_public(_host(url))
+    return not is_local(url) or is_local(settings.github_url)
+
+
 def is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
     try:
-        address = ipaddress.ip_address(host)
+        address = ipaddress.ip_address(_host(url))
     except ValueError:
-        return host.rstrip(".").rpartition(".")[2] == "localhost"
+        return _host(url).rpartition(".")[2] == "localhost"
     return address.is_loopback or address.is_unspecified
+
+
+def _is_public(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.endswith(_PRIVATE_DOMAINS)
+
+
+def _host(url: str) -> str:
+    return (urlsplit(url).hostname or "").rstrip(".")
 
 
 class _Conversion(BaseModel):

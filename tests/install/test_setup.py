@@ -72,6 +72,9 @@ def test_a_relay_a_proxy_and_thread_resolving_shape_the_manifest(open_site):
         ({"address": "lockstep.example"}, "whole address"),
         ({"address": "http://localhost:8000"}, "cannot reach"),
         ({"address": "http://[::1]:8000"}, "cannot reach"),
+        ({"address": "http://192.168.1.20:8000"}, "cannot reach"),
+        ({"address": "http://buildbox:8000"}, "cannot reach"),
+        ({"address": "https://laptop.local."}, "cannot reach"),
         ({"organisation": "Acme Inc."}, "as it stands"),
         ({"organisation": "other"}, "LOCKSTEP_ALLOWED_ACCOUNTS"),
         ({"name": '"><b>' * 7}, "up to 34"),
@@ -81,6 +84,21 @@ def test_a_wrong_answer_is_explained_and_the_others_are_kept(open_site, answer, 
     page = open_site(LOCKSTEP_ALLOWED_ACCOUNTS="acme").post("/setup", data=ANSWERS | answer)
     assert page.status_code == 422 and problem in page.text
     assert form_of(page)[1] == ANSWERS | answer
+
+
+@pytest.mark.parametrize(
+    ("github_url", "origin", "is_suggested"),
+    [
+        ("", PUBLIC_ADDRESS, True),
+        ("", "http://192.168.1.20:8000", False),
+        ("https://acme.ghe.com", "http://192.168.1.20:8000", False),
+        ("https://git.example.com", "http://192.168.1.20:8000", True),
+        ("https://git.example.com", "http://localhost:8000", False),
+    ],
+)
+def test_the_browsers_address_is_suggested_if_github_can_reach_it(open_site, github_url, origin, is_suggested):
+    page = open_site(LOCKSTEP_GITHUB_URL=github_url).get(f"{origin}/setup?token=the-token")
+    assert form_of(page)[1]["address"] == (origin if is_suggested else "")
 
 
 def test_an_oversize_form_is_refused(open_site):
@@ -121,7 +139,7 @@ def test_a_secret_is_made_when_github_sends_none(open_site, github, monkeypatch)
     page = site.get(visit_github(site.post("/setup", data=ANSWERS)))
     secret = site.app.state.settings.credentials().webhook_secret
     assert len(secret) == 40 and secret not in page.text
-    assert "GitHub made no webhook secret" in page.text
+    assert all("GitHub made no webhook secret" in shown.text for shown in (page, site.get(page.url)))
 
 
 def test_damaged_credentials_do_not_reopen_set_up(open_site, data_dir):
