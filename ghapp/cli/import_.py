@@ -22,10 +22,22 @@ MAX_FILE_BYTES = 256_000_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_workspace_arguments(parser)
     parser.add_argument("file", metavar="FILE", help="JSON lines or a JSON array; - reads standard input")
+    parser.add_argument(
+        "--into",
+        metavar="OWNER/REPO",
+        help="for the App's operator: put an export into its Redis whole. Needs the environment of `serve`",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.into is not None and arguments.server is not None:
+        raise LockstepError("give --into or --server, not both. --into finds the App through the environment.")
     raw = _read(arguments.file)
+    if arguments.into is not None:
+        from ghapp.cli.hosted import import_whole
+
+        print(_summary(import_whole(raw, arguments.into)))
+        return 0
     with Workspace(arguments.repo) as workspace:
         repository = workspace.repository
         checkout, default = workspace.checkout(), repository.tree(default_branch_tip(repository))
@@ -34,8 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
             print(_summary(import_entries(workspace.store, entries)))
         else:
             print(_summary(_send(arguments.server, repository, entries)))
-            if any(entry.memory and entry.memory.source.origin is Origin.PERSON for entry in entries):
-                print("The server keeps what is new to it as an agent's. To declare it, comment `/lockstep remember`.")
+            if any(map(_needs_the_operator, entries)):
+                print(
+                    "The server stores a person's new memories as an agent's, and takes no feedback. "
+                    "To keep both, its operator can import the file with --into."
+                )
     return 0
 
 
@@ -60,6 +75,10 @@ def _send(server: str, repository: Repository, entries: list[Entry]) -> Imported
         return replica.client.import_entries(entries)
     except ServerDown as error:
         raise LockstepError(f"{error} The import is not confirmed. Run it again: repeating one is harmless.") from None
+
+
+def _needs_the_operator(entry: Entry) -> bool:
+    return bool(entry.opinions or entry.ballot or (entry.memory and entry.memory.source.origin is Origin.PERSON))
 
 
 def _summary(imported: Imported) -> str:

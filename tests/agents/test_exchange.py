@@ -1,12 +1,15 @@
 import json
+import subprocess
 
 import pytest
 from markdown_it import MarkdownIt
 
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.model import Feedback
-from tests.agents.steps import CLIENT, LINK, NOTE, TOKEN, cite, route
+from tests.agents.steps import CLIENT, LINK, NOTE, TOKEN, Outcome, cite, route
+from tests.fake_github import replace
 from tests.support.repos import Repo
+from tests.support.running import LOCKSTEP
 
 BARE = [json.dumps(memory, ensure_ascii=False) for memory in (NOTE | {"reason": "Für\u2028alle"}, LINK)]
 
@@ -26,6 +29,25 @@ def load(lockstep, tmp_path):
 def twin(project, tmp_path):
     project.git("clone", "-q", ".", str(tmp_path / "twin"))
     return Repo(tmp_path / "twin", init=False)
+
+
+@pytest.fixture
+def operate(service, tmp_path):
+    """`import --into`, as the operator runs it: with the server's environment, and in no clone."""
+
+    def run(name, lines, *options, **variables):
+        done = subprocess.run(
+            [LOCKSTEP, "import", "-", "--into", name, *options],
+            input="\n".join(map(json.dumps, lines)),
+            env=service.environment | variables,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+        service.settle()
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return run
 
 
 def live(lockstep, clone, *options):
@@ -128,10 +150,50 @@ def test_markdown_lists_what_verifies_and_keeps_text_as_text(project, lockstep, 
     assert LINK["fact"] not in section and "Left out: 1 other memory" in section
 
 
+def test_everything_round_trips_through_the_server(service, hosted, clone_of, lockstep, load, operate):
+    source, target, server = clone_of(hosted), clone_of(hosted), f"--server={service.url}"
+    exported = with_everything(lockstep, load, source)
+    for summary in ("Imported 2 memories and 1 tombstone.\n", "Already there: 2.\n"):
+        assert operate(hosted.full_name, exported).out.endswith(summary)
+        shared = lockstep(target, "export", server).lines
+        assert shared == exported
+    load(target, shared)
+    assert lockstep(target, "export").lines == exported
+
+    pull = hosted.open_pull({"app/settings.py": replace("7.14.2", "7.15.0")})
+    service.settle()
+    assert "deploy/agent.yml" in pull.review_comments[0].body
+
+
+def test_the_operator_restores_what_a_writers_import_weakened(service, hosted, clone_of, lockstep, load, operate):
+    clone, server = clone_of(hosted), f"--server={service.url}"
+    exported = with_everything(lockstep, load, clone)
+    load(clone, exported, server)
+    assert operate(hosted.full_name, exported).status == 0
+    assert live(lockstep, clone, server) == live(lockstep, clone)
+
+
+def test_the_operators_import_names_what_is_wrong(service, hosted, clone_of, lockstep, load, operate, tmp_path):
+    exported = with_everything(lockstep, load, clone_of(hosted))
+    before = service.api("GET", route(hosted, "/export"), "reader").text
+    name, unheard_of = hosted.full_name, service.github.create_repo()
+    assert "line 4: --into takes only unedited" in operate(name, [*exported, NOTE]).refusal
+    assert "such as acme/app" in operate(f"{name}/..", exported).refusal
+    assert "not both" in operate(name, exported, f"--server={service.url}").refusal
+    assert "not installed on" in operate(unheard_of.full_name, exported).refusal
+    unheard_of.install(announce=False)
+    assert "does not serve" in operate(unheard_of.full_name, exported).refusal
+    assert "the App's Redis" in operate(name, exported, LOCKSTEP_DATA_DIR=str(tmp_path / "other")).refusal
+    unset = dict.fromkeys(("LOCKSTEP_APP_ID", "LOCKSTEP_WEBHOOK_SECRET", "LOCKSTEP_PRIVATE_KEY_FILE"), "")
+    assert "use --server" in operate(name, exported, **unset).refusal
+    assert service.api("GET", route(hosted, "/export"), "reader").text == before
+
+
 def test_a_writers_import_keeps_the_content_and_claims_no_authority(service, hosted, clone_of, lockstep, load):
     source, target, server = clone_of(hosted), clone_of(hosted), f"--server={service.url}"
     exported = with_everything(lockstep, load, source)
-    assert load(source, exported, server).out.startswith("Imported 2 memories and 1 tombstone.")
+    summary, limits = load(source, exported, server).out.splitlines()
+    assert summary == "Imported 2 memories and 1 tombstone." and "--into" in limits
     shared = lockstep(source, "export", server).lines
 
     def content(lines):
