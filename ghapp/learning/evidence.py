@@ -7,7 +7,7 @@ from msgspec import Struct, msgpack
 
 from ghapp.memory.model import ChangeRef, Precedent, Step, digest
 
-LEARNER_VERSION = 1  # raise it when the rules or these structures change: history is then learned again
+LEARNER_VERSION = 2  # raise it when the rules or these structures change: history is then learned again
 _MAX_FORMER_PATHS = 4
 
 T = TypeVar("T")
@@ -71,6 +71,7 @@ class ChangeRecord(Struct, array_like=True, gc=False):
     paths: list[str] = []  # of those files, in the same order, as they were then
     echoes: dict[str, dict[str, list[str]]] = {}  # source file, trigger: the files that gained the trigger's name
     siblings: dict[str, list[str]] = {}  # folder: patterns of the files added along with a new one
+    bumped: list[str] = []  # the files in which only numbers were replaced
 
 
 class Shelf(Generic[T]):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ghapp.learning.evidence import FileEvidence, Place
 from ghapp.learning.lesson import EditedFile, Lesson
 from ghapp.memory.model import Step, digest
-from ghapp.memory.roles import has_generated_name, is_changelog, records_the_past
+from ghapp.memory.rewrites import Rewrite
+from ghapp.memory.roles import has_generated_name, is_changelog, looks_ahead, records_the_past
 from ghapp.memory.values import (
     MAX_LINE_LENGTH,
     MAX_VALUE_LENGTH,
@@ -48,7 +49,7 @@ def follow_places(lesson: Lesson) -> list[Move]:
         _adopt(linked, lesson)
     if not lesson.teaches:
         return []
-    teaching = [edited for edited in lesson.files if not (is_changelog(edited.evidence.path) or _is_bulk(edited))]
+    teaching = [edited for edited in lesson.files if not _is_bulk(edited)]
     _begin_swapped(teaching, lesson)
     for edited in teaching:
         _begin_born(edited, lesson)
@@ -151,7 +152,7 @@ def _begin_swapped(files: list[EditedFile], lesson: Lesson) -> None:
         covered = defaultdict(list)
         for place in edited.evidence.places:
             covered[place.line].append(range(place.column, place.column + len(place.value)))
-        for rewrite in sorted(edited.rewrites.values(), key=lambda rewrite: rewrite.old_line):
+        for rewrite in _current_rewrites(edited):
             if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE and not records_the_past(rewrite.new):
                 growth = 0
                 for swap in rewrite.swaps:
@@ -170,6 +171,14 @@ def _begin_swapped(files: list[EditedFile], lesson: Lesson) -> None:
             _begin(file, line, text, column, Step(lesson.position, swap.old, swap.new), lesson)
 
 
+def _current_rewrites(edited: EditedFile) -> list[Rewrite]:
+    """In the order of the file. A changelog's entries are left out."""
+    is_log = is_changelog(edited.evidence.path)
+    if is_log and not any(looks_ahead(line) for hunk in edited.change.hunks for line in hunk.removed):
+        return []
+    return [rewrite for _, rewrite in sorted(edited.rewrites.items()) if not is_log or looks_ahead(rewrite.new)]
+
+
 def _stands_as_value(text: str, column: int, value: str) -> bool:
     """Whether a word is quoted, assigned or part of a URL. Other renamed words are code that compilers check."""
     if _IMPORT.match(text):
@@ -184,7 +193,7 @@ def _stands_as_value(text: str, column: int, value: str) -> bool:
 def _begin_born(edited: EditedFile, lesson: Lesson) -> None:
     """New lines that hold a version or a commit may be linked before they ever change. Data is not followed."""
     file = edited.evidence
-    if has_generated_name(file.path) or _DATA.search(file.path):
+    if has_generated_name(file.path) or is_changelog(file.path) or _DATA.search(file.path):
         return
     born = []
     for hunk in edited.hunks:

@@ -134,6 +134,7 @@ class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
     outcomes: str  # a letter for each recent occurrence, oldest first: see ghapp.memory.triggers
     confidence: float
     sibling: str = ""  # the path of a file that goes with a new one, with {} for the new one's name
+    bumps: bool = False  # it was mostly followed in changes that only replaced numbers
 
 
 class Precedent(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -161,6 +162,7 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     former_ids: tuple[str, ...] = ()  # memories that were joined into this one
     triggers: tuple[Trigger, ...] = ()
     precedents: tuple[Precedent, ...] = ()  # one for each citation, where there are any
+    company: tuple[tuple[int, ...], ...] = ()  # what else a companion's latest changes edited: see memory.occasions
     pending: bool = False  # stated on a branch whose lines the default branch does not have yet
     checked: str = ""  # the default branch's commit when a stated memory was last anchored
 

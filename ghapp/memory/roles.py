@@ -12,7 +12,9 @@ _CHANGELOG = re.compile(
     r"(?i)(^|/)(change-?_?logs?|changes|history|news|release[-_ ]?notes|relnotes|releases)"
     r"([-_.][\w.-]*\.(md|rst|txt|adoc)$|(\.(md|rst|txt|adoc|markdown|rdoc))?$|(\.d)?/.*\.(md|rst|txt|adoc)$)"
     r"|(^|/)\d*-?release-?notes$"
+    r"|(^|/)(_posts/.*|[^/]*(\d\.\d+\.\d|\d{4}-\d\d-\d\d)[^/]*)\.(md|markdown|mdx|rst|adoc)$"  # an announcement
 )
+_UNRELEASED_LINK = re.compile(r"(?i)\[unreleased\]\W+https?://\S+\.\.\w")
 _PAST_TENSE = re.compile(
     r"(?i)\b(since|added in|new in|introduced in|deprecated in|removed in|changed in|fixed in|as of|prior to"
     r"|version_?(added|changed|removed)|deprecated::)\W+(\w+\W+)?v?\d"
@@ -29,7 +31,9 @@ _HEADER_LINES = 6
 _COMMENT_STARTS = ("#", "//", "/*", "* ", "*/", "<!--", "-- ", ";", '"""', "{{/*")
 _DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".markdown")
-_SAMPLE = re.compile(r"(^|/)(tests?|spec|examples?|samples?|fixtures|testdata)/|[._](test|spec)\.\w+$")
+_SAMPLE = re.compile(
+    r"(^|/)((tests?|testing|__tests__|spec|examples?|samples?|fixtures|testdata)/|test_\w+\.py$)|[._](test|spec)\.\w+$"
+)
 _REVERT = re.compile(r'^Revert "|^This reverts commit [0-9a-f]{7}|^Reverts \S+#\d', re.MULTILINE)
 _LAYOUT = str.maketrans("'", '"', " \t\r\f,;")
 
@@ -37,6 +41,11 @@ _LAYOUT = str.maketrans("'", '"', " \t\r\f,;")
 @lru_cache(maxsize=4096)
 def is_changelog(path: str) -> bool:
     return _CHANGELOG.search(path) is not None
+
+
+def looks_ahead(line: str) -> bool:
+    """The one line of a changelog that each release rewrites: its link to what is not released yet."""
+    return _UNRELEASED_LINK.search(line) is not None
 
 
 def records_the_past(line: str) -> bool:

@@ -23,7 +23,9 @@ FOLLOWED = "y"
 APART = "."  # a twin was not edited, and may have had no reason to be
 ECHOED = "n"  # the companion gained the trigger's new name
 
-MAX_HUNKS = 30
+_MAX_HUNKS = 30
+_MAX_MOVING_HUNKS = 8
+_MAX_CODE_LINES = 40
 _LINES_PER_HUNK = 3
 _NAME = r"[A-Za-z_]\w*(?:-\w+)*"
 _ENTRY = re.compile(
@@ -40,10 +42,23 @@ _KEYWORDS = frozenset(
 )
 
 
+def leading_hunks(path: str, hunks: list[Hunk]) -> list[Hunk]:
+    """Of a file's hunks that are more than formatting, those that can call for a companion."""
+    return hunks[:_MAX_HUNKS] if can_lead(path) and not _only_moves_lines(path, hunks) else []
+
+
+def _only_moves_lines(path: str, hunks: list[Hunk]) -> bool:
+    if not 1 < len(hunks) <= _MAX_MOVING_HUNKS or all(hunk.added for hunk in hunks):
+        return False
+    removed = [line for hunk in hunks for line in _code_lines(path, hunk.removed)]
+    added = [line for hunk in hunks for line in _code_lines(path, hunk.added)]
+    return 0 < len(removed) == len(added) < _MAX_CODE_LINES and sorted(map(_bare, removed)) == sorted(map(_bare, added))
+
+
 def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
     """Trigger keys, each with the name that the edit introduces there, if any."""
     removed, added = _code_lines(path, hunk.removed), _code_lines(path, hunk.added)
-    if len(removed) == len(added) and all(map(_same_but_for_remark, removed, added)):
+    if len(removed) == len(added) and all(_bare(old) == _bare(new) for old, new in zip(removed, added, strict=True)):
         return [(COMMENT_EDIT, "")]
     found = [(ANY_EDIT, "")]
     if lead := _LEAD.match(hunk.section):
@@ -59,11 +74,12 @@ def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
 
 def _code_lines(path: str, lines: list[str]) -> list[str]:
     prose = is_prose(path)
-    return [line for line in lines[:40] if (text := line.strip()) and (prose or not is_comment(text))]
+    return [line for line in lines[:_MAX_CODE_LINES] if (text := line.strip()) and (prose or not is_comment(text))]
 
 
-def _same_but_for_remark(old: str, new: str) -> bool:
-    return old.partition(" // ")[0].rstrip() == new.partition(" // ")[0].rstrip()
+def _bare(line: str) -> str:
+    """The line without its remark."""
+    return line.partition(" // ")[0].rstrip()
 
 
 def can_lead(path: str) -> bool:

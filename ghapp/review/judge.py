@@ -1,5 +1,6 @@
 """Runs every kind's check over a change, and decides what is said."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from ghapp.memory.model import Feedback, Kind, Memory, Origin
 from ghapp.memory.roles import SWEEPING_FILES, is_revert
-from ghapp.memory.values import apply_swaps, swaps_between
+from ghapp.memory.values import apply_swaps, is_number, swaps_between
 from ghapp.review import companion, declared, mirror, value
 from ghapp.review.attributes import is_marked_generated
 from ghapp.review.comparison import Comparison
@@ -19,6 +20,7 @@ from ghapp.review.verdict import Finding, Level, Location, Problem
 Finder = Callable[[list[Memory], Comparison], Iterator[Finding]]
 
 _LEARNED = (Origin.HISTORY, Origin.PULL_REQUEST)
+_PINNED_HASH = re.compile(r"\b[0-9a-f]{40,128}\b")
 
 FINDERS: dict[Kind, Finder] = {
     Kind.VALUE: value.find,
@@ -73,7 +75,7 @@ def decide(candidates: Iterable[Finding], feedback: Mapping[str, Feedback], conf
         level = level_of(confidence, config.sensitivity)
         if level and not config.ignores(candidate.changed.path, candidate.missed.path):
             by_place[candidate.missed].append(replace(candidate, confidence=confidence, level=level))
-    findings = [_merged(sorted(same_place, key=_precedence)) for same_place in by_place.values()]
+    findings = [_without_half_fix(_merged(sorted(same_place, key=_precedence))) for same_place in by_place.values()]
     findings = [finding for finding in findings if not _is_said_better(finding, findings)]
     return tuple(sorted(findings, key=lambda finding: (-finding.confidence, finding.missed)))
 
@@ -112,3 +114,12 @@ def _merged(findings: list[Finding]) -> Finding:
     ]
     fixed = line.replace(line.strip(), apply_swaps(line.strip(), swaps), 1)
     return replace(best, edit=replace(best.edit, added=(fixed,))) if swaps else best
+
+
+def _without_half_fix(finding: Finding) -> Finding:
+    """A new version beside the old one's hash would misname what is pinned, and the new hash is unknown."""
+    edit = finding.edit
+    if finding.memory.kind is not Kind.VALUE or not edit or "." not in finding.old or not is_number(finding.old):
+        return finding
+    keeps_hash = any(pinned in edit.added[0] for pinned in _PINNED_HASH.findall(edit.removed[0]))
+    return replace(finding, edit=None) if keeps_hash else finding

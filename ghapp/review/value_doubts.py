@@ -9,7 +9,7 @@ from ghapp.memory import pairing
 from ghapp.memory.kinship import Kinship, Subject, are_separate_builds, kinship, likeness, subject_of
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.pairing import Event
-from ghapp.memory.roles import has_generated_name, is_sample
+from ghapp.memory.roles import has_generated_name, is_prose, is_sample
 from ghapp.memory.values import Swap, is_distinctive, is_number
 from ghapp.memory.verification import Sighting
 from ghapp.review.comparison import Comparison
@@ -17,6 +17,7 @@ from ghapp.review.scoring import AT_MOST_A_HINT
 
 _CROWDED_SWAPS = 4  # a file with more different swaps than this had an upgrade of many things
 _LARGE_LINK = 8  # places
+_UNRELEASED = re.compile(r"(?i)\d[-.+_]?(dev|snapshot|nightly|canary|next)")
 
 
 class LinkedPlace(NamedTuple):
@@ -100,6 +101,13 @@ def _lock_moved_in_range(pair: Pair) -> bool:
     return is_lock and not pair.subjects[1].is_own and (is_edited or not pair.is_proven)
 
 
+def _is_unreleased(pair: Pair) -> bool:
+    """Work on the next version has begun, and the docs have only ever named released ones."""
+    held = (value for step in pair.follower.citation.steps for value in (step.old, step.new))
+    is_development = _UNRELEASED.search(pair.leader.head.value) is not None
+    return is_development and is_prose(pair.follower.base.path) and not any(map(_UNRELEASED.search, held))
+
+
 def _is_respelled(pair: Pair) -> bool:
     """One place says 1.22 and the other 1.22.0."""
     shorter, longer = sorted((pair.leader.head.value, pair.follower.head.value), key=len)
@@ -164,6 +172,7 @@ _DOUBTS = (
     _is_sample_data,
     _only_met,
     _lock_moved_in_range,
+    _is_unreleased,
     _is_respelled,
     _lost_its_surroundings,
     _diverged_by_choice,

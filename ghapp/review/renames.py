@@ -1,0 +1,95 @@
+"""Finds the lines of a companion that still use a name which its source has given up."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ghapp.memory import triggers
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.document import Document
+from ghapp.memory.model import Memory, digest
+from ghapp.memory.roles import is_changelog, is_generated, is_prose, records_the_past
+from ghapp.memory.values import in_one_literal, is_distinctive, is_number
+from ghapp.review.comparison import Comparison
+from ghapp.review.scoring import AT_MOST_A_HINT
+from ghapp.review.verdict import Edit, Finding, Location, Problem
+
+_MAX_STALE_LINES = 5
+_NAME = re.compile(r"[\w./-]+")
+
+
+class Rename(NamedTuple):
+    changed: Location
+    old: str
+    new: str
+    is_entry: bool  # on the kind of line whose names the companion usually gains
+
+
+def renames(memory: Memory, comparison: Comparison) -> Iterator[Rename]:
+    """Names that left the memory's first file altogether, for one that it never had."""
+    path = comparison.base_path(memory.citations[0])
+    file = comparison.by_old_path.get(path or "")
+    if not (path and file and any(triggers.ECHOED in trigger.outcomes for trigger in memory.triggers)):
+        return
+    listed = {
+        firing.name
+        for trigger in memory.triggers
+        if triggers.carries_names(trigger.outcomes)
+        for firing in comparison.firings(path).get(trigger.key, ())
+    }
+    swaps = {
+        (swap.old, swap.new): Location(file.path, rewrite.new_line)
+        for rewrite in sorted(comparison.rewrites(path).values(), key=lambda rewrite: -rewrite.new_line)
+        for swap in rewrite.swaps
+        if not is_number(swap.old)
+        and _NAME.fullmatch(swap.new)
+        and (swap.new in listed or (is_distinctive(swap.old) and triggers.introduces(rewrite.old, swap.old)))
+    }
+    before, after = comparison.base.document(path), comparison.head.document(file.path)
+    for (old, new), changed in swaps.items():
+        if before and after and not _word(old).search(after.content) and not _word(new).search(before.content):
+            yield Rename(changed, old, new, new in listed)
+
+
+def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
+    for changed, old, new, is_entry in renames(memory, comparison):
+        base_path = comparison.base_path(memory.citations[1])
+        path = comparison.head_path(base_path) if base_path else None
+        document = comparison.head.document(path) if path and not is_changelog(path) else None
+        if not (path and document) or _word(new).search(document.content):
+            continue
+        generated = is_generated(path, document)
+        confidence = max(trigger.confidence for trigger in memory.triggers)
+        for number in _lines_naming(old, document)[:_MAX_STALE_LINES]:
+            line = document.lines[number - 1]
+            # Other code may have a variable of its own by that name, and if not, it no longer builds.
+            is_mention = is_entry or is_prose(path) or _is_quoted(old, line)
+            yield Finding(
+                memory=memory,
+                problem=Problem.STALE_NAME,
+                confidence=confidence if is_mention else min(confidence, AT_MOST_A_HINT),
+                changed=changed,
+                missed=Location(path, number),
+                message=f"{path}:{number} still says {old}, which {changed.path}:{changed.line} renamed to {new}.",
+                key=digest("rename", place_keys(memory.citations[1])[-1], line.strip()),
+                old=old,
+                new=new,
+                found=old,
+                edit=None if generated else Edit(number, (line,), (_word(old).sub(new.replace("\\", r"\\"), line),)),
+                generated=generated,
+            )
+
+
+def _is_quoted(name: str, line: str) -> bool:
+    return any(in_one_literal(line, *match.span()) for match in _word(name).finditer(line))
+
+
+def _lines_naming(name: str, document: Document) -> list[int]:
+    numbered = enumerate(document.lines, 1)
+    return [
+        number for number, line in numbered if name in line and _word(name).search(line) and not records_the_past(line)
+    ]
+
+
+def _word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?<!\w-){re.escape(name)}(?!-?\w)")

@@ -1,0 +1,100 @@
+"""A companion is asked for on the kind of occasion that taught it."""
+
+import pytest
+
+from tests.kinds.steps import append, fixes, insert_above, missed_files, review
+
+WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet", "kilo", "lima"]
+
+
+def hints(repo):
+    return sorted(finding.missed.path for finding in review(repo).findings if finding.level == "hint")
+
+
+@pytest.fixture
+def releases(repo):
+    """Two unequal numbers that each release raises."""
+    for release in range(10):
+        repo.commit({"README.md": f"Install (tool@v1.{release}.0) with Go.\n", "build.txt": f"build {release * 7}\n"})
+    return repo
+
+
+def test_a_bump_calls_for_what_bumps_came_with(releases):
+    releases.replace("1.9.0", "1.10.0", "README.md")
+    assert missed_files(releases) == ["build.txt"]
+
+
+def test_rewording_the_bumped_line_is_only_a_hint(releases):
+    releases.replace("with Go", "with any recent Go", "README.md")
+    assert (missed_files(releases), hints(releases)) == ([], ["build.txt"])
+
+
+def test_an_edit_that_always_comes_with_a_bump_still_calls_for_it(repo):
+    repo.commit({"values.yaml": "# Settings\n", "Chart.yaml": "version: 1.0.0\n"})
+    for number, word in enumerate(WORDS, 1):
+        append(repo, "values.yaml", f"{word}: true\n")
+        repo.commit({"Chart.yaml": f"version: 1.{number}.0\n"})
+    append(repo, "values.yaml", "mike: true\n")
+    assert missed_files(repo) == ["Chart.yaml"]
+
+
+CHORE = ["schema.sql", "model.py", "form.html"]
+
+
+@pytest.fixture
+def chore(repo):
+    """Four files that ten changes edited together, with nothing in common."""
+    paths = [*CHORE, "report.txt"]
+    repo.commit(dict.fromkeys(paths, "start\n"))
+    for number, word in enumerate(WORDS[:10]):
+        for index, path in enumerate(paths):
+            append(repo, path, f"{'?!%&'[index]} {word[index]}{number}\n")
+        repo.commit()
+    return repo
+
+
+def test_the_rest_of_a_chore_calls_for_its_last_file(chore):
+    for path in CHORE:
+        append(chore, path, "?? more\n")
+    assert missed_files(chore) == ["report.txt"]
+
+
+def test_one_file_of_a_chore_only_hints_at_the_rest(chore):
+    append(chore, CHORE[0], "?? more\n")
+    assert (missed_files(chore), hints(chore)) == ([], ["form.html", "model.py", "report.txt"])
+
+
+@pytest.fixture
+def modules(repo):
+    repo.commit({"go.mod": "require (\n\tyaml v3\n)\n\nrequire (\n\tlast v1 // indirect\n)\n", "go.sum": "start\n"})
+    for number, word in enumerate(WORDS):
+        insert_above(repo, "go.mod", "\tlast v1", f"\t{word} v1 // indirect\n")
+        append(repo, "go.sum", f"h1:{number}\n")
+        repo.commit()
+    return repo
+
+
+@pytest.mark.parametrize(("arrives", "expected"), [("yaml v3", []), ("yaml v4", ["go.sum"])])
+def test_a_line_that_only_moves_calls_for_nothing(modules, arrives, expected):
+    modules.replace("\tyaml v3\n", "", "go.mod")
+    insert_above(modules, "go.mod", "\tlast v1", f"\t{arrives} // indirect\n")
+    assert missed_files(modules) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "expected"),
+    [
+        ("add.py", "    {}_section = read()\n", {}),
+        ("add.py", '    read("{}_section")\n', {"add.py:2": '    read("standard_section")'}),
+        ("manual.md", "Set {}_section.\n", {"manual.md:2": "Set standard_section."}),
+    ],
+)
+def test_a_rename_reaches_prose_and_strings_but_not_the_variables_of_other_code(repo, path, line, expected):
+    repo.commit({"remove.py": "def remove():\n", path: "# add\n"})
+    for word, own in (("project", "    {}_section = []\n"), ("group", "        {}_section: list\n")):
+        append(repo, "remove.py", own.format(word))
+        append(repo, path, line.format(word))
+        repo.commit()
+    repo.replace("project_section", "standard_section", "remove.py")
+    assert fixes(repo) == expected
+    assert path in {finding.missed.path for finding in review(repo).findings}
