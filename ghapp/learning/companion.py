@@ -5,7 +5,6 @@ from ghapp.learning.lesson import EditedFile, Lesson
 from ghapp.learning.precedents import precedent_in
 from ghapp.memory import triggers
 from ghapp.memory.document import Document
-from ghapp.memory.occasions import is_bump
 from ghapp.memory.roles import is_generated
 from ghapp.memory.values import is_distinctive
 
@@ -28,7 +27,7 @@ def observe(lesson: Lesson) -> None:
             edited.evidence.born_generated = is_generated(edited.evidence.path, Document(edited.added_lines))
             _observe_new_file(edited, changed, gained, lesson)
             continue
-        if len(changed) > 1 and is_bump(edited.hunks):
+        if len(changed) > 1 and triggers.is_bump(edited.hunks):
             lesson.record.bumped.append(edited.evidence.id)
         fired = _fired(edited)
         _note(edited.evidence, fired, gained, edited.evidence.id, lesson)
@@ -49,8 +48,10 @@ def _gained_text(edited: EditedFile) -> str:
 
 def _fired(edited: EditedFile) -> dict[str, set[str]]:
     path = edited.evidence.path
+    if not triggers.can_lead(path):
+        return {}
     fired: dict[str, set[str]] = {}
-    for hunk in triggers.leading_hunks(path, edited.hunks):
+    for hunk in edited.hunks[: triggers.MAX_HUNKS]:
         for key, name in triggers.hunk_triggers(path, hunk):
             fired.setdefault(key, set()).add(name)
     if distinctive := {name for names in fired.values() for name in names if name and is_distinctive(name)}:

@@ -12,7 +12,6 @@ from ghapp.learning.wording import newest_changes
 from ghapp.memory import triggers
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Kind, Memory, Precedent, Record, Trigger, digest
-from ghapp.memory.occasions import Company, company_of
 from ghapp.memory.roles import has_generated_name
 from ghapp.memory.triggers import ANY_EDIT, ECHOED, FOLLOWED, LINE_EDIT, MISSED, NEW_ENTRY, NEW_FILE, REGION, RENAME
 
@@ -27,7 +26,6 @@ _TIGHT_CHANGE = 3  # files; where the changes were larger, the two may only have
 _LOOSE_DOUBT = 0.45  # added for those
 _RENAME_CONFIDENCE = 0.8
 _BUMPED_TARGET, _BUMPED_SOURCE = 0.7, 0.3  # a release often adds a line or two to its source
-_MAX_COMPANIES = 8
 
 _Records = dict[int, ChangeRecord]
 
@@ -151,17 +149,7 @@ def _memory(
         citations=(cite_precedent(source, precedents[0], tree), cite_precedent(target, precedents[1], tree)),
         triggers=tuple(found),
         precedents=precedents,
-        company=_companies(source, target.id, found, records),
     )
-
-
-def _companies(source: FileEvidence, target_id: str, found: list[Trigger], records: _Records) -> tuple[Company, ...]:
-    together = {at for trigger in found for at in source.triggers[trigger.key] if target_id in records[at].edits}
-    companies = (
-        company_of(path for file_id, path in zip(record.edits, record.paths, strict=True) if file_id != target_id)
-        for record in (records[at] for at in sorted(together)[-_MAX_COMPANIES:])
-    )
-    return tuple(dict.fromkeys(companies))
 
 
 def _sibling_memories(folder: FileEvidence, key: str, positions: list[int], evidence: Evidence) -> Iterator[Memory]:

@@ -162,7 +162,6 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     former_ids: tuple[str, ...] = ()  # memories that were joined into this one
     triggers: tuple[Trigger, ...] = ()
     precedents: tuple[Precedent, ...] = ()  # one for each citation, where there are any
-    company: tuple[tuple[int, ...], ...] = ()  # what else a companion's latest changes edited: see memory.occasions
     pending: bool = False  # stated on a branch whose lines the default branch does not have yet
     checked: str = ""  # the default branch's commit when a stated memory was last anchored
 

@@ -2,11 +2,12 @@
 
 import re
 from functools import lru_cache
+from operator import eq
 
 from ghapp.memory.changes import Hunk
 from ghapp.memory.document import Document
 from ghapp.memory.roles import has_generated_name, is_changelog, is_comment, is_prose
-from ghapp.memory.values import shape
+from ghapp.memory.values import shape, shapes
 
 ANY_EDIT = "any:"
 COMMENT_EDIT = "comment:"
@@ -23,10 +24,9 @@ FOLLOWED = "y"
 APART = "."  # a twin was not edited, and may have had no reason to be
 ECHOED = "n"  # the companion gained the trigger's new name
 
-_MAX_HUNKS = 30
-_MAX_MOVING_HUNKS = 8
-_MAX_CODE_LINES = 40
+MAX_HUNKS = 30
 _LINES_PER_HUNK = 3
+_MAX_CODE_LINES = 40
 _NAME = r"[A-Za-z_]\w*(?:-\w+)*"
 _ENTRY = re.compile(
     rf"""[^\w"']{{0,8}}(?:({_NAME})(?:\W{{1,4}}({_NAME}))?)?(?:[^"']{{0,40}}["']-*({_NAME}))?""", re.ASCII
@@ -42,23 +42,10 @@ _KEYWORDS = frozenset(
 )
 
 
-def leading_hunks(path: str, hunks: list[Hunk]) -> list[Hunk]:
-    """Of a file's hunks that are more than formatting, those that can call for a companion."""
-    return hunks[:_MAX_HUNKS] if can_lead(path) and not _only_moves_lines(path, hunks) else []
-
-
-def _only_moves_lines(path: str, hunks: list[Hunk]) -> bool:
-    if not 1 < len(hunks) <= _MAX_MOVING_HUNKS or all(hunk.added for hunk in hunks):
-        return False
-    removed = [line for hunk in hunks for line in _code_lines(path, hunk.removed)]
-    added = [line for hunk in hunks for line in _code_lines(path, hunk.added)]
-    return 0 < len(removed) == len(added) < _MAX_CODE_LINES and sorted(map(_bare, removed)) == sorted(map(_bare, added))
-
-
 def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
     """Trigger keys, each with the name that the edit introduces there, if any."""
     removed, added = _code_lines(path, hunk.removed), _code_lines(path, hunk.added)
-    if len(removed) == len(added) and all(_bare(old) == _bare(new) for old, new in zip(removed, added, strict=True)):
+    if len(removed) == len(added) and all(map(eq, map(_bare, removed), map(_bare, added))):
         return [(COMMENT_EDIT, "")]
     found = [(ANY_EDIT, "")]
     if lead := _LEAD.match(hunk.section):
@@ -80,6 +67,19 @@ def _code_lines(path: str, lines: list[str]) -> list[str]:
 def _bare(line: str) -> str:
     """The line without its remark."""
     return line.partition(" // ")[0].rstrip()
+
+
+def is_bump(hunks: list[Hunk]) -> bool:
+    """Whether an edit replaces nothing but numbers, as a release or an upgrade does."""
+    same_size = all(len(hunk.removed) == len(hunk.added) <= _MAX_CODE_LINES for hunk in hunks)
+    return bool(hunks) and same_size and all(shapes(hunk.removed) == shapes(hunk.added) for hunk in hunks)
+
+
+def only_moves_lines(path: str, hunks: list[Hunk]) -> bool:
+    if any(max(len(hunk.removed), len(hunk.added)) > _MAX_CODE_LINES for hunk in hunks):
+        return False
+    removed = sorted(_bare(line) for hunk in hunks for line in _code_lines(path, hunk.removed))
+    return bool(removed) and removed == sorted(_bare(line) for hunk in hunks for line in _code_lines(path, hunk.added))
 
 
 def can_lead(path: str) -> bool:

@@ -7,15 +7,11 @@ from ghapp.memory import triggers
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Memory, Trigger, digest
-from ghapp.memory.occasions import company_of, is_bump, is_repeated
-from ghapp.memory.roles import is_changelog, is_generated, is_sample
+from ghapp.memory.roles import is_changelog, is_generated, is_lock_of, is_sample
 from ghapp.review.comparison import Comparison, Firing
 from ghapp.review.renames import renames, stale_names
 from ghapp.review.scoring import AT_MOST_A_HINT
 from ghapp.review.verdict import Finding, Location, Problem
-
-_SAME_CHORE = 1.15  # for a change to the same files as one that the companion came with
-_MAX_CONFIDENCE = 0.95
 
 
 def is_concerned(memory: Memory, comparison: Comparison) -> bool:
@@ -121,13 +117,13 @@ def _confidence(memory: Memory, trigger: Trigger, firing: Firing, comparison: Co
     # The last entry is no longer in the file, so such entries probably go elsewhere now.
     is_list = trigger.key.startswith(triggers.NEW_FILE) or triggers.carries_names(trigger.outcomes)
     list_moved = is_list and not trigger.sibling and not target.line
+    hunks = comparison.by_new_path[firing.path].hunks
     # The two files met in releases and upgrades, and this is neither.
-    other_occasion = trigger.bumps and not is_bump(comparison.by_new_path[firing.path].hunks)
-    if test_leads or list_moved or other_occasion:
-        return min(trigger.confidence, AT_MOST_A_HINT)
-    if is_repeated(company_of(comparison.by_new_path.keys() - {target.path}), memory.company):
-        return min(_MAX_CONFIDENCE, trigger.confidence * _SAME_CHORE)
-    return trigger.confidence
+    other_occasion = trigger.bumps and not triggers.is_bump(hunks)
+    # A lock file does not depend on the order of its manifest.
+    reordered = is_lock_of(target.path, firing.path) and triggers.only_moves_lines(firing.path, hunks)
+    is_doubtful = test_leads or list_moved or other_occasion or reordered
+    return min(trigger.confidence, AT_MOST_A_HINT) if is_doubtful else trigger.confidence
 
 
 def _mentions(tree: Tree, path: str, name: str) -> bool:

@@ -10,7 +10,7 @@ from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.rewrites import Rewrite, rewrites_of
 from ghapp.memory.roles import is_formatting
-from ghapp.memory.triggers import folders_of, hunk_triggers, leading_hunks
+from ghapp.memory.triggers import MAX_HUNKS, can_lead, folders_of, hunk_triggers
 from ghapp.memory.values import shape
 from ghapp.memory.verification import Sighting, Status, sight, sight_at
 
@@ -74,8 +74,8 @@ class Comparison:
         if old_path not in self._firings:
             found = self._firings[old_path] = {}
             file = self.by_old_path.get(old_path)
-            if file and file.new_path:
-                for hunk in leading_hunks(old_path, [hunk for hunk in file.hunks if not is_formatting(hunk)]):
+            if file and file.new_path and can_lead(old_path):
+                for hunk in [hunk for hunk in file.hunks if not is_formatting(hunk)][:MAX_HUNKS]:
                     for key, name in hunk_triggers(file.path, hunk):
                         offset = next(
                             (index for index, text in enumerate(hunk.added) if name in text and text.strip()), 0

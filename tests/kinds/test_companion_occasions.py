@@ -38,32 +38,6 @@ def test_an_edit_that_always_comes_with_a_bump_still_calls_for_it(repo):
     assert missed_files(repo) == ["Chart.yaml"]
 
 
-CHORE = ["schema.sql", "model.py", "form.html"]
-
-
-@pytest.fixture
-def chore(repo):
-    """Four files that ten changes edited together, with nothing in common."""
-    paths = [*CHORE, "report.txt"]
-    repo.commit(dict.fromkeys(paths, "start\n"))
-    for number, word in enumerate(WORDS[:10]):
-        for index, path in enumerate(paths):
-            append(repo, path, f"{'?!%&'[index]} {word[index]}{number}\n")
-        repo.commit()
-    return repo
-
-
-def test_the_rest_of_a_chore_calls_for_its_last_file(chore):
-    for path in CHORE:
-        append(chore, path, "?? more\n")
-    assert missed_files(chore) == ["report.txt"]
-
-
-def test_one_file_of_a_chore_only_hints_at_the_rest(chore):
-    append(chore, CHORE[0], "?? more\n")
-    assert (missed_files(chore), hints(chore)) == ([], ["form.html", "model.py", "report.txt"])
-
-
 @pytest.fixture
 def modules(repo):
     repo.commit({"go.mod": "require (\n\tyaml v3\n)\n\nrequire (\n\tlast v1 // indirect\n)\n", "go.sum": "start\n"})
@@ -75,7 +49,7 @@ def modules(repo):
 
 
 @pytest.mark.parametrize(("arrives", "expected"), [("yaml v3", []), ("yaml v4", ["go.sum"])])
-def test_a_line_that_only_moves_calls_for_nothing(modules, arrives, expected):
+def test_a_line_that_only_moves_calls_for_no_new_lock_file(modules, arrives, expected):
     modules.replace("\tyaml v3\n", "", "go.mod")
     insert_above(modules, "go.mod", "\tlast v1", f"\t{arrives} // indirect\n")
     assert missed_files(modules) == expected
