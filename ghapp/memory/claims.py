@@ -11,8 +11,11 @@ from ghapp.memory.values import NUMBER, is_distinctive, is_number
 _REFERENCE = re.compile(r"(?<=\w):\d+(?:-\d+)?\b|#\d+|(?i:\blines? )\d+(?:-\d+)?")
 _OF_ANOTHER_TIME = re.compile(
     r"(?i)\b(since|before|after|until|from|than|was|were|not|never|like|e\.g\.,?|such as|as of|instead of|at least"
+    r"|past|beyond|below|above|under|over|exceeds?"
     r"|(added|introduced|removed|deprecated|fixed) in)\W{1,3}(\w+\W{1,2})?v?$"
 )
+_OPEN_ENDED = re.compile(r"(?i)\+(?!\w)|\s+(or|and) (later|newer|higher|more|above|earlier|older|lower|less|below)\b")
+_PROHIBITION = re.compile(r"(?i)\b(do not|don't|must not|mustn't|should not|never|avoid)\b(?:(?![.;:!?]\s).)*$")
 _COUNTED = re.compile(r"(?i)\s+(other |more )?(places?|files?|lines?|locations?|copies|spots?)\b")
 _ASSIGNMENT = re.compile(r"""([A-Za-z_][\w.-]*)["']?(?:: ?[\w\[\]]+ ?=| *(?::=|=>|[:=])| +(?=\d)) *(\S.*)""")
 _STRING = re.compile(r"""(["'])([^"']+)\1\s*[,;]?$""")
@@ -76,11 +79,13 @@ def _stated_numbers(fact: str, citations: Sequence[Citation]) -> list[str]:
 
 
 def _is_a_claim(text: str, start: int, end: int, spared: list[tuple[int, int]]) -> bool:
-    """Not a line number, a count of places, part of a name such as UTF-8, or a value of the past."""
+    """Not a line number, a count of places, part of a name such as UTF-8, a bound, or a value of the past."""
     before = text[max(0, start - 40) : start]
     return not (
         any(first <= start < last for first, last in spared)
         or _OF_ANOTHER_TIME.search(before)
+        or _PROHIBITION.search(text, max(0, start - 200), start)
+        or _OPEN_ENDED.match(text, end)
         or _COUNTED.match(text, end)
         or (text[start:end].isdigit() and re.search(r"[^\W\d]{2}[-/]?$|[A-Za-uw-z_]$", before))
     )

@@ -87,6 +87,20 @@ def test_a_contradicted_fact_is_superseded(project, workspace, statement, old, n
     assert [(seen.event, seen.commit, seen.fact) for seen in now.revisions] == [("corrected", commit, statement.fact)]
 
 
+@pytest.mark.parametrize(
+    ("fact", "healed"),
+    [
+        ("Do not raise TIMEOUT_SECONDS past 30: the proxy hangs up.", None),
+        ("The proxy hangs up if TIMEOUT_SECONDS is above 30.", None),
+        ("Do not guess. TIMEOUT_SECONDS is 30.", "Do not guess. TIMEOUT_SECONDS is 45."),
+    ],
+)
+def test_a_warning_is_not_reworded_to_allow_what_it_warns_of(project, workspace, fact, healed):
+    memory = workspace.remember(replace(TIMEOUT, fact=fact), PERSON).memory
+    project.commit({"settings.py": SETTINGS.replace("30", "45")})
+    assert after_learning(workspace, memory).memory.fact == (healed or fact)
+
+
 def test_a_memory_with_nothing_left_to_cite_is_retired(project, workspace):
     memory = workspace.remember(TIMEOUT, PERSON).memory
     project.commit({"settings.py": SETTINGS.replace("TIMEOUT_SECONDS = 30\n", "")})

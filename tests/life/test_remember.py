@@ -65,6 +65,9 @@ def test_refusals_say_what_to_correct(fact, citations, advice):
         ("TIMEOUT_SECONDS is used in 2 places; see settings.py:7 and #12. Files are UTF-8.", "settings.py:3"),
         ("Indent by 4 spaces.", "settings.py:3"),
         ("Since v1.0.0 the API version is kept here.", f"{SERVER}:3"),
+        ("Keep TIMEOUT_SECONDS under 90.", "settings.py:3"),
+        ("Do not set TIMEOUT_SECONDS to 90.", "settings.py:3"),
+        ("Clients need the API at v1.0.0 or later.", f"{SERVER}:3"),
         ("The API is at 2.1.", f"{SERVER}:3"),
     ],
 )
