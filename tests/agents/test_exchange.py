@@ -150,6 +150,11 @@ def test_markdown_lists_what_verifies_and_keeps_text_as_text(project, lockstep, 
     assert LINK["fact"] not in section and "Left out: 1 other memory" in section
 
 
+def test_markdown_does_not_repeat_a_subject_that_is_the_start_of_the_fact(project, lockstep):
+    lockstep(project, "remember", "--fact", "The client states its version", "--cite", f"{CLIENT}:2")
+    assert "\n- The client states its version\n" in lockstep(project, "export", "--format", "markdown").out
+
+
 def test_everything_round_trips_through_the_server(service, hosted, clone_of, lockstep, load, operate):
     source, target, server = clone_of(hosted), clone_of(hosted), f"--server={service.url}"
     exported = with_everything(lockstep, load, source)

@@ -29,8 +29,9 @@ def _item(verified: Verified) -> str:
     memory, limit = verified.memory, MAX_LENGTHS["fact"]
     places = ", ".join(code(seen.label) for seen in verified.sightings[:_MAX_PLACES])
     more = len(verified.sightings) - _MAX_PLACES
+    is_repeated = " ".join(memory.fact.split()).startswith(memory.subject.removesuffix("…")) and " " in memory.subject
     lines = [
-        f"- {text(memory.subject)}: {text(memory.fact, limit)}",
+        f"- {text(memory.fact, limit)}" if is_repeated else f"- {text(memory.subject)}: {text(memory.fact, limit)}",
         f"  - See {places}" + f" and {more} more" * (more > 0),
     ]
     return "\n".join([*lines, f"  - Why: {text(memory.reason, limit)}"] if memory.reason else lines)
