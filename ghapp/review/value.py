@@ -40,7 +40,9 @@ def _judge(memory: Memory, places: list[LinkedPlace], comparison: Comparison) ->
         if place.head.value != new and not _settled_on_tip(place, new, comparison):
             odds = ((confidence_of(Pair(memory, leader, place, places, comparison)), leader) for leader in leaders)
             confidence, leader = max(odds, key=lambda pair: pair[0])
-            yield _finding(memory, leader, place, confidence, comparison)
+            finding = _finding(memory, leader, place, confidence, comparison)
+            is_tied = place.moved and new_values.count(place.head.value) == new_values.count(new)
+            yield replace(finding, edit=None) if is_tied else finding  # only the author knows which is right
 
 
 def _settled_on_tip(place: LinkedPlace, new: str, comparison: Comparison) -> bool:

@@ -38,6 +38,7 @@ def test_two_places_that_diverge_make_one_finding(repo):
     repo.write({"VERSION": "1.5.0\n", "Chart.yaml": "appVersion: 1.4.4\n"})
     finding = only_comment(repo)
     assert (finding.problem, {finding.new, finding.found}) == ("diverged", {"1.5.0", "1.4.4"})
+    assert finding.edit is None, "nothing says which of the author's two values is the right one"
 
 
 def test_a_place_put_right_on_the_base_tip_is_not_asked_for(versioned):
