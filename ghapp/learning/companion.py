@@ -1,5 +1,6 @@
 """Records, for each kind of edit to a file or folder, the recent changes that made it and what else they touched."""
 
+from ghapp.learning import switches
 from ghapp.learning.evidence import FileEvidence
 from ghapp.learning.lesson import EditedFile, Lesson
 from ghapp.learning.precedents import precedent_in
@@ -20,6 +21,7 @@ def observe(lesson: Lesson) -> None:
     changed = [edited for edited in lesson.files if edited.hunks or _is_opaque_edit(edited)]
     gained = {edited.evidence.id: _gained_text(edited) for edited in changed} if len(changed) > 1 else {}
     folders: set[str] = set()
+    _observe_new_folders(changed, gained, lesson)
     for edited in changed:
         lesson.record.edits[edited.evidence.id] = precedent_in(edited.hunks)
         lesson.record.paths.append(edited.evidence.path)
@@ -32,6 +34,7 @@ def observe(lesson: Lesson) -> None:
         fired = _fired(edited)
         _note(edited.evidence, fired, gained, edited.evidence.id, lesson)
         if triggers.ANY_EDIT in fired:
+            switches.observe(edited, lesson)
             folders.update(triggers.folders_of(edited.evidence.path))
     for folder in sorted(folders):
         _note(lesson.evidence.edit(folder), {triggers.ANY_EDIT: set()}, {}, "", lesson)
@@ -57,6 +60,20 @@ def _fired(edited: EditedFile) -> dict[str, set[str]]:
     if distinctive := {name for names in fired.values() for name in names if name and is_distinctive(name)}:
         fired[triggers.RENAME] = distinctive
     return fired
+
+
+def _observe_new_folders(changed: list[EditedFile], gained: dict[str, str], lesson: Lesson) -> None:
+    """A folder is taken to be new if it only gains files, and nothing is known of it."""
+    added = [triggers.folders_of(edited.evidence.path) for edited in changed if not edited.change.old_path]
+    unknown = {folder for around in added for folder in around if not lesson.evidence.files.get(folder)}
+    old_paths = [edited.change.old_path or "" for edited in (*lesson.files, *lesson.deleted)]
+    for folder in sorted(unknown):
+        lesson.evidence.edit(folder)
+        parent, _, name = folder.rstrip("/").rpartition("/")
+        if parent and f"{parent}/" not in unknown and not any(path.startswith(folder) for path in old_paths):
+            inside = {edited.evidence.id for edited in changed if edited.evidence.path.startswith(folder)}
+            outside = {file_id: text for file_id, text in gained.items() if file_id not in inside}
+            _note(lesson.evidence.edit(f"{parent}/"), {triggers.NEW_FOLDER: {name}}, outside, "", lesson)
 
 
 def _observe_new_file(edited: EditedFile, changed: list[EditedFile], gained: dict[str, str], lesson: Lesson) -> None:

@@ -12,7 +12,7 @@ from ghapp.learning.wording import newest_changes
 from ghapp.memory import triggers
 from ghapp.memory.document import Tree
 from ghapp.memory.model import Citation, Kind, Memory, Precedent, Record, Trigger, digest
-from ghapp.memory.roles import has_generated_name
+from ghapp.memory.roles import has_generated_name, is_lock_of
 from ghapp.memory.triggers import ANY_EDIT, ECHOED, FOLLOWED, LINE_EDIT, MISSED, NEW_ENTRY, NEW_FILE, REGION, RENAME
 
 MIN_CONFIDENCE = 0.5
@@ -36,8 +36,9 @@ def companion_memories(source: FileEvidence, evidence: Evidence, tree: Tree) -> 
     for target_id, keys in sorted(_candidates(source, repeated, records).items()):
         if (target := evidence.by_id(target_id)) and (found := _triggers(source, target, keys, records)):
             yield _memory(source, target, found, records, evidence, tree)
+    yield from _switch_memory(source, records, evidence, tree)
     for key, positions in repeated.items():
-        if key.startswith(NEW_FILE):
+        if key.startswith(NEW_FILE) and key != triggers.NEW_FOLDER:
             yield from _sibling_memories(source, key, positions, evidence)
 
 
@@ -63,13 +64,20 @@ def _triggers(source: FileEvidence, target: FileEvidence, keys: list[str], recor
     target_id = target.id
     sure = {t.key: t for key in keys if (t := _trigger(source, key, target, records)).confidence >= MIN_CONFIDENCE}
     followed = {key: {at for at in source.triggers[key] if target_id in records[at].edits} for key in sure}
+    # A generator reads all of its source, and a lock file only part of its manifest.
+    is_output = _is_generated(target) and not is_lock_of(target.path, source.path) and not source.path.endswith("/")
     kept = [
         trigger
         for key, trigger in sure.items()
-        if not any(_precision(other) > _precision(key) >= 0 and followed[other] >= followed[key] for other in sure)
-        and not (key == ANY_EDIT and _one_entry_explains(source, target_id, followed[key], records))
+        if (key == ANY_EDIT and is_output)
+        or not any(_precision(other) > _precision(key) >= 0 and followed[other] >= followed[key] for other in sure)
+        if not (key == ANY_EDIT and _one_entry_explains(source, target_id, followed[key], records))
     ]
     return sorted(kept, key=lambda trigger: (-trigger.confidence, -len(trigger.outcomes), trigger.key))[:_MAX_TRIGGERS]
+
+
+def _is_generated(file: FileEvidence) -> bool:
+    return file.born_generated or has_generated_name(file.path)
 
 
 def _precision(key: str) -> int:
@@ -104,7 +112,7 @@ def _trigger(source: FileEvidence, key: str, target: FileEvidence, records: _Rec
         else (FOLLOWED if target_id in record.edits else MISSED)
         for record in history
     )
-    doubt = _DOUBT_IF_GENERATED if target.born_generated or has_generated_name(target.path) else _DOUBT
+    doubt = _DOUBT_IF_GENERATED if _is_generated(target) else _DOUBT
     confidence = _RENAME_CONFIDENCE if key == RENAME else _confidence(outcomes, history, doubt)
     return Trigger(key, outcomes, confidence, bumps=_were_bumps(source.id, target_id, history))
 
@@ -150,6 +158,29 @@ def _memory(
         triggers=tuple(found),
         precedents=precedents,
     )
+
+
+def _switch_memory(file: FileEvidence, records: _Records, evidence: Evidence, tree: Tree) -> Iterator[Memory]:
+    """The file is its own companion."""
+    switched = {at: record.switched[file.id] for at, record in records.items() if file.id in record.switched}
+    found = []
+    for key in sorted({key for keys in switched.values() for key in keys} & file.triggers.keys()):
+        positions = file.triggers[key]
+        if len(positions) > 1:
+            outcomes = "".join(ECHOED if key in switched.get(at, ()) else MISSED for at in positions)
+            found.append(Trigger(key, outcomes, _confidence(outcomes, [records[at] for at in positions])))
+    best = max(found, key=lambda trigger: trigger.confidence, default=None)
+    if best and best.confidence >= MIN_CONFIDENCE:
+        together = [at for at in file.triggers[best.key] if best.key in switched.get(at, ())]
+        precedents = switched[together[-1]][best.key]
+        yield replace(
+            _stated(digest("companion", file.id, file.id), best, together, evidence),
+            subject=f"A switch in {file.path} follows its entries",
+            fact=f"When {file.path} {triggers.describe(best.key)}, a switch in the same file gains the new name.",
+            citations=tuple(cite_precedent(file, precedent, tree) for precedent in precedents),
+            triggers=(best,),
+            precedents=precedents,
+        )
 
 
 def _sibling_memories(folder: FileEvidence, key: str, positions: list[int], evidence: Evidence) -> Iterator[Memory]:

@@ -72,6 +72,7 @@ class ChangeRecord(Struct, array_like=True, gc=False):
     echoes: dict[str, dict[str, list[str]]] = {}  # source file, trigger: the files that gained the trigger's name
     siblings: dict[str, list[str]] = {}  # folder: patterns of the files added along with a new one
     bumped: list[str] = []  # the files in which only numbers were replaced
+    switched: dict[str, dict[str, tuple[Precedent, Precedent]]] = {}  # file, trigger: the entry and its arm there
 
 
 class Shelf(Generic[T]):

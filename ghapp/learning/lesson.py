@@ -7,8 +7,9 @@ from itertools import chain
 from ghapp.learning.evidence import ChangeRecord, Evidence, FileEvidence
 from ghapp.memory.changes import Change, FileChange, Hunk
 from ghapp.memory.document import Document
+from ghapp.memory.layout import is_formatting
 from ghapp.memory.rewrites import Rewrite, rewrites_of
-from ghapp.memory.roles import SWEEPING_FILES, is_formatting, is_revert
+from ghapp.memory.roles import SWEEPING_FILES, is_revert
 
 _MAX_HUNKS = 200
 

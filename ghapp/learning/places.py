@@ -19,6 +19,7 @@ from ghapp.memory.values import (
     is_number,
     shape,
     swaps_between,
+    version_under_same_name,
 )
 
 MAX_STEPS = 12
@@ -99,9 +100,10 @@ def _counterparts(edited: EditedFile, place: Place) -> list[tuple[int, str]]:
     if not is_distinctive(place.value):
         return []
     hunk = edited.change.hunk_at(place.line)
-    reworded = [
-        (line, text.strip()) for line, text in enumerate(hunk.added[:20], hunk.new_start) if place.value in text
-    ]
+    added = list(enumerate(map(str.strip, hunk.added[:20]), hunk.new_start))
+    reworded = [(line, text) for line, text in added if place.value in text]
+    if not reworded and len(hunk.removed) == 1 and not place.context:
+        reworded = [pair for pair in added if version_under_same_name(place.text, pair[1], place.column, place.value)]
     return reworded if len(reworded) == 1 and len(reworded[0][1]) <= MAX_LINE_LENGTH else []
 
 
@@ -185,7 +187,7 @@ def _stands_as_value(text: str, column: int, value: str) -> bool:
         return False
     before, after = text[:column], text[column + len(value) :]
     is_quoted = any(before.count(quote) % 2 and quote in after for quote in "\"'`")
-    is_assigned = before.rstrip().endswith(("=", ":")) and (not after.strip(" ,;") or after.startswith("-"))
+    is_assigned = before.rstrip(" #").endswith(("=", ":")) and (not after.strip(" ,;") or after.startswith("-"))
     is_compound = is_distinctive(value) and not after.startswith("(") and not before.endswith((".", ">", "("))
     return is_quoted or is_assigned or "://" in before or (is_compound and not set(text) & set("({;"))
 

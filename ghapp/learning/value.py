@@ -17,7 +17,7 @@ MIN_LINK_CONFIDENCE = 0.5
 _MAX_HOLDERS = 12
 _MAX_EARLIER_PLACES = 30
 _CROWDED_SWAPS = 4  # among more different swaps than this, two that are equal may be so by chance
-_PROOF = 3  # joint moves in a row that outweigh whatever the lines are called
+_PROOF = 3  # joint moves, without a break, that outweigh whatever the lines are called
 
 
 def observe(lesson: Lesson) -> None:
@@ -89,7 +89,7 @@ def _belong_together(mover: Move, other: Move, kin: Kinship, swaps: int, lesson:
     same_swap = bool(step.old) and step.old == other_step.old
     if same_swap and step.change == other_step.change:
         history = [event for _, event in pairing.events(other.place.steps, mover.place.steps)]
-        if history[-_PROOF:] == [Event.HELD] * _PROOF and kin is not Kinship.RIVAL:
+        if history == [Event.HELD] * len(history) and len(history) >= _PROOF and kin is not Kinship.RIVAL:
             return True
         if history.count(Event.HELD) > 1:
             chance = pairing.confidence(kin, step.new, other.place.steps, mover.place.steps)

@@ -48,7 +48,7 @@ def _numbered(lines: list[str], start: int) -> list[_Line]:
     if not lines:
         return []
     numbered = zip(count(start), map(str.strip, lines), shapes(lines))
-    return [line for line in numbered if 2 < len(line[1]) <= MAX_LINE_LENGTH]
+    return [line for line in numbered if 2 < len(line[1]) <= MAX_LINE_LENGTH or line[2] == "0"]
 
 
 def _of_one_shape(old: _Line, new: _Line) -> Rewrite:

@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from ghapp.memory.changes import Hunk
 from ghapp.memory.document import Document
 
 SWEEPING_FILES = 60
@@ -19,8 +18,10 @@ _PAST_TENSE = re.compile(
     r"(?i)\b(since|added in|new in|introduced in|deprecated in|removed in|changed in|fixed in|as of|prior to"
     r"|version_?(added|changed|removed)|deprecated::)\W+(\w+\W+)?v?\d"
 )
+_LOCK = r"\.lock|\.lockfile|\.sum|[-.]lock\.(json|ya?ml)|shrinkwrap\.json"
+_LOCK_NAME = re.compile(rf"({_LOCK})$")
 _GENERATED_NAME = re.compile(
-    r"(\.lock|\.lockfile|\.sum|[-.]lock\.(json|ya?ml)|shrinkwrap\.json|\.min\.(js|css)|\.map|\.pb(\.\w+)+|_pb2\w*\.pyi?"
+    rf"({_LOCK}|\.min\.(js|css)|\.map|\.pb(\.\w+)+|_pb2\w*\.pyi?"
     r"|[._](generated|gen)\.\w+|(^|/)zz_generated[^/]*|(^|/)dist/.*\.([cm]?js|css))$"
 )
 _GENERATED_HEADER = re.compile(
@@ -35,7 +36,6 @@ _SAMPLE = re.compile(
     r"(^|/)((tests?|testing|__tests__|spec|examples?|samples?|fixtures|testdata)/|test_\w+\.py$)|[._](test|spec)\.\w+$"
 )
 _REVERT = re.compile(r'^Revert "|^This reverts commit [0-9a-f]{7}|^Reverts \S+#\d', re.MULTILINE)
-_LAYOUT = str.maketrans("'", '"', " \t\r\f,;")
 
 
 @lru_cache(maxsize=4096)
@@ -62,7 +62,8 @@ def is_lock_of(path: str, manifest: str) -> bool:
     """Cargo.lock for a Cargo.toml in its folder or below, package-lock.json for package.json, and so on."""
     folder, _, name = path.rpartition("/")
     stem = manifest.rpartition("/")[2].partition(".")[0]
-    return has_generated_name(path) and name.startswith(stem) and manifest.startswith(folder) and manifest != path
+    is_around = manifest.startswith(folder) and manifest != path
+    return _LOCK_NAME.search(name) is not None and name.startswith(stem) and is_around
 
 
 def is_generated(path: str, document: Document | None) -> bool:
@@ -87,11 +88,3 @@ def is_comment(text: str) -> bool:
 
 def is_revert(message: str) -> bool:
     return "evert" in message and _REVERT.search(message) is not None
-
-
-def is_formatting(hunk: Hunk) -> bool:
-    """Whether the hunk changes nothing but white space, line breaks, quote style and separators."""
-    removed, added = "".join(hunk.removed), "".join(hunk.added)
-    if not (removed and added):
-        return not (removed.strip() or added.strip())
-    return removed.translate(_LAYOUT) == added.translate(_LAYOUT)

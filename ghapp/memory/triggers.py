@@ -15,6 +15,7 @@ REGION = "in:"  # followed by the enclosing function or heading
 LINE_EDIT = "edit:"  # followed by how the replaced line starts
 NEW_ENTRY = "add:"  # followed by the inserted line up to its name
 NEW_FILE = "new:"  # on a folder, followed by the file's extension
+NEW_FOLDER = "new:/"  # on the folder around it
 RENAME = "rename:"  # learned from new names that two files share; a later rename must reach both
 TWIN_EDIT = "twin:"
 
@@ -149,5 +150,5 @@ def describe(key: str) -> str:
         REGION: f"changes in {detail}",
         LINE_EDIT: f"changes at {detail}",
         NEW_ENTRY: f"gains a line like {entry}" if any(map(str.isalpha, entry)) else "gains an entry",
-        NEW_FILE: f"gains a {detail} file".replace("  ", " "),
+        NEW_FILE: "gains a folder" if key == NEW_FOLDER else f"gains a {detail} file".replace("  ", " "),
     }[f"{kind}:"]

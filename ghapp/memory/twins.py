@@ -28,10 +28,6 @@ def plain(line: str) -> str:
     return _ASYNC.sub("", text) if "ync" in text or "await" in text or "__a" in text or "aclose" in text else text
 
 
-def without_async(line: str) -> str:
-    return _ASYNC.sub("", line)
-
-
 def substantial(lines: list[str]) -> set[str]:
     joined = "\n".join(lines)
     texts = map(plain if "ync" in joined or "await" in joined or "__a" in joined else str.strip, lines)

@@ -19,6 +19,7 @@ NUMBER = re.compile(
 )
 _CHECKSUM = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{43,}={1,2}(?![\w\"'=]\w)", re.ASCII)
 _NUMBER_OR_CHECKSUM = re.compile(f"{_CHECKSUM.pattern}|{NUMBER.pattern}", re.ASCII)
+_LAST_NAME = re.compile(r"\b([A-Za-z_]\w{2,})[\"']?\s*(?:: ?\w+ ?=|:=|[:=])\W{0,4}v?$")
 _DIGIT = re.compile(r"[0-9]")
 _TOKEN = re.compile(r"\w+(?:[-.]\w+)*|\s+|.")
 _LITERAL = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`|\b[a-z]{2,12}://[^\s"'`<>()]+""")
@@ -195,4 +196,16 @@ def follow_value(old: str, new: str, column: int, value: str) -> tuple[int, str]
         return found[0].start(), value
     lead = is_number(value) and re.match(r"\s*".join(map(re.escape, old[:column].split())) + r"\s*", new)
     number = NUMBER.match(new, lead.end()) if lead and column > 3 else None  # realigned, or given a remark
-    return (number.start(), number[0]) if number else None
+    return (number.start(), number[0]) if number else version_under_same_name(old, new, column, value)
+
+
+def version_under_same_name(old: str, new: str, column: int, value: str) -> tuple[int, str] | None:
+    """The column and content of a line's only version, if the rest was reworded around the name that it follows."""
+    name = _LAST_NAME.search(old, max(0, column - 80), column) if "." in value else None
+    if not name or name[1] not in new or len(new) > MAX_LINE_LENGTH:
+        return None
+    before, after = ([match for match in NUMBER.finditer(text) if "." in match[0]] for text in (old, new))
+    if [match[0] for match in before] != [value] or len(after) != 1:
+        return None
+    is_named = re.search(rf"\b{name[1]}\W*(\w+\W*=\W*)?v?$", new[: after[0].start()])  # a type may stand between
+    return (after[0].start(), after[0][0]) if is_named else None

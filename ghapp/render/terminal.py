@@ -32,7 +32,7 @@ _WORDING = {
         "not changed",
     ),
     Problem.MISSING_NAME: (
-        "`{new}` is missing from another file",
+        "`{new}` is missing from another place",
         "`{new}` is missing from {count} other places",
         "`{new}` belongs near here",
     ),
@@ -102,7 +102,10 @@ class Terminal:
             yield gutter.note("fix", "")
             yield from gutter.diff(finding.edit)
         elif finding.precedent:
-            yield gutter.note("help", "last time, this was written here")
+            is_copy = finding.problem is Problem.MISSING_EDIT
+            yield gutter.note(
+                "help", "it needs its own version of this" if is_copy else "last time, this was written here"
+            )
             yield from gutter.quoted(finding.precedent)
 
     def _excerpt(

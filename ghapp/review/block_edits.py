@@ -4,14 +4,19 @@ from functools import cache
 from typing import NamedTuple
 
 from ghapp.learning.declared import MarkedTree, Place
+from ghapp.memory.layout import is_formatting, nesting, wording
 from ghapp.memory.markers import Block
-from ghapp.memory.roles import is_formatting
 from ghapp.review.comparison import Comparison
 
 
 class BlockEdit(NamedTuple):
     line: int
     is_new: bool = False  # the whole block arrived with this change
+
+
+class _Content(NamedTuple):
+    wording: list[str]
+    nesting: list[int]
 
 
 class MarkedChange:
@@ -47,8 +52,10 @@ class MarkedChange:
         if not file or not block or (file.old_path and self._only_markers_changed(file.old_path, file.path)):
             return None
         earlier = self.at_base(place)
-        if earlier and _content(self.base, earlier) == _content(self.head, place):
+        before, after = earlier and _content(self.base, earlier), _content(self.head, place)
+        if before == after:
             return None
+        is_renested = before and after and before.wording == after.wording
         old_markers = self.base.markers(file.old_path).code if file.old_path else {}
         new_markers = self.head.markers(place.path).code
         edited, is_new = [], False
@@ -57,7 +64,7 @@ class MarkedChange:
                 continue
             removed = _code(hunk.removed, hunk.old_start, old_markers)
             added = _code(hunk.added, hunk.new_start, new_markers)
-            if "".join(removed.values()) != "".join(added.values()) and not is_formatting(hunk):
+            if is_renested or wording(removed.values()) != wording(added.values()):
                 edited += [line for line in added if block.start <= line <= block.close]
                 edited += [max(hunk.new_start, block.start)] if not added else []
                 is_new = not removed and hunk.new_start <= block.start and block.end < hunk.new_start + len(hunk.added)
@@ -103,14 +110,15 @@ class MarkedChange:
 
 
 def _code(lines: list[str], first: int, markers: dict[int, str]) -> dict[int, str]:
-    """The lines that hold more than markers and white space, without either."""
-    squeezed = ((number, "".join(markers.get(number, text).split())) for number, text in enumerate(lines, first))
-    return {number: text for number, text in squeezed if text}
+    """The lines that hold more than markers and white space, without the markers."""
+    unmarked = ((number, markers.get(number, text)) for number, text in enumerate(lines, first))
+    return {number: text for number, text in unmarked if text.strip()}
 
 
-def _content(marked: MarkedTree, place: Place) -> str | None:
+def _content(marked: MarkedTree, place: Place) -> _Content | None:
     document, block = marked.tree.document(place.path), place.block
     if not document:
         return None
     first, last = (block.start, block.close) if block else (1, None)
-    return "".join(_code(document.lines[first - 1 : last], first, marked.markers(place.path).code).values())
+    lines = _code(document.lines[first - 1 : last], first, marked.markers(place.path).code).values()
+    return _Content(wording(lines), nesting(place.path, lines))

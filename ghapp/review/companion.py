@@ -5,10 +5,10 @@ from functools import partial
 
 from ghapp.memory import triggers
 from ghapp.memory.anchors import place_keys
-from ghapp.memory.document import Tree
 from ghapp.memory.model import Memory, Trigger, digest
 from ghapp.memory.roles import is_changelog, is_generated, is_lock_of, is_sample
 from ghapp.review.comparison import Comparison, Firing
+from ghapp.review.mentions import has_followed, is_new
 from ghapp.review.renames import renames, stale_names
 from ghapp.review.scoring import AT_MOST_A_HINT
 from ghapp.review.verdict import Finding, Location, Problem
@@ -41,14 +41,14 @@ def _unanswered(
         (firing.path, firing.line)
         for trigger, firing in fired
         if base_path and path and not trigger.sibling and _brings_new_name(trigger, firing, comparison)
-        if _mentions(comparison.head, path, firing.name) or _mentions(comparison.tip, base_path, firing.name)
+        if has_followed(base_path, path, firing, comparison)
     }
     return [(trigger, firing) for trigger, firing in fired if (firing.path, firing.line) not in answered]
 
 
 def _brings_new_name(trigger: Trigger, firing: Firing, comparison: Comparison) -> bool:
     is_named = bool(firing.name) and triggers.carries_names(trigger.outcomes)
-    return is_named and not _mentions(comparison.base, firing.path, firing.name)
+    return is_named and is_new(firing, comparison)
 
 
 def _firings(memory: Memory, trigger: Trigger, comparison: Comparison) -> list[Firing]:
@@ -63,6 +63,16 @@ def _firings(memory: Memory, trigger: Trigger, comparison: Comparison) -> list[F
             for file in inside
             if file.old_path
             for firing in comparison.firings(file.old_path).get(trigger.key, ())
+        ]
+    if trigger.key == triggers.NEW_FOLDER:
+        parts = (
+            (file.path, *file.path.removeprefix(source.path).partition("/")) for file in inside if not file.old_path
+        )
+        first_files = {name: path for path, name, slash, _ in parts if slash}
+        return [
+            Firing(path, 1, name)
+            for name, path in first_files.items()
+            if not comparison.base.exists(source.path + name)
         ]
     added = [file.path for file in inside if not file.old_path and triggers.folders_of(file.path)[0] == source.path]
     names = ((path, *triggers.split_name(path)) for path in added)
@@ -92,10 +102,16 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
     if name and not _brings_new_name(trigger, firing, comparison):
         return None
     # An edited file lacks a name by mistake only if it has always had the names.
-    if touched and not (name and set(trigger.outcomes) == {triggers.ECHOED} and not is_changelog(path)):
+    if (
+        touched
+        and path != firing.path
+        and not (name and set(trigger.outcomes) == {triggers.ECHOED} and not is_changelog(path))
+    ):
         return None
     missed = Location(path, comparison.at_head(comparison.at_base(target)).line or 1)
-    if name:
+    if path == firing.path:
+        message = f"{firing.path}:{firing.line} adds {name}, but the switch at line {missed.line} has no arm for it."
+    elif name:
         message = f"{firing.path}:{firing.line} adds {name}, but {path} does not mention it."
     else:
         message = f"{firing.path}:{firing.line} changed, but {path}, which usually follows it, did not."
@@ -124,8 +140,3 @@ def _confidence(memory: Memory, trigger: Trigger, firing: Firing, comparison: Co
     reordered = is_lock_of(target.path, firing.path) and triggers.only_moves_lines(firing.path, hunks)
     is_doubtful = test_leads or list_moved or other_occasion or reordered
     return min(trigger.confidence, AT_MOST_A_HINT) if is_doubtful else trigger.confidence
-
-
-def _mentions(tree: Tree, path: str, name: str) -> bool:
-    document = tree.document(path)
-    return document is not None and triggers.folded(name) in triggers.folded_content(document)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ghapp.memory.changes import FileChange
 from ghapp.memory.document import Tree
+from ghapp.memory.layout import is_formatting
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.rewrites import Rewrite, rewrites_of
-from ghapp.memory.roles import is_formatting
 from ghapp.memory.triggers import MAX_HUNKS, can_lead, folders_of, hunk_triggers
-from ghapp.memory.values import shape
+from ghapp.memory.values import shape, version_under_same_name
 from ghapp.memory.verification import Sighting, Status, sight, sight_at
 
 
@@ -119,11 +119,15 @@ class Comparison:
         return Sighting(citation, Status.GONE, file.path)
 
     def _reworded(self, seen: Sighting, file: FileChange) -> int | None:
-        """The one replacing line that starts, white space aside, as the cited one does up to its value."""
-        start = "".join(seen.citation.text[: seen.citation.column].split())
+        """The one replacing line that starts as the cited one does, white space aside, or keeps its value's name."""
+        cited = seen.citation
+        start = "".join(cited.text[: cited.column].split())
         hunk = file.hunk_at(seen.line)
-        lines = [n for n, text in enumerate(hunk.added[:50], hunk.new_start) if "".join(text.split()).startswith(start)]
-        return lines[0] if len(lines) == 1 and len(start) > 3 and not seen.citation.has_lookalikes else None
+        added = list(enumerate(hunk.added[:50], hunk.new_start))
+        lines = [n for n, text in added if "".join(text.split()).startswith(start)] or [
+            n for n, text in added if version_under_same_name(cited.text, text.strip(), cited.column, cited.value)
+        ]
+        return lines[0] if len(lines) == 1 and len(start) > 3 and not cited.has_lookalikes else None
 
     def was_written(self, new_path: str, line: int) -> bool:
         file = self.by_new_path.get(new_path)

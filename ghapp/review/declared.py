@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from ghapp.learning.declared import CONFIDENCE
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.document import Tree
+from ghapp.memory.layout import is_formatting, nesting, wording
 from ghapp.memory.model import Memory, Origin, digest
-from ghapp.memory.roles import is_formatting, is_generated
+from ghapp.memory.roles import is_generated
 from ghapp.memory.verification import Sighting, Status
 from ghapp.review import value
 from ghapp.review.comparison import Comparison
@@ -80,11 +81,13 @@ def _edit_in(base: Sighting, head: Sighting, comparison: Comparison) -> Location
     """Where the change first does more to a cited place than to move or format it."""
     if base.line:
         file = comparison.by_old_path.get(base.path)
-        if not file or _words(comparison.base, base) == _words(comparison.head, head):
+        before, after = _lines(comparison.base, base), _lines(comparison.head, head)
+        reads_the_same = wording(before) == wording(after)
+        if not file or (reads_the_same and nesting(base.path, before) == nesting(base.path, after)):
             return None
         for hunk in file.hunks:
             overlaps = hunk.old_start <= (base.end_line or base.line) and hunk.old_start + len(hunk.removed) > base.line
-            if overlaps and not is_formatting(hunk):
+            if overlaps and (reads_the_same or not is_formatting(hunk)):
                 inside = min(max(0, head.line - hunk.new_start), max(0, len(hunk.added) - 1))
                 return Location(file.path, hunk.new_start + inside)
         return None
@@ -96,8 +99,6 @@ def _edit_in(base: Sighting, head: Sighting, comparison: Comparison) -> Location
     return None
 
 
-def _words(tree: Tree, seen: Sighting) -> list[str] | None:
+def _lines(tree: Tree, seen: Sighting) -> list[str]:
     document = tree.document(seen.path)
-    if not document or not seen.line:
-        return None
-    return " ".join(document.lines[seen.line - 1 : seen.end_line or seen.line]).split()
+    return document.lines[seen.line - 1 : seen.end_line or seen.line] if document and seen.line else []

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from ghapp.learning.declared import CONFIDENCE, Place
+from ghapp.memory.layout import is_formatting
 from ghapp.memory.markers import Block, Fault, Target
 from ghapp.memory.model import Memory, digest
-from ghapp.memory.roles import is_formatting, is_generated
+from ghapp.memory.roles import is_generated
 from ghapp.review.block_edits import MarkedChange
 from ghapp.review.comparison import Comparison
 from ghapp.review.verdict import Finding, Location, Problem

@@ -1,13 +1,16 @@
 """Finds edits that a file got and its twin, which agreed with it there, did not."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ghapp.memory import twins
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.changes import FileChange, Hunk
 from ghapp.memory.document import Document
+from ghapp.memory.layout import is_formatting
 from ghapp.memory.model import Memory, digest
-from ghapp.memory.roles import is_formatting, is_generated
+from ghapp.memory.roles import is_generated
+from ghapp.memory.synchronous import synchronous
 from ghapp.memory.triggers import FOLLOWED
 from ghapp.review.comparison import Comparison
 from ghapp.review.verdict import Edit, Finding, Location, Problem
@@ -16,6 +19,7 @@ _MAX_HUNKS = 40
 _MAX_FINDINGS_PER_TWIN = 5
 _WIDE_AGREEMENT = 8  # lines; short of it, two files may share a phrase rather than a block
 _DISCOUNT = 0.84  # for each doubt
+_MAY_WAIT = re.compile(r"\(|^\s*(with|for) ")
 
 
 def is_concerned(memory: Memory, comparison: Comparison) -> bool:
@@ -92,8 +96,8 @@ def _edit(hunk: Hunk, source: Document, twin: Document, line: int) -> Edit | Non
     """The hunk in the twin's indentation. Lines can be made synchronous, but where `await` belongs is unknown."""
     removed = twin.lines[line - 1 : line - 1 + len(hunk.removed)]
     source_waits, twin_waits = ("await " in document.content for document in (source, twin))
-    added = [twins.without_async(text) for text in hunk.added] if source_waits and not twin_waits else hunk.added
-    if twin_waits and not source_waits and any("(" in text for text in added):
+    added = synchronous(hunk.added, twin) if source_waits and not twin_waits else hunk.added
+    if added is None or (twin_waits and not source_waits and any(map(_MAY_WAIT.search, added))):
         return None
     pairs = zip(source.lines[max(0, hunk.old_start - 2) :], twin.lines[max(0, line - 2) :], strict=False)
     theirs, ours = next(((_margin(a), _margin(b)) for a, b in pairs if a.strip()), ("", ""))

@@ -11,6 +11,7 @@ from ghapp.memory.model import Memory, digest
 from ghapp.memory.roles import is_changelog, is_generated, is_prose, records_the_past
 from ghapp.memory.values import in_one_literal, is_distinctive, is_number
 from ghapp.review.comparison import Comparison
+from ghapp.review.mentions import whole_word
 from ghapp.review.scoring import AT_MOST_A_HINT
 from ghapp.review.verdict import Edit, Finding, Location, Problem
 
@@ -47,7 +48,12 @@ def renames(memory: Memory, comparison: Comparison) -> Iterator[Rename]:
     }
     before, after = comparison.base.document(path), comparison.head.document(file.path)
     for (old, new), changed in swaps.items():
-        if before and after and not _word(old).search(after.content) and not _word(new).search(before.content):
+        if (
+            before
+            and after
+            and not whole_word(old).search(after.content)
+            and not whole_word(new).search(before.content)
+        ):
             yield Rename(changed, old, new, new in listed)
 
 
@@ -56,7 +62,7 @@ def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
         base_path = comparison.base_path(memory.citations[1])
         path = comparison.head_path(base_path) if base_path else None
         document = comparison.head.document(path) if path and not is_changelog(path) else None
-        if not (path and document) or _word(new).search(document.content):
+        if not (path and document) or whole_word(new).search(document.content):
             continue
         generated = is_generated(path, document)
         confidence = max(trigger.confidence for trigger in memory.triggers)
@@ -75,21 +81,21 @@ def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
                 old=old,
                 new=new,
                 found=old,
-                edit=None if generated else Edit(number, (line,), (_word(old).sub(new.replace("\\", r"\\"), line),)),
+                edit=None
+                if generated
+                else Edit(number, (line,), (whole_word(old).sub(new.replace("\\", r"\\"), line),)),
                 generated=generated,
             )
 
 
 def _is_quoted(name: str, line: str) -> bool:
-    return any(in_one_literal(line, *match.span()) for match in _word(name).finditer(line))
+    return any(in_one_literal(line, *match.span()) for match in whole_word(name).finditer(line))
 
 
 def _lines_naming(name: str, document: Document) -> list[int]:
     numbered = enumerate(document.lines, 1)
     return [
-        number for number, line in numbered if name in line and _word(name).search(line) and not records_the_past(line)
+        number
+        for number, line in numbered
+        if name in line and whole_word(name).search(line) and not records_the_past(line)
     ]
-
-
-def _word(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?<!\w-){re.escape(name)}(?!-?\w)")

@@ -235,3 +235,70 @@ def test_an_index_whose_entries_went_elsewhere_is_no_longer_asked_for(repo):
     repo.commit({"parts/wishes.rb": None, "app.rb": "module App\n  autoload_all 'parts'\nend\n"})
     repo.write({"parts/wishes.rb": "# wishes\n"})
     assert missed_files(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "arm"),
+    [
+        ("  {},\n", "    case Kind.{}:\n      return draw();\n"),
+        ("  {},\n", "    Kind::{} => draw(),\n"),
+        ("  case {}\n", "    case .{}: draw()\n"),
+    ],
+    ids=["case", "match", "swift"],
+)
+def test_a_new_variant_belongs_in_a_switch_of_the_same_file(repo, entry, arm):
+    repo.commit({"kind.src": "enum Kind {\n} // kinds\n\nswitch (kind) {\n} // arms\n"})
+    for name in ("Circle", "Square", "Triangle", "Hexagon", "Ellipse"):
+        insert_above(repo, "kind.src", "} // kinds", entry.format(name))
+        insert_above(repo, "kind.src", "} // arms", arm.format(name))
+        repo.commit()
+    insert_above(repo, "kind.src", "} // kinds", entry.format("Spiral"))
+    finding = only_comment(repo)
+    assert (finding.problem, finding.new, place(finding.changed)) == ("missing_name", "Spiral", "kind.src:7")
+    assert "Ellipse" in repo.read("kind.src").split("\n")[finding.missed.line - 1] == finding.precedent[0]
+    insert_above(repo, "kind.src", "} // arms", arm.format("Spiral"))
+    assert review(repo).findings == ()
+
+
+def test_names_that_are_imported_and_then_used_teach_nothing(repo):
+    repo.commit({"app.js": "import {\n} from 'parts'\n\nstart()\n"})
+    for name in NAMES:
+        insert_above(repo, "app.js", "} from", f"  {name},\n")
+        append(repo, "app.js", f"use({name})\n")
+        repo.commit()
+    assert memories(repo, "companion") == []
+
+
+@pytest.mark.parametrize("name", ["things", "issue", "time"])
+def test_a_word_that_the_docs_have_by_chance_does_not_document_an_option(options, name):
+    add_option(options, name)
+    assert missed_files(options) == ["docs/manual.md"]
+    append(options, "docs/manual.md", f"There is now an option for the {name}.\n")
+    assert fixes(options) == {}
+
+
+@pytest.mark.parametrize("inside", ["__init__.py", "src/lib.rs"])
+def test_a_new_folder_belongs_in_the_list_of_its_kind(repo, inside):
+    repo.commit({"registry.txt": "# Plugins\n", "plugins/README.md": "# Plugins\n"})
+    for name in NAMES:
+        append(repo, "registry.txt", f"plugins/{name}\n")
+        repo.commit({f"plugins/{name}/{inside}": f"# {name}\n"})
+    repo.write({"plugins/proxy/helpers.txt": "# not a new plugin\n"})
+    assert fixes(repo) == {}
+    repo.write({f"plugins/insecure/{inside}": "# new\n"})
+    finding = only_comment(repo)
+    assert (finding.new, place(finding.missed)) == ("insecure", "registry.txt:7")
+    assert finding.memory.fact == "When plugins/ gains a folder, registry.txt gains the new name."
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"), [("user.proto", "user.pb.go", True), ("user.toml", "user.lock", False)]
+)
+def test_any_edit_calls_for_a_generator_but_not_for_a_lock_file(repo, source, output, expected):
+    repo.commit({source: "message User {\n}\n", output: "start\n"})
+    for name in NAMES:
+        insert_above(repo, source, "}", f"  string {name};\n")
+        append(repo, output, f"{name}\n")
+        repo.commit()
+    append(repo, source, "message Group {\n  int64 size;\n}\n")
+    assert missed_files(repo) == [output] * expected

@@ -56,3 +56,34 @@ def test_a_version_and_its_hash_are_fixed_together(repo):
         repo.commit({"lint.yml": pin(version), "test.yml": "  " + pin(version).removeprefix("- ")})
     repo.write({"lint.yml": pin("0.15.9")})
     assert fixes(repo) == {"test.yml:1": "  " + pin("0.15.9").removeprefix("- ").rstrip()}
+
+
+@pytest.mark.parametrize(
+    "line", ["export const API_VERSION = '<>'", 'export const API_VERSION: string = "<>";', 'const API_VERSION = "<>";']
+)
+@pytest.mark.parametrize("merged", [False, True])
+def test_a_version_is_followed_though_its_line_is_reworded(repo, line, merged):
+    files = {"sdk.ts": 'export const API_VERSION = "<>";\n', "api.go": 'const APIVersion = "<>"\n'}
+    teach(repo, files, "v2.1.3", "v2.1.4")
+    if merged:
+        teach(repo, files | {"sdk.ts": f"{line}\n"}, "v2.1.5")
+    repo.write({"sdk.ts": line.replace("<>", "v2.2.0") + "\n"})
+    assert fixes(repo) == {"api.go:1": 'const APIVersion = "v2.2.0"'}
+
+
+def test_another_names_version_in_the_place_of_a_removed_line_is_no_bump(repo):
+    teach(repo, {"sdk.ts": 'const API_VERSION = "<>";\n', "api.go": 'const APIVersion = "<>"\n'}, "v2.1.3", "v2.1.4")
+    repo.write({"sdk.ts": "export let minimumNode: string = '18.2.0'\n"})
+    assert fixes(repo) == {}
+
+
+def test_a_file_that_holds_only_a_short_number(repo):
+    teach(repo, {".nvmrc": "<>\n", "Dockerfile": "FROM node:<>-alpine\n"}, "12", "14", "16", "18", "20", "22")
+    repo.write({".nvmrc": "24\n"})
+    assert fixes(repo) == {"Dockerfile:1": "FROM node:24-alpine"}
+
+
+def test_an_unquoted_colour(repo):
+    teach(repo, {"a.scss": "$brand: <>;\n", "b.css": "  --brand: <>;\n"}, "#ff6600", "#1a73e8")
+    repo.write({"a.scss": "$brand: #0b8043;\n"})
+    assert fixes(repo) == {"b.css:1": "  --brand: #0b8043;"}

@@ -1,0 +1,36 @@
+"""Rewrites asynchronous lines for a synchronous twin, where that takes no guess."""
+
+import re
+
+from ghapp.memory.document import Document
+
+_PART = re.compile(r""""[^"]*"|'[^']*'|(?:#|//).*|\b(?:async|await) +|\w+""")
+_PROTOCOL = re.compile(r"(?<=^__)a(?=(enter|exit|iter|next)__$)|^a(?=(close|read|iter|next)(_|$))")
+_ASYNCHRONOUS = re.compile(r"(?i)async|await|^(anyio|trio|aio\w+)$")
+_AFFIX = re.compile(r"Async(?![a-z])|^async_|(?<=_)async_|_async$")
+
+
+class _UnknownNameError(Exception):
+    pass
+
+
+def synchronous(lines: list[str], twin: Document) -> list[str] | None:
+    """None if a name such as `asyncio` has no counterpart in the twin. Strings and comments stay as they are."""
+    names = set(re.findall(r"\w+", twin.content))
+    try:
+        return [_PART.sub(lambda match: _counterpart(match[0], names), line) for line in lines]
+    except _UnknownNameError:
+        return None
+
+
+def _counterpart(part: str, names: set[str]) -> str:
+    if part.rstrip() in ("async", "await") and part.endswith(" "):
+        return ""
+    if not part.isidentifier() or part in names:
+        return part
+    if not _ASYNCHRONOUS.search(part):
+        return _PROTOCOL.sub("", part)
+    for name in (part.replace("Async", "Sync").replace("async", "sync"), _AFFIX.sub("", part)):
+        if name in names:
+            return name
+    raise _UnknownNameError
