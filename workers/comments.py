@@ -49,7 +49,9 @@ class _Note(Struct):
 
     @classmethod
     def of(cls, group: Group, *, posted: bool) -> "_Note":
-        gist = digest(*sorted(repr((f.key, f.problem.value, f.new, f.edit and f.edit.added)) for f in group))
+        gist = digest(
+            *sorted(repr((f.key, f.missed.path, f.problem.value, f.new, f.edit and f.edit.added)) for f in group)
+        )
         return cls(str(Marker.of(group)), gist, posted)
 
 
@@ -62,6 +64,15 @@ class Comments:
         self._key = job.key(f"comments:{pull.number}")
         self._notes = read_hash(job.redis, self._key, _Note)
         self._posts = self._read_posts()
+
+    def relapsed(self) -> list[int]:
+        """The inline comments that say their findings are settled, although one is back."""
+        return [
+            post.id
+            for post in self._posts
+            for marker in post.markers
+            if post.inline and marker.state is not State.OPEN and any(map(marker.covers, self._verdict.comments))
+        ]
 
     def update(self) -> list[int]:
         """Edit what no longer says the right thing. Returns the inline comments that have no finding left."""

@@ -15,7 +15,7 @@ from ghapp.service import metrics
 from workers.check import Check
 from workers.comments import Comments
 from workers.configuration import config_to_follow
-from workers.conversation.hooks import follow_review, prepare_review, resolve_threads
+from workers.conversation.hooks import follow_review, prepare_review, reopen_threads, resolve_threads
 from workers.history import learn_before_review
 from workers.job import Job, Postpone
 
@@ -60,6 +60,7 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
 
     remarks = [*extras.remarks, *_proposed_config_problem(job, head)]
     comments = Comments(job, pull, verdict)
+    reopen_threads(job, pull, comments.relapsed())  # before the edit, after which a retry could not tell
     resolve_threads(job, pull, comments.update())
     if verdict.comments:
         remarks += _post_comments(comments, pull, config)

@@ -20,6 +20,7 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
   }
 }"""
 _RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
+_REOPEN = "mutation($id: ID!) { unresolveReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
 class Reaction(Struct, frozen=True):
@@ -54,14 +55,14 @@ class Conversation:
     def reactions(self, review_comment: int, limit: int) -> Iterator[Reaction]:
         return islice(self._api.pages(f"{self._path}/pulls/comments/{review_comment}/reactions", Reaction), limit)
 
-    def open_threads(self) -> Iterator[Thread]:
+    def threads(self, *, resolved: bool) -> Iterator[Thread]:
         owner, _, name = self._repo.full_name.partition("/")
         after = None
         while True:
             data = self._api.graphql(_THREADS, owner=owner, name=name, number=self._number, after=after)
             threads = data["repository"]["pullRequest"]["reviewThreads"]
             for node in threads["nodes"]:
-                if not node["isResolved"]:
+                if node["isResolved"] == resolved:
                     for first in node["comments"]["nodes"]:
                         yield Thread(node["id"], int(first["fullDatabaseId"]), first["body"])
             if not threads["pageInfo"]["hasNextPage"]:
@@ -70,6 +71,9 @@ class Conversation:
 
     def resolve(self, thread: Thread) -> None:
         self._api.graphql(_RESOLVE, id=thread.id)
+
+    def reopen(self, thread: Thread) -> None:
+        self._api.graphql(_REOPEN, id=thread.id)
 
     def _side(self, in_thread: bool) -> str:
         return f"{self._path}/{'pulls' if in_thread else 'issues'}"

@@ -105,3 +105,21 @@ def test_resolving_threads_needs_the_permission_and_a_settled_finding(start_serv
 
     project.say(waved_off, "writer", "/lockstep ignore")
     assert waved_off.threads[0].resolved
+
+
+def test_a_resolved_thread_is_reopened_when_its_finding_is_back(start_service, github):
+    project = Project(start_service(LOCKSTEP_RESOLVE_THREADS="true"))
+    project.then(
+        github.accept_permissions(project.repo.installation, contents="write"), github.expire_installation_tokens()
+    )
+    pull = project.open()
+    project.then(pull.push(bump(SERVER, DOCS)))
+    assert [thread.resolved for thread in pull.threads] == [True]
+    project.then(pull.push(bump(CLIENT, old="v2.2.0", new="v2.3.0")))
+    assert [(thread.resolved, "2.3.0" in thread.body) for thread in pull.threads] == [(False, True)]
+
+
+def test_a_comment_follows_a_missed_file_that_a_later_push_renames(project):
+    pull = project.open()
+    project.then(pull.push({SERVER: None, "server/api.go": pull.read(SERVER)}))
+    assert [("server/api.go:3" in thread.body, SERVER in thread.body) for thread in pull.threads] == [(True, False)]

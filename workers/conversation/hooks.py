@@ -1,7 +1,8 @@
 """Where the conversation meets a review. The caller holds the pull request's lock."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
@@ -79,9 +80,25 @@ def resolve_threads(job: Job, pull: Pull, comments: Collection[int]) -> None:
     entries = load_ledger(job.store.backend, pull.number).entries.values()
     # Where open threads block a merge, an author without write access must not get past them by ignoring.
     held = {e.memory for e in entries if e.fate is Fate.OPEN and e.dismissal and not e.dismissal.by_writer}
-    try:
-        for thread in conversation.open_threads():
+    with _if_permitted():
+        for thread in conversation.threads(resolved=False):
             if thread.first_comment in comments and not any(m.memory in held for m in read_markers(thread.body)):
                 conversation.resolve(thread)
+
+
+def reopen_threads(job: Job, pull: Pull, comments: Collection[int]) -> None:
+    """A finding that is back must not stay hidden in a resolved thread."""
+    if job.settings.resolve_threads and comments:
+        conversation = Conversation(job.github, job.repo, pull.number)
+        with _if_permitted():
+            for thread in conversation.threads(resolved=True):
+                if thread.first_comment in comments:
+                    conversation.reopen(thread)
+
+
+@contextmanager
+def _if_permitted() -> Iterator[None]:
+    try:
+        yield
     except Refused as error:
         log.warning("Cannot resolve threads, which needs the permission contents:write", extra={"reason": str(error)})
