@@ -91,8 +91,13 @@ class Objects:
 
     def read(self, object_id: str) -> bytes | None:
         """A blob's bytes; None if it is missing or larger than MAX_FILE_BYTES."""
-        size = self.size(object_id)
-        return self._content(object_id) if size is not None and size <= MAX_FILE_BYTES else None
+        if self._is_partial and self.size(object_id) is None:
+            return None
+        found = self._contents.ask(object_id)
+        if found and found[1] > MAX_FILE_BYTES:
+            self._contents.close()  # rare, and cheaper than asking for every blob's size first
+            return None
+        return self._contents.take(found[1]) if found else None
 
     def _content(self, name: str) -> bytes | None:
         found = self._contents.ask(name)
