@@ -16,12 +16,14 @@ _MAX_ECHO_LINES = 400
 
 
 def observe(lesson: Lesson) -> None:
+    new_folders = _new_folders(lesson)
     if not lesson.teaches or len(lesson.files) > MAX_FILES:
         return
     changed = [edited for edited in lesson.files if edited.hunks or _is_opaque_edit(edited)]
     gained = {edited.evidence.id: _gained_text(edited) for edited in changed} if len(changed) > 1 else {}
     folders: set[str] = set()
-    _observe_new_folders(changed, gained, lesson)
+    for folder in new_folders:
+        _observe_new_folder(folder, changed, gained, lesson)
     for edited in changed:
         lesson.record.edits[edited.evidence.id] = precedent_in(edited.hunks)
         lesson.record.paths.append(edited.evidence.path)
@@ -62,18 +64,25 @@ def _fired(edited: EditedFile) -> dict[str, set[str]]:
     return fired
 
 
-def _observe_new_folders(changed: list[EditedFile], gained: dict[str, str], lesson: Lesson) -> None:
-    """A folder is taken to be new if it only gains files, and nothing is known of it."""
-    added = [triggers.folders_of(edited.evidence.path) for edited in changed if not edited.change.old_path]
-    unknown = {folder for around in added for folder in around if not lesson.evidence.files.get(folder)}
-    old_paths = [edited.change.old_path or "" for edited in (*lesson.files, *lesson.deleted)]
-    for folder in sorted(unknown):
+def _new_folders(lesson: Lesson) -> list[str]:
+    """The outermost folders of which nothing was known, and which only gain new files. All are known afterwards."""
+    arrived = [edited.change for edited in lesson.files if edited.change.old_path != edited.change.new_path]
+    around = {folder for file in arrived for folder in triggers.folders_of(file.path)}
+    unknown = sorted(folder for folder in around if not lesson.evidence.files.get(folder))
+    for folder in unknown:
         lesson.evidence.edit(folder)
-        parent, _, name = folder.rstrip("/").rpartition("/")
-        if parent and f"{parent}/" not in unknown and not any(path.startswith(folder) for path in old_paths):
-            inside = {edited.evidence.id for edited in changed if edited.evidence.path.startswith(folder)}
-            outside = {file_id: text for file_id, text in gained.items() if file_id not in inside}
-            _note(lesson.evidence.edit(f"{parent}/"), {triggers.NEW_FOLDER: {name}}, outside, "", lesson)
+    older = [edited.change.path for edited in (*lesson.files, *lesson.deleted) if edited.change.old_path]
+    inhabited = {folder for path in older for folder in triggers.folders_of(path)} if unknown else set()
+    new = set(unknown) - inhabited
+    return [folder for folder in unknown if folder in new and new.isdisjoint(triggers.folders_of(folder[:-1]))]
+
+
+def _observe_new_folder(folder: str, changed: list[EditedFile], gained: dict[str, str], lesson: Lesson) -> None:
+    parent, _, name = folder[:-1].rpartition("/")
+    if parent:
+        inside = {edited.evidence.id for edited in changed if edited.evidence.path.startswith(folder)}
+        outside = {file_id: text for file_id, text in gained.items() if file_id not in inside}
+        _note(lesson.evidence.edit(f"{parent}/"), {triggers.NEW_FOLDER: {name}}, outside, "", lesson)
 
 
 def _observe_new_file(edited: EditedFile, changed: list[EditedFile], gained: dict[str, str], lesson: Lesson) -> None:

@@ -15,7 +15,9 @@ _OF_ANOTHER_TIME = re.compile(
     r"|(added|introduced|removed|deprecated|fixed) in)\W{1,3}(\w+\W{1,2})?v?$"
 )
 _OPEN_ENDED = re.compile(r"(?i)\+(?!\w)|\s+(or|and) (later|newer|higher|more|above|earlier|older|lower|less|below)\b")
-_PROHIBITION = re.compile(r"(?i)\b(do not|don't|must not|mustn't|should not|never|avoid)\b(?:(?![.;:!?]\s).)*$")
+_PROHIBITION = re.compile(  # to the end of its clause
+    r"(?i)\b(do not|don't|must not|mustn't|should not|never|(?<!to )avoid)\b(?:(?![.,;:!?]\s|\b(?:is|are|that)\b).)*$"
+)
 _COUNTED = re.compile(r"(?i)\s+(other |more )?(places?|files?|lines?|locations?|copies|spots?)\b")
 _ASSIGNMENT = re.compile(r"""([A-Za-z_][\w.-]*)["']?(?:: ?[\w\[\]]+ ?=| *(?::=|=>|[:=])| +(?=\d)) *(\S.*)""")
 _STRING = re.compile(r"""(["'])([^"']+)\1\s*[,;]?$""")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from ghapp.memory.changes import Hunk
 from ghapp.memory.values import MAX_LINE_LENGTH
 
-_LAYOUT = str.maketrans("'", '"', " \t\r\f,;")
-_STRING = rf"""(?<!\w)([rbfuRBFU]{{0,2}})(["'])((?:\\.|(?!\2)[^\\]){{0,{MAX_LINE_LENGTH}}})\2"""
+_LAYOUT = b" \t\r\f,;'\""
+_STRING = rf"""(?<![\w\\])([rbfuRBFU]{{0,2}})(["'])((?:\\.|(?!\2)[^\\]){{0,{MAX_LINE_LENGTH}}}+)\2"""
 _TOKEN = re.compile(rf"{_STRING}|(\w+|[^\s;])")
 _NESTED_BY_INDENTATION = (".py", ".pyi", ".yml", ".yaml")
 
@@ -17,8 +17,12 @@ def is_formatting(hunk: Hunk) -> bool:
     removed, added = "".join(hunk.removed), "".join(hunk.added)
     if not (removed and added):
         return not (removed.strip() or added.strip())
-    is_close = removed.translate(_LAYOUT) == added.translate(_LAYOUT)  # quick, and rules out nearly every hunk
-    return is_close and wording(hunk.removed) == wording(hunk.added)
+    # The first comparison is quick, and rules out nearly every hunk of a history.
+    return _squeezed(removed) == _squeezed(added) and wording(hunk.removed) == wording(hunk.added)
+
+
+def _squeezed(text: str) -> bytes:
+    return text.encode(errors="replace").translate(None, _LAYOUT)
 
 
 def wording(lines: Iterable[str]) -> list[str]:

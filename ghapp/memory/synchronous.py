@@ -6,11 +6,14 @@ from ghapp.memory.document import Document
 
 _PART = re.compile(r""""[^"]*"|'[^']*'|(?:#|//).*|\b(?:async|await) +|\w+""")
 _PROTOCOL = re.compile(r"(?<=^__)a(?=(enter|exit|iter|next)__$)|^a(?=(close|read|iter|next)(_|$))")
-_ASYNCHRONOUS = re.compile(r"(?i)async|await|^(anyio|trio|aio\w+)$")
-_AFFIX = re.compile(r"Async(?![a-z])|^async_|(?<=_)async_|_async$")
+_ASYNCHRONOUS = re.compile(
+    r"(?i)async|await|^(anyio|trio|aio\w+|gather|wait_for|create_task|a(get|set|send|throw|save|create|update|delete))$"
+)
+_MAY_BE_CODE = re.compile(r"(^//|\{).*\b(async|await) ")  # a division, or a string's placeholder
+_AFFIX = re.compile(r"Async(?![a-z])|^async_|(?<=_)async_|_async$|^a(?=get|set|send|throw|save|create|update|delete)")
 
 
-class _UnknownNameError(Exception):
+class _GuessError(Exception):
     pass
 
 
@@ -19,13 +22,15 @@ def synchronous(lines: list[str], twin: Document) -> list[str] | None:
     names = set(re.findall(r"\w+", twin.content))
     try:
         return [_PART.sub(lambda match: _counterpart(match[0], names), line) for line in lines]
-    except _UnknownNameError:
+    except _GuessError:
         return None
 
 
 def _counterpart(part: str, names: set[str]) -> str:
     if part.rstrip() in ("async", "await") and part.endswith(" "):
         return ""
+    if _MAY_BE_CODE.search(part):
+        raise _GuessError
     if not part.isidentifier() or part in names:
         return part
     if not _ASYNCHRONOUS.search(part):
@@ -33,4 +38,4 @@ def _counterpart(part: str, names: set[str]) -> str:
     for name in (part.replace("Async", "Sync").replace("async", "sync"), _AFFIX.sub("", part)):
         if name in names:
             return name
-    raise _UnknownNameError
+    raise _GuessError

@@ -19,7 +19,8 @@ NUMBER = re.compile(
 )
 _CHECKSUM = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{43,}={1,2}(?![\w\"'=]\w)", re.ASCII)
 _NUMBER_OR_CHECKSUM = re.compile(f"{_CHECKSUM.pattern}|{NUMBER.pattern}", re.ASCII)
-_LAST_NAME = re.compile(r"\b([A-Za-z_]\w{2,})[\"']?\s*(?:: ?\w+ ?=|:=|[:=])\W{0,4}v?$")
+_ASSIGNED = r"""["']?\s*(?:: ?\w+ ?=|:=|[:=])\s*["'`]?v?$"""  # a type may stand between
+_LAST_NAME = re.compile(rf"\b([A-Za-z_]\w{{2,}}){_ASSIGNED}")
 _DIGIT = re.compile(r"[0-9]")
 _TOKEN = re.compile(r"\w+(?:[-.]\w+)*|\s+|.")
 _LITERAL = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`|\b[a-z]{2,12}://[^\s"'`<>()]+""")
@@ -190,13 +191,26 @@ def follow_value(old: str, new: str, column: int, value: str) -> tuple[int, str]
                 start, end = min(start, swap.column), max(end, swap.end)
         shift = sum(len(swap.new) - len(swap.old) for swap in swaps if swap.end <= start)
         growth = sum(len(swap.new) - len(swap.old) for swap in swaps if start < swap.end <= end)
-        return start + shift, new[start + shift : end + shift + growth]
+        followed = new[start + shift : end + shift + growth]
+        offset, followed = _without_operators(followed, value)
+        return start + shift + offset, followed
     found = list(re.finditer(rf"(?<![\d.]){re.escape(value)}(?!\.?\d)", new))
     if len(found) == 1:
         return found[0].start(), value
     lead = is_number(value) and re.match(r"\s*".join(map(re.escape, old[:column].split())) + r"\s*", new)
     number = NUMBER.match(new, lead.end()) if lead and column > 3 else None  # realigned, or given a remark
     return (number.start(), number[0]) if number else version_under_same_name(old, new, column, value)
+
+
+def _without_operators(text: str, earlier: str) -> tuple[int, str]:
+    """Where a version became `^1.3.0`, `v1.3.0` or `2.0,!=1.3.0`, the value is still a version."""
+    if "." not in earlier or not is_number(earlier) or is_number(text):
+        return 0, text
+    numbers = list(NUMBER.finditer(text))
+    if not numbers or NUMBER.sub("", text).strip("v^~<>=!, "):
+        return 0, text
+    match = next((number for number in numbers if number[0] == earlier), numbers[0])
+    return match.start(), match[0]
 
 
 def version_under_same_name(old: str, new: str, column: int, value: str) -> tuple[int, str] | None:
@@ -207,5 +221,5 @@ def version_under_same_name(old: str, new: str, column: int, value: str) -> tupl
     before, after = ([match for match in NUMBER.finditer(text) if "." in match[0]] for text in (old, new))
     if [match[0] for match in before] != [value] or len(after) != 1:
         return None
-    is_named = re.search(rf"\b{name[1]}\W*(\w+\W*=\W*)?v?$", new[: after[0].start()])  # a type may stand between
+    is_named = re.search(rf"\b{name[1]}{_ASSIGNED}", new[: after[0].start()])
     return (after[0].start(), after[0][0]) if is_named else None

@@ -108,6 +108,8 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
         and not (name and set(trigger.outcomes) == {triggers.ECHOED} and not is_changelog(path))
     ):
         return None
+    if path == firing.path and not _extends_enum(memory, firing, comparison):
+        return None
     missed = Location(path, comparison.at_head(comparison.at_base(target)).line or 1)
     if path == firing.path:
         message = f"{firing.path}:{firing.line} adds {name}, but the switch at line {missed.line} has no arm for it."
@@ -124,6 +126,17 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
         generated=is_generated(path, document),
         precedent=memory.precedents[1].added,
     )
+
+
+def _extends_enum(memory: Memory, firing: Firing, comparison: Comparison) -> bool:
+    """Whether the new entry stands in one block with the last one, whose switch is still in the file."""
+    entry, arm = (comparison.at_head(comparison.at_base(citation)) for citation in memory.citations)
+    document = comparison.head.document(firing.path)
+    if not (document and entry.line and arm.line and entry.path == arm.path == firing.path):
+        return False
+    first, last = sorted((entry.line, firing.line))
+    margins = [len(line) - len(line.lstrip()) for line in document.lines[first - 1 : last] if line.strip()]
+    return min(margins) >= max(margins[0], margins[-1])
 
 
 def _confidence(memory: Memory, trigger: Trigger, firing: Firing, comparison: Comparison) -> float:

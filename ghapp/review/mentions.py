@@ -15,7 +15,7 @@ def whole_word(name: str) -> re.Pattern[str]:
 def is_new(firing: Firing, comparison: Comparison) -> bool:
     """A plain word may have been there as part of a longer name."""
     before = comparison.base.document(firing.path)
-    if before and _is_plain(firing.name):
+    if before and is_plain(firing.name):
         return not whole_word(firing.name).search(before.content)
     return not _mentions(before, firing.name)
 
@@ -26,7 +26,7 @@ def has_followed(base_path: str, path: str, firing: Firing, comparison: Comparis
     if path == firing.path:
         return head is not None and len(whole_word(name).findall(head.content)) > 1
     documents = [document for document in (head, comparison.tip.document(base_path)) if _mentions(document, name)]
-    if not (documents and _is_plain(name) and is_prose(path)):
+    if not (documents and is_plain(name) and is_prose(path)):
         return bool(documents)
     # Prose has many plain words by chance. One counts if the change wrote it, or if it is set off as a name.
     file = comparison.by_new_path.get(path)
@@ -36,7 +36,7 @@ def has_followed(base_path: str, path: str, firing: Firing, comparison: Comparis
     return any(document and set_off.search(document.content) for document in documents)
 
 
-def _is_plain(name: str) -> bool:
+def is_plain(name: str) -> bool:
     return name.isalpha() and name.islower()
 
 

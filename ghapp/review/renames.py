@@ -9,9 +9,9 @@ from ghapp.memory.anchors import place_keys
 from ghapp.memory.document import Document
 from ghapp.memory.model import Memory, digest
 from ghapp.memory.roles import is_changelog, is_generated, is_prose, records_the_past
-from ghapp.memory.values import in_one_literal, is_distinctive, is_number
+from ghapp.memory.values import MAX_LINE_LENGTH, in_one_literal, is_distinctive, is_number
 from ghapp.review.comparison import Comparison
-from ghapp.review.mentions import whole_word
+from ghapp.review.mentions import is_plain, whole_word
 from ghapp.review.scoring import AT_MOST_A_HINT
 from ghapp.review.verdict import Edit, Finding, Location, Problem
 
@@ -64,9 +64,9 @@ def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
         document = comparison.head.document(path) if path and not is_changelog(path) else None
         if not (path and document) or whole_word(new).search(document.content):
             continue
-        generated = is_generated(path, document)
+        generated, naming = is_generated(path, document), _naming(old)
         confidence = max(trigger.confidence for trigger in memory.triggers)
-        for number in _lines_naming(old, document)[:_MAX_STALE_LINES]:
+        for number in _lines_naming(naming, document)[:_MAX_STALE_LINES]:
             line = document.lines[number - 1]
             # Other code may have a variable of its own by that name, and if not, it no longer builds.
             is_mention = is_entry or is_prose(path) or _is_quoted(old, line)
@@ -81,9 +81,7 @@ def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Finding]:
                 old=old,
                 new=new,
                 found=old,
-                edit=None
-                if generated
-                else Edit(number, (line,), (whole_word(old).sub(new.replace("\\", r"\\"), line),)),
+                edit=None if generated else Edit(number, (line,), (naming.sub(rf"\g<1>{new}", line),)),
                 generated=generated,
             )
 
@@ -92,10 +90,12 @@ def _is_quoted(name: str, line: str) -> bool:
     return any(in_one_literal(line, *match.span()) for match in whole_word(name).finditer(line))
 
 
-def _lines_naming(name: str, document: Document) -> list[int]:
+def _naming(name: str) -> re.Pattern[str]:
+    """The name, after what leads up to it. A plain word counts only where it is set off, and not in a sentence."""
+    lead = r"""^\s*[^\w\s]\W*|^\s*(?=\w+\s*[:=])|[`"']-{0,2}|::|\bcase \.?""" if is_plain(name) else ""
+    return re.compile(f"({lead}){whole_word(name).pattern}")
+
+
+def _lines_naming(naming: re.Pattern[str], document: Document) -> list[int]:
     numbered = enumerate(document.lines, 1)
-    return [
-        number
-        for number, line in numbered
-        if name in line and whole_word(name).search(line) and not records_the_past(line)
-    ]
+    return [number for number, line in numbered if naming.search(line[:MAX_LINE_LENGTH]) and not records_the_past(line)]

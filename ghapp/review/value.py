@@ -1,5 +1,6 @@
 """Finds places that kept a value which a linked place has left."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -15,6 +16,8 @@ from ghapp.review.value_doubts import LinkedPlace, Pair, confidence_of
 from ghapp.review.verdict import Edit, Finding, Location, Problem
 
 _MAX_LEADERS = 8
+_VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9})*")
+_UPPER_BOUND = re.compile(rf"[, ]+< ?({_VERSION.pattern})")
 
 
 def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Finding]:
@@ -38,11 +41,25 @@ def _judge(memory: Memory, places: list[LinkedPlace], comparison: Comparison) ->
     leaders = [place for place in moved if place.head.value == new][:_MAX_LEADERS]
     for place in places:
         if place.head.value != new and not _settled_on_tip(place, new, comparison):
-            odds = ((confidence_of(Pair(memory, leader, place, places, comparison)), leader) for leader in leaders)
-            confidence, leader = max(odds, key=lambda pair: pair[0])
-            finding = _finding(memory, leader, place, confidence, comparison)
+            pairs = (Pair(memory, leader, place, places, comparison) for leader in leaders)
+            confidence, pair = max(((confidence_of(pair), pair) for pair in pairs), key=lambda odds: odds[0])
+            finding = _finding(memory, pair.leader, place, confidence, comparison)
             is_tied = place.moved and new_values.count(place.head.value) == new_values.count(new)
-            yield replace(finding, edit=None) if is_tied else finding  # only the author knows which is right
+            # In a tie, only the author knows which value is right.
+            is_guess = is_tied or pair.is_other_thing or _exceeds_bound(place, new, comparison)
+            yield replace(finding, edit=None) if is_guess else finding
+
+
+def _exceeds_bound(place: LinkedPlace, new: str, comparison: Comparison) -> bool:
+    """Whether the place is the start of a range such as `>=2.31,<3`, and the new value lies past its end."""
+    document = comparison.head.document(place.head.path)
+    rest = document.text(place.head.line)[place.head.column + len(place.head.value) :] if document else ""
+    bound, version = _UPPER_BOUND.match(rest), _VERSION.match(new)
+    return bool(bound and version and _parts(version[0]) >= _parts(bound[1]))
+
+
+def _parts(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
 
 
 def _settled_on_tip(place: LinkedPlace, new: str, comparison: Comparison) -> bool:

@@ -6,7 +6,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ghapp.memory import pairing
-from ghapp.memory.kinship import Kinship, Subject, are_separate_builds, kinship, likeness, subject_of
+from ghapp.memory.anchors import CONTEXT_LINES
+from ghapp.memory.document import Tree
+from ghapp.memory.kinship import (
+    Kinship,
+    Subject,
+    are_separate_builds,
+    kinship,
+    likeness,
+    line_names,
+    subject,
+    subject_of,
+)
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.pairing import Event
 from ghapp.memory.roles import has_generated_name, is_prose, is_sample
@@ -59,6 +70,11 @@ class Pair:
     def file_record(self) -> str:
         return dict(self.leader.citation.followers).get(self.follower.citation.path, "")
 
+    @cached_property
+    def is_other_thing(self) -> bool:
+        """Whether the leader's new value is none for the follower, as when one package has replaced another."""
+        return _names_another(self) or _is_no_version(self)
+
     @property
     def is_proven(self) -> bool:
         return self.own_record.endswith(Event.HELD * 2) or self.file_record.endswith(Event.HELD * 4)
@@ -69,8 +85,28 @@ def confidence_of(pair: Pair) -> float:
     if not (pair.leader.citation.steps and pair.follower.citation.steps):
         return pair.memory.confidence
     confidence = pairing.between(pair.leader.citation, pair.follower.citation, kinship(*pair.subjects))
-    is_doubtful = confidence > AT_MOST_A_HINT and any(doubt(pair) for doubt in _DOUBTS)
+    is_doubtful = confidence > AT_MOST_A_HINT and (pair.is_other_thing or any(doubt(pair) for doubt in _DOUBTS))
     return AT_MOST_A_HINT if is_doubtful else confidence
+
+
+def _names_another(pair: Pair) -> bool:
+    leader, comparison = pair.leader, pair.comparison
+    before, after = _names_at(leader.base, comparison.base), _names_at(leader.head, comparison.head)
+    return bool(after - before) and not (before - after).isdisjoint(_names_at(pair.follower.head, comparison.head))
+
+
+def _names_at(seen: Sighting, tree: Tree) -> frozenset[str]:
+    document = tree.document(seen.path)
+    assert document
+    above = (document.text(seen.line - step) for step in range(1, CONTEXT_LINES + 1))
+    return subject(seen.path, line_names(document.text(seen.line), seen.column, seen.value), above).names
+
+
+def _is_no_version(pair: Pair) -> bool:
+    """`@v1.2.3` became `@main` or `@v1`, which only a line about the same reference can take."""
+    old, new = pair.leader.base.value, pair.leader.head.value
+    was_version = is_number(old) and old.count(".") > 1
+    return was_version and "." not in new and kinship(*pair.subjects) is not Kinship.SAME
 
 
 def _builds_apart(pair: Pair) -> bool:

@@ -101,6 +101,13 @@ def test_a_rename_that_left_the_docs_behind(options):
     assert finding.expected.startswith("- `--deadline`: sets the ")
 
 
+def test_renaming_a_plain_word_leaves_sentences_and_links_alone(options):
+    append(options, "docs/manual.md", "A timeout ends it, as in `curl --timeout`: https://example.com/timeout.html\n")
+    options.commit()
+    options.replace("--timeout", "--deadline", "cli.py")
+    assert fixes(options) == {"docs/manual.md:8": "- `--deadline`: sets the timeout."}
+
+
 def test_a_complete_rename_is_silent(options):
     options.replace("timeout", "deadline", "cli.py", "docs/manual.md")
     assert review(options).findings == ()
@@ -257,6 +264,10 @@ def test_a_new_variant_belongs_in_a_switch_of_the_same_file(repo, entry, arm):
     assert (finding.problem, finding.new, place(finding.changed)) == ("missing_name", "Spiral", "kind.src:7")
     assert "Ellipse" in repo.read("kind.src").split("\n")[finding.missed.line - 1] == finding.precedent[0]
     insert_above(repo, "kind.src", "} // arms", arm.format("Spiral"))
+    append(repo, "kind.src", f"enum Size {{\n{entry.format('Small')}}}\n")
+    assert review(repo).findings == ()
+    repo.commit()
+    insert_above(repo, "kind.src", entry.format("Small"), entry.format("Large"))
     assert review(repo).findings == ()
 
 
@@ -283,6 +294,9 @@ def test_a_new_folder_belongs_in_the_list_of_its_kind(repo, inside):
     for name in NAMES:
         append(repo, "registry.txt", f"plugins/{name}\n")
         repo.commit({f"plugins/{name}/{inside}": f"# {name}\n"})
+    move(repo, f"plugins/colour/{inside}", f"plugins/paint/{inside}")
+    repo.commit()
+    repo.commit({"plugins/paint/more.txt": "# nor is this\n"})
     repo.write({"plugins/proxy/helpers.txt": "# not a new plugin\n"})
     assert fixes(repo) == {}
     repo.write({f"plugins/insecure/{inside}": "# new\n"})

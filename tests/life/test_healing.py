@@ -92,6 +92,8 @@ def test_a_contradicted_fact_is_superseded(project, workspace, statement, old, n
     [
         ("Do not raise TIMEOUT_SECONDS past 30: the proxy hangs up.", None),
         ("The proxy hangs up if TIMEOUT_SECONDS is above 30.", None),
+        ("To avoid hangs, TIMEOUT_SECONDS is 30.", "To avoid hangs, TIMEOUT_SECONDS is 45."),
+        ("Don't forget that TIMEOUT_SECONDS is 30.", "Don't forget that TIMEOUT_SECONDS is 45."),
         ("Do not guess. TIMEOUT_SECONDS is 30.", "Do not guess. TIMEOUT_SECONDS is 45."),
     ],
 )
