@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
-from redis import Redis, RedisError
+from redis import Redis, RedisError, ResponseError
 from redis.asyncio import Redis as AsyncRedis
 from redis.asyncio.retry import Retry as AsyncRetry
 from redis.backoff import NoBackoff
@@ -66,4 +66,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 async def _redis_unavailable(request: Request, error: Exception) -> JSONResponse:
     log.error("Redis is unavailable: %s", error, extra={"path": request.url.path})
-    return JSONResponse({"detail": "Lockstep cannot reach Redis. Try again shortly."}, status_code=503)
+    if isinstance(error, ResponseError):
+        detail = "Lockstep's Redis refused the request, and may be full. On the server, run `lockstep doctor`."
+    else:
+        detail = "Lockstep cannot reach Redis. Try again shortly."
+    return JSONResponse({"detail": detail}, status_code=503)

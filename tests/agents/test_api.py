@@ -245,6 +245,17 @@ def test_the_servers_damaged_key_is_not_blamed_on_the_memory(start_service, gith
         assert answer.status_code == 503 and "lockstep doctor" in answer.text and "key.pem" not in answer.text
 
 
+def test_a_full_redis_is_not_called_unreachable(start_service, github):
+    service, repo = start_service(workers=0), github.create_repo()
+    repo.commit(FILES)
+    repo.install(announce=False)
+    service.redis.config_set("maxmemory", "100kb")
+    answer = service.api("PUT", route(repo), "writer", json=NOTE)
+    assert answer.status_code == 503 and "may be full" in answer.text and "lockstep doctor" in answer.text
+    service.redis.config_set("maxmemory", "0")
+    assert service.api("PUT", route(repo), "writer", json=NOTE).is_success
+
+
 def test_a_missing_token_is_not_called_refused(api):
     assert api("GET", "/recent", None).json()["detail"].startswith("Send a GitHub token")
 
