@@ -37,18 +37,15 @@ def _unanswered(
     """Where the companion has a line's new name already, vaguer triggers on that line ask for nothing either."""
     base_path = comparison.base_path(memory.citations[1])
     path = comparison.head_path(base_path) if base_path else None
+    if not (base_path and path):
+        return fired
     answered = {
         (firing.path, firing.line)
         for trigger, firing in fired
-        if base_path and path and not trigger.sibling and _brings_new_name(trigger, firing, comparison)
-        if has_followed(base_path, path, firing, comparison)
+        if firing.name and triggers.carries_names(trigger.outcomes) and not trigger.sibling
+        if is_new(firing, comparison) and has_followed(base_path, path, firing, comparison)
     }
     return [(trigger, firing) for trigger, firing in fired if (firing.path, firing.line) not in answered]
-
-
-def _brings_new_name(trigger: Trigger, firing: Firing, comparison: Comparison) -> bool:
-    is_named = bool(firing.name) and triggers.carries_names(trigger.outcomes)
-    return is_named and is_new(firing, comparison)
 
 
 def _firings(memory: Memory, trigger: Trigger, comparison: Comparison) -> list[Firing]:
@@ -99,7 +96,7 @@ def _judge(memory: Memory, trigger: Trigger, firing: Firing, comparison: Compari
     document = comparison.head.document(path)
     touched = base_path in comparison.by_old_path
     name = firing.name if triggers.carries_names(trigger.outcomes) else ""
-    if name and not _brings_new_name(trigger, firing, comparison):
+    if name and not is_new(firing, comparison):
         return None
     # An edited file lacks a name by mistake only if it has always had the names.
     if (
