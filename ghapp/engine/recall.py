@@ -85,18 +85,13 @@ def problem_with(verified: Verified, tree: Tree) -> str:
 
 
 def _as_now(seen: Sighting, tree: Tree) -> Citation:
-    text, *body = _lines(seen, tree) or [""]
+    text, *body = seen.lines_in(tree) or [""]
     return Citation(seen.path, seen.line, seen.end_line, text.strip(), tuple(body), value=seen.value)
-
-
-def _lines(seen: Sighting, tree: Tree) -> list[str]:
-    document = tree.document(seen.path) if seen.line else None
-    return document.lines[seen.line - 1 : seen.end_line or seen.line] if document else []
 
 
 def _excerpts(verified: Verified, tree: Tree) -> tuple[tuple[str, ...], ...]:
     return tuple(
-        tuple(map(_shown, _lines(seen, tree)[:_EXCERPT_LINES])) if index < _PLACES_WITH_EXCERPTS else ()
+        tuple(map(_shown, seen.lines_in(tree)[:_EXCERPT_LINES])) if index < _PLACES_WITH_EXCERPTS else ()
         for index, seen in enumerate(verified.sightings)
     )
 

@@ -33,6 +33,11 @@ class Sighting(Struct, frozen=True, gc=False):
     def label(self) -> str:
         return Citation(self.path, self.line, self.end_line).label
 
+    def lines_in(self, tree: Tree) -> list[str]:
+        """Empty for a whole file, and for a citation that is gone."""
+        document = tree.document(self.path) if self.line else None
+        return document.lines[self.line - 1 : self.end_line or self.line] if document else []
+
 
 class Verified(Struct, frozen=True, gc=False):
     memory: Memory

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from ghapp.learning.declared import CONFIDENCE
 from ghapp.memory.anchors import place_keys
-from ghapp.memory.document import Tree
 from ghapp.memory.layout import is_formatting, nesting, wording
 from ghapp.memory.model import Memory, Origin, digest
 from ghapp.memory.roles import is_generated
@@ -81,9 +80,11 @@ def _edit_in(base: Sighting, head: Sighting, comparison: Comparison) -> Location
     """Where the change first does more to a cited place than to move or format it."""
     if base.line:
         file = comparison.by_old_path.get(base.path)
-        before, after = _lines(comparison.base, base), _lines(comparison.head, head)
+        if not file:
+            return None
+        before, after = base.lines_in(comparison.base), head.lines_in(comparison.head)
         reads_the_same = wording(before) == wording(after)
-        if not file or (reads_the_same and nesting(base.path, before) == nesting(base.path, after)):
+        if reads_the_same and nesting(base.path, before) == nesting(base.path, after):
             return None
         for hunk in file.hunks:
             overlaps = hunk.old_start <= (base.end_line or base.line) and hunk.old_start + len(hunk.removed) > base.line
@@ -97,8 +98,3 @@ def _edit_in(base: Sighting, head: Sighting, comparison: Comparison) -> Location
             if lines or (file.old_blob != file.new_blob and not file.hunks):
                 return Location(file.path, min(lines, default=1))
     return None
-
-
-def _lines(tree: Tree, seen: Sighting) -> list[str]:
-    document = tree.document(seen.path)
-    return document.lines[seen.line - 1 : seen.end_line or seen.line] if document and seen.line else []
