@@ -1,6 +1,6 @@
 """Citations are anchored by content: making one, and finding its line again in another version of the file."""
 
-from ghapp.memory.document import Document
+from ghapp.memory.document import Document, indentation
 from ghapp.memory.lookalikes import landmarks_of, ordinal_of, outlines, votes
 from ghapp.memory.model import Citation, digest
 from ghapp.memory.values import MAX_LINE_LENGTH, follow_value, is_number, shape
@@ -152,16 +152,12 @@ def _neighbours(document: Document, line: int, direction: int, count: int) -> tu
 
 def _scope(document: Document, line: int) -> tuple[str, ...]:
     found: list[str] = []
-    depth = _indentation(document.lines[line - 1])
+    depth = indentation(document.lines[line - 1])
     for index in range(line - 2, max(-1, line - SCOPE_REACH), -1):
         if not depth or len(found) == SCOPE_DEPTH:
             break
         above = document.lines[index]
-        if _indentation(above) < depth and any(map(str.isalnum, above)):
-            depth = _indentation(above)
+        if indentation(above) < depth and any(map(str.isalnum, above)):
+            depth = indentation(above)
             found.append(shape(above)[:MAX_LINE_LENGTH])
     return tuple(found)
-
-
-def _indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())

@@ -7,6 +7,10 @@ from typing import Protocol
 from ghapp.memory.values import shapes
 
 
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 class Document:
     """A text file's lines, without line ends. Line numbers start at 1."""
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
-from ghapp.memory.document import Document
+from ghapp.memory.document import Document, indentation
 from ghapp.memory.model import Citation, Landmark
 
 _LANDMARKS_EACH_WAY = 3
@@ -48,7 +48,7 @@ def outlines(document: Document) -> list[int]:
         found = _outlines[document] = []
         enclosing = [(-1, 0)]
         for line, masked in zip(document.lines, document.shapes, strict=True):
-            depth = len(line) - len(line.lstrip())
+            depth = indentation(line)
             while masked and enclosing[-1][0] >= depth:
                 enclosing.pop()
             found.append(enclosing[-1][1] + depth + 1)

@@ -5,6 +5,7 @@ from functools import partial
 
 from ghapp.memory import triggers
 from ghapp.memory.anchors import place_keys
+from ghapp.memory.document import indentation
 from ghapp.memory.model import Memory, Trigger, digest
 from ghapp.memory.roles import is_changelog, is_generated, is_lock_of, is_sample
 from ghapp.review.comparison import Comparison, Firing
@@ -132,7 +133,7 @@ def _extends_enum(memory: Memory, firing: Firing, comparison: Comparison) -> boo
     if not (document and entry.line and arm.line and entry.path == arm.path == firing.path):
         return False
     first, last = sorted((entry.line, firing.line))
-    margins = [len(line) - len(line.lstrip()) for line in document.lines[first - 1 : last] if line.strip()]
+    margins = [indentation(line) for line in document.lines[first - 1 : last] if line.strip()]
     return min(margins) >= max(margins[0], margins[-1])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ghapp.memory import twins
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.changes import FileChange, Hunk
-from ghapp.memory.document import Document
+from ghapp.memory.document import Document, indentation
 from ghapp.memory.layout import is_formatting
 from ghapp.memory.model import Memory, digest
 from ghapp.memory.roles import is_generated
@@ -109,4 +109,4 @@ def _edit(hunk: Hunk, source: Document, twin: Document, line: int) -> Edit | Non
 
 
 def _margin(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
+    return line[: indentation(line)]
