@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from ghapp.memory.anchors import cite
 from ghapp.memory.model import Citation
-from ghapp.memory.roles import is_changelog
-from ghapp.memory.verification import sight
+from ghapp.memory.verification import find_spot
+from ghapp.text.files import is_changelog
 
 VERSION = re.compile(r"(?<![\w.])v?(\d+\.\d+\.\d+)(?![\w.+-])")
 MAX_FILES = 400
@@ -101,7 +101,7 @@ def _name(citation):
 
 
 def _had(citation, tree):
-    return sight(citation, tree).value == citation.value
+    return find_spot(citation, tree).value == citation.value
 
 
 def _contradicted(first, second, random):

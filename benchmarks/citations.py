@@ -12,7 +12,7 @@ from random import Random
 from benchmarks.clones import PINNED, each_clone, parser_for, percent, print_table
 from ghapp.git.history import first_parents, read_changes
 from ghapp.memory.anchors import cite
-from ghapp.memory.verification import Status, sight
+from ghapp.memory.verification import Status, find_spot
 
 TARGET = 0.99
 
@@ -54,9 +54,9 @@ def measure(repository, tip, changes, count, random, report=None):
     files = {file.old_path: file for file in repository.diff(start, tip)}
     for citation in (citation for citation in citations if citation not in survived):
         tally["removed"] += 1
-        tally["mistaken"] += _is_another_old_line(sight(citation, tree, renamed), files[citation.path])
+        tally["mistaken"] += _is_another_old_line(find_spot(citation, tree, renamed), files[citation.path])
     for citation, place in survived.items():
-        seen = sight(citation, tree, renamed)
+        seen = find_spot(citation, tree, renamed)
         outcome = "lost" if seen.status is Status.GONE else "right" if (seen.path, seen.line) == place else "wrong"
         tally.update(["survived", outcome])
         if place != (citation.path, citation.line):

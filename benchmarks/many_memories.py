@@ -26,15 +26,15 @@ from ghapp.git.history import first_parents
 from ghapp.git.repository import Repository
 from ghapp.memory.lifecycle import LIFETIME_SECONDS
 from ghapp.memory.model import Origin, Source, digest
-from ghapp.memory.triggers import folders_of
+from ghapp.ops.private_redis import PrivateRedis
 from ghapp.render.links import Links
 from ghapp.render.summary import LISTED_MEMORIES, Extras, pull_request_summary
-from ghapp.serving.private_redis import PrivateRedis
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
 from ghapp.store.sqlite import SqliteBackend
 from ghapp.store.stated import stated_rows
 from ghapp.store.tables import LEARNED, memory_row
+from ghapp.text.files import folders_of
 
 SIZES = (500, 50_000)
 MAX_RATIO = 1.5

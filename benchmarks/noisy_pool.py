@@ -13,16 +13,16 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.clones import each_clone, parser_for, percent, print_table
+from ghapp.backtest.replay import replay
+from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.provisional import learn_from_pull
-from ghapp.engine.replay import replay
 from ghapp.engine.review import review
 from ghapp.git.command import GitError
 from ghapp.git.history import first_parents, read_changes
 from ghapp.git.scratch import ScratchTrees
+from ghapp.memory.changes import SWEEPING_FILES
 from ghapp.memory.model import digest
-from ghapp.memory.roles import SWEEPING_FILES
-from ghapp.review.config import Config
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend
 

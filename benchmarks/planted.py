@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from benchmarks.bad_memories import plants
 from benchmarks.clones import PINNED, each_clone, parser_for, print_table
+from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import learn
 from ghapp.engine.remember import Statement, remember
@@ -23,10 +24,9 @@ from ghapp.engine.review import review
 from ghapp.errors import LockstepError
 from ghapp.git.command import run_git
 from ghapp.git.scratch import ScratchTrees
+from ghapp.memory.data_values import COMMENTING
 from ghapp.memory.lifecycle import State
 from ghapp.memory.model import Kind, Memory, Origin, Source, digest
-from ghapp.memory.sharing import COMMENTING
-from ghapp.review.config import Config
 from ghapp.store.archive import Entry, restore
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend

@@ -13,19 +13,20 @@ from multiprocessing.process import BaseProcess
 
 from ghapp.errors import LockstepError
 from ghapp.github.api import tls_context
+from ghapp.kinds.registry import load_kinds
 from ghapp.logs import configure_logging
+from ghapp.ops.supervisor import StopSignals
 from ghapp.service.tasks import Lane
-from ghapp.serving.supervisor import StopSignals
 from ghapp.settings import Settings
-from workers.janitor import keep_disk_clear
-from workers.process import connect, fork, quieten_rq, work
-from workers.scheduler import Scheduler
+from workers.runtime.janitor import keep_disk_clear
+from workers.runtime.process import connect, fork, quieten_rq, work
+from workers.runtime.scheduler import Scheduler
 
 log = logging.getLogger("workers")
 
 _LANES = ((Lane.QUICK,), (Lane.SLOW, Lane.QUICK), (Lane.LEARNING, Lane.QUICK))
 # What a job would otherwise import afresh after each fork.
-_PRELOADED = ("workers.runner", "ghapp.review.config_parser", "httpcore", "h11", "encodings.idna")
+_PRELOADED = ("workers.runner", "ghapp.config.parser", "httpcore", "h11", "encodings.idna")
 _RESTART_SECONDS = 1
 
 
@@ -35,6 +36,7 @@ def main() -> None:
     quieten_rq()
     for module in _PRELOADED:
         importlib.import_module(module)
+    load_kinds()
     tls_context()
     gc.freeze()  # or each job's first collection would copy all of this
 

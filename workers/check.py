@@ -16,8 +16,8 @@ from ghapp.logs import redact
 from ghapp.memory.model import digest
 from ghapp.render.summary import Output, failure_summary, notice_summary
 from ghapp.service.tasks import Lane
-from workers import retries
 from workers.job import Job, LeaseLost
+from workers.runtime import retries
 
 _STATE_SECONDS = 14 * 86400  # after which GitHub itself marks an open run as stale
 _WAITING = notice_summary(

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ghapp.config.model import CONFIG_PATH, Config, ConfigError, Mode
 from ghapp.engine.config import read_config
 from ghapp.render.links import Links
 from ghapp.render.summary import config_summary, notice_summary
-from ghapp.review.config import CONFIG_PATH, Config, ConfigError, Mode
 from workers.check import Check
 from workers.job import Job
 

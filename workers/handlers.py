@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from workers import deliveries, history, installations, pulls, requested_checks
-from workers.conversation import answering, closing
+from workers import deliveries, history, installations, requested_checks
+from workers.pulls import answering, closing, review
 
 HANDLERS: dict[str, Callable[..., None]] = {
-    "review_pull": pulls.review_pull,
+    "review_pull": review.review_pull,
     "learn_history": history.learn_history,
     "rerun_checks": requested_checks.rerun_checks,
     "check_merge_group": requested_checks.check_merge_group,

@@ -4,6 +4,7 @@ import logging
 import time
 from itertools import combinations
 
+from ghapp.config.model import Config
 from ghapp.engine.drift import out_of_step
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import learn
@@ -11,7 +12,6 @@ from ghapp.git.mirror import MissingBranch
 from ghapp.memory.model import Memory
 from ghapp.render.links import Links
 from ghapp.render.summary import LISTED_MEMORIES, Extras, branch_summary
-from ghapp.review.config import Config
 from ghapp.service import tasks
 from ghapp.service.tasks import Lane
 from workers.check import Check

@@ -17,9 +17,9 @@ from ghapp.service.queue import LEASE_SECONDS, Claim, TaskQueue
 from ghapp.service.tasks import FORMAT_VERSION
 from ghapp.service.timing import scaled
 from ghapp.settings import Settings
-from workers import retries
 from workers.handlers import HANDLERS
 from workers.job import Job, LeaseLost, Postpone
+from workers.runtime import retries
 
 log = logging.getLogger(__name__)
 

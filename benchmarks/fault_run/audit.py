@@ -1,6 +1,6 @@
 """What must hold once the service is at rest. Each function yields a sentence for each violation."""
 
-from ghapp.render.markers import State, read_markers
+from ghapp.render.stamps import State, read_stamps
 
 from .traffic import TOPICS, missed_paths
 
@@ -37,7 +37,7 @@ def each_finding_is_said_once(story):
             continue
         elif topic in story.broken and not said:
             yield f"{pull}: no comment on the {topic}"
-        elif inline and (read_markers(inline[0].body)[0].state is State.OPEN) != (topic in story.broken):
+        elif inline and (read_stamps(inline[0].body)[0].state is State.OPEN) != (topic in story.broken):
             yield f"{pull}: the comment on the {topic} is out of date"
 
 

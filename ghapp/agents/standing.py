@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ghapp.engine.recall import problem_with
-from ghapp.memory.document import Tree
 from ghapp.memory.model import Memory
 from ghapp.memory.verification import Verified, verify
+from ghapp.text.document import Tree
 
 
 def first_that_verify(memories: Iterable[Memory], tree: Tree, limit: int) -> list[Verified]:

@@ -3,11 +3,11 @@
 import argparse
 import json
 
+from ghapp.backtest.changes import backtest
+from ghapp.backtest.report import backtest_json, backtest_report
 from ghapp.cli.common import add_repo_argument, count, output_style, progress_bar
-from ghapp.engine.backtest import backtest
 from ghapp.git.checkout import default_branch_tip, require_history
 from ghapp.git.repository import Repository
-from ghapp.render.backtest import backtest_json, backtest_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,23 +2,25 @@
 
 import json
 import sys
+from collections.abc import Callable
 
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
-from ghapp.render.json import report_json
+from ghapp.render.json import Json
+from ghapp.review.verdict import Verdict
 
 MAX_REQUEST_BYTES = 64 * 1024
 _EXAMPLE = '{"base": "main", "head": "topic"}'
 
 
-def answer_requests(workspace: Workspace) -> None:
+def answer_requests(workspace: Workspace, report: Callable[[Verdict], Json]) -> None:
     number = 0
     while line := _read_line():
         number += 1
         if not line.strip():
             continue
         try:
-            answer = report_json(workspace.check(*_revisions(line)))
+            answer = report(workspace.check(*_revisions(line)))
         except LockstepError as error:
             answer = {"error": str(error), "line": number}
         print(json.dumps(answer), flush=True)

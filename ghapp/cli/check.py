@@ -10,9 +10,10 @@ from ghapp.engine.fix import Fixes, apply_fixes
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
 from ghapp.render.actions import workflow_commands
-from ghapp.render.json import finding_json, report_json
+from ghapp.render.json import explained_json, finding_json, report_json
 from ghapp.render.style import BOLD, GREEN, YELLOW
 from ghapp.render.terminal import Terminal
+from ghapp.render.weighing import weighing_lines
 from ghapp.review.verdict import Verdict
 
 FINDINGS = 1
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REV", help="what it will be merged into (default: the default branch)")
     parser.add_argument("--head", metavar="REV", help="the change (default: the working tree, untracked files too)")
     parser.add_argument("--fix", action="store_true", help="write the exact fixes, then report what is left")
+    parser.add_argument("--explain", action="store_true", help="also show rejected candidates, and why")
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--format", choices=("text", "json", "github"), help="github writes Actions annotations")
     formats.add_argument("--json", action="store_const", dest="format", const="json", help="short for --format json")
@@ -38,17 +40,18 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.base or arguments.head or arguments.fix or arguments.format not in (None, "json")
     ):
         raise LockstepError(
-            "--batch reads its revisions from standard input and writes JSON. It takes only --repo and --server."
+            "--batch reads its revisions from standard input and writes JSON. "
+            "It takes only --repo, --server and --explain."
         )
     with open_workspace(arguments) as workspace:
         if arguments.batch:
-            answer_requests(workspace)
+            answer_requests(workspace, explained_json if arguments.explain else report_json)
             return 0
         if arguments.fix:
             verdict, fixes = _fix(workspace, arguments.base, arguments.head)
         else:
             verdict, fixes = _review(workspace, arguments.base, arguments.head), None
-        for line in _output(arguments.format, workspace, verdict, fixes):
+        for line in _output(arguments, workspace, verdict, fixes):
             print(line)
     return FINDINGS if verdict.comments else 0
 
@@ -69,10 +72,13 @@ def _fix(workspace: Workspace, base: str | None, head: str | None) -> tuple[Verd
     return _review(workspace, base, None) if fixes.applied else verdict, fixes
 
 
-def _output(name: str | None, workspace: Workspace, verdict: Verdict, fixes: Fixes | None) -> Iterator[str]:
+def _output(
+    arguments: argparse.Namespace, workspace: Workspace, verdict: Verdict, fixes: Fixes | None
+) -> Iterator[str]:
+    name = arguments.format
     if name == "json":
         fixed = {"fixed": [finding_json(finding) for finding in fixes.applied]} if fixes else {}
-        yield json.dumps(report_json(verdict) | fixed)
+        yield json.dumps((explained_json if arguments.explain else report_json)(verdict) | fixed)
     elif name == "github":
         yield from workflow_commands(verdict)
     else:
@@ -84,4 +90,6 @@ def _output(name: str | None, workspace: Workspace, verdict: Verdict, fixes: Fix
                 place = f"{locate(finding.missed.path)}:{finding.missed.line}"
                 yield style("not fixed ", BOLD, YELLOW) + style(f"{place}: {reason}")
             yield from [""] if any(fixes) else []
+        if arguments.explain:
+            yield from weighing_lines(verdict, style)
         yield from Terminal(workspace.reviewed, style, locate).report(verdict)

@@ -7,10 +7,10 @@ import argparse
 from itertools import chain
 
 from ghapp.cli.common import output_style
-from ghapp.doctor.github import check_github
-from ghapp.doctor.machine import check_machine
-from ghapp.doctor.storage import check_storage
 from ghapp.logs import redact
+from ghapp.ops.doctor.github import check_github
+from ghapp.ops.doctor.machine import check_machine
+from ghapp.ops.doctor.storage import check_storage
 from ghapp.render.style import BOLD, DIM, GREEN, RED, YELLOW
 from ghapp.settings import Settings
 

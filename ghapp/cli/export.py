@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from ghapp import clock
-from ghapp.agents.exchange.lines import write_lines
-from ghapp.agents.exchange.markdown import MAX_MEMORIES, agents_section
 from ghapp.agents.standing import first_that_verify
 from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, tell
 from ghapp.engine.workspace import Workspace
+from ghapp.exchange.lines import write_lines
+from ghapp.exchange.markdown import MAX_MEMORIES, agents_section
 from ghapp.git.repository import Repository
 from ghapp.memory.ranking import rank
 from ghapp.store.archive import Entry, dump
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _from_server(url: str, path: Path) -> list[Entry]:
     """Fails if it is down: a backup of the server must not quietly turn into one of this clone."""
-    from ghapp.agents.shared.replica import replica_for
+    from ghapp.remote.replica import replica_for
 
     with Repository(path) as repository:
         replica = replica_for(url, repository)
@@ -52,5 +52,5 @@ def _markdown(workspace: Workspace) -> str:
     best = rank(memories, "", (), workspace.store.feedback(memories), clock.now())
     listed = first_that_verify(best, workspace.checkout(), MAX_MEMORIES)
     # Sorted, so that the file changes little from one export to the next.
-    listed.sort(key=lambda verified: (verified.sightings[0].path, verified.memory.id))
+    listed.sort(key=lambda verified: (verified.spots[0].path, verified.memory.id))
     return agents_section(listed, len(memories)) + "\n"

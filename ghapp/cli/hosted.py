@@ -4,17 +4,17 @@ import re
 
 from redis import Redis, RedisError
 
-from ghapp.agents.exchange.importing import Imported, import_entries
-from ghapp.agents.exchange.lines import read_lines
 from ghapp.errors import LockstepError
+from ghapp.exchange.importing import Imported, import_entries
+from ghapp.exchange.lines import read_lines
 from ghapp.github.api import Api
 from ghapp.github.app import App
 from ghapp.github.models import Repo
 from ghapp.memory.model import Memory
+from ghapp.ops.preflight import check_settings
 from ghapp.service import tasks
 from ghapp.service.queue import TaskQueue
 from ghapp.service.repositories import Repositories
-from ghapp.serving.preflight import check_settings
 from ghapp.settings import ACCOUNT_NAME, Settings
 
 _CONNECT_SECONDS = 5

@@ -4,12 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from ghapp.agents.exchange.importing import Imported, import_entries
-from ghapp.agents.exchange.lines import read_lines
 from ghapp.cli.common import add_workspace_arguments, tell
 from ghapp.engine.remember import draft
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
+from ghapp.exchange.importing import Imported, import_entries
+from ghapp.exchange.lines import read_lines
 from ghapp.git.checkout import default_branch_tip
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Origin
@@ -66,8 +66,8 @@ def _read(name: str) -> bytes:
 
 
 def _send(server: str, repository: Repository, entries: list[Entry]) -> Imported:
-    from ghapp.agents.shared.client import ServerDown
-    from ghapp.agents.shared.replica import replica_for
+    from ghapp.remote.client import ServerDown
+    from ghapp.remote.replica import replica_for
 
     replica = replica_for(server, repository)
     try:

@@ -4,8 +4,8 @@ import argparse
 
 from ghapp.agents.notebook.conversations import checked_id, new_id
 from ghapp.agents.notebook.opening import configured_lines
-from ghapp.agents.shared.address import checked_server_url
 from ghapp.cli.common import add_workspace_arguments
+from ghapp.remote.address import checked_server_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

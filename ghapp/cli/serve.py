@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_posix()
-    from ghapp.serving.serve import serve
+    from ghapp.ops.serve import serve
 
     settings = Settings.from_environment()
     configure_logging(settings.log_level)

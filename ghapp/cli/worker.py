@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_posix()
-    from ghapp.serving.processes import module_command
-    from ghapp.serving.serve import prepare_machine
+    from ghapp.ops.processes import module_command
+    from ghapp.ops.serve import prepare_machine
 
     settings = Settings.from_environment()
     if settings.private_redis and not private_redis_socket(settings.data_dir).exists():

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from functools import cache
 
 from ghapp.git.repository import Repository
-from ghapp.memory.document import Tree
 from ghapp.memory.model import Memory
 from ghapp.memory.verification import Status, verify
 from ghapp.store.memories import MemoryStore
+from ghapp.text.document import Tree
 
 
 def applicable(repository: Repository, store: MemoryStore, paths: Collection[str], base_tip: str) -> list[Memory]:
@@ -36,4 +36,4 @@ def applicable(repository: Repository, store: MemoryStore, paths: Collection[str
 
 
 def _places_found(memory: Memory | None, tree: Tree) -> int:
-    return sum(seen.status is not Status.GONE for seen in verify(memory, tree).sightings) if memory else 0
+    return sum(seen.status is not Status.GONE for seen in verify(memory, tree).spots) if memory else 0

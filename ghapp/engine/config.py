@@ -1,9 +1,9 @@
 """Finds a repository's configuration in one of its trees."""
 
+from ghapp.config.model import CONFIG_PATH, MAX_CONFIG_BYTES, Config, ConfigError
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
-from ghapp.git.text import decode_lines
-from ghapp.review.config import CONFIG_PATH, MAX_CONFIG_BYTES, Config, ConfigError
+from ghapp.text.encoding import decode_lines
 
 _FOLDER = ".github"
 _NAMES = ("lockstep.yml", "lockstep.yaml")
@@ -31,7 +31,7 @@ def read_config(tree: GitTree) -> Config:
     if (lines := decode_lines(raw)) is None:
         raise ConfigError("this is not a text file. Save it as UTF-8.", path=path)
 
-    from ghapp.review.config_parser import parse_config  # YAML is slow to import, and most repositories need none
+    from ghapp.config.parser import parse_config  # YAML is slow to import, and most repositories need none
 
     try:
         return parse_config("\n".join(lines))
@@ -42,7 +42,7 @@ def read_config(tree: GitTree) -> Config:
 def config_for_change(
     repository: Repository, base: str, head: str, head_tree: GitTree
 ) -> tuple[Config, tuple[str, ...]]:
-    """The base's configuration, and notices for the author of a change that edits it.
+    """The base's configuration, and remarks for the author of a change that edits it.
 
     The edit is checked now, before it is merged and stops every review. One that mends a broken file applies at once.
     """

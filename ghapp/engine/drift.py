@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
-from ghapp.memory import pairing
-from ghapp.memory.document import Tree
-from ghapp.memory.kinship import kinship, subject_of
+from ghapp.config.model import Sensitivity
+from ghapp.kinds.value import timelines
+from ghapp.memory.data_values import holds_distinctive_data, pins_a_dependency
 from ghapp.memory.model import Citation, Feedback, Memory
-from ghapp.memory.roles import is_generated
-from ghapp.memory.sharing import holds_distinctive_data, pins_a_dependency
+from ghapp.memory.topics import relation_of, topic_of
 from ghapp.memory.verification import Verified, verify
-from ghapp.review.config import Sensitivity
-from ghapp.review.scoring import COMMENT_CONFIDENCE, with_feedback
+from ghapp.review.scorer import COMMENT_CONFIDENCE, with_feedback
 from ghapp.store.memories import MemoryStore
+from ghapp.text.document import Tree
+from ghapp.text.files import is_generated
 
 _MAX_MISSED_MOVES = 2  # a place that has sat out more than these is no longer meant to follow
 _MAX_LEADERS = 12
@@ -34,7 +34,7 @@ def excusing_old_differences(store: MemoryStore, tree: Tree, memories: list[Veri
     """Memories verified on any branch, no longer out of step for a difference that the tip has and does not list."""
     excused = {memory.id for memory in store.drifted()} - {seen.memory.id for seen in out_of_step(store, tree)}
     return [
-        replace(verified, may_differ=all(seen.value in ("", seen.citation.value) for seen in verified.sightings))
+        replace(verified, may_differ=all(seen.value in ("", seen.citation.value) for seen in verified.spots))
         if verified.memory.id in excused
         else verified
         for verified in memories
@@ -66,9 +66,9 @@ def _before_parting(leader: Citation, follower: Citation) -> float:
     for index in range(max(0, len(leader.steps) - _MAX_MISSED_MOVES), len(leader.steps)):
         step, earlier = leader.steps[index], leader.steps[:index]
         if step.old == follower.value != leader.value and step.change > follower.steps[-1].change:
-            events = [event for _, event in pairing.events(earlier, follower.steps)]
-            if len(events) - events.count(pairing.Event.BROKEN) < (_DOUBTFUL_MOVES if is_doubtful else 1):
+            events = [event for _, event in timelines.events(earlier, follower.steps)]
+            if len(events) - events.count(timelines.Event.BROKEN) < (_DOUBTFUL_MOVES if is_doubtful else 1):
                 return 0.0
-            kin = kinship(subject_of(leader), subject_of(follower))
-            return pairing.confidence(kin, follower.value, earlier, follower.steps)
+            relation = relation_of(topic_of(leader), topic_of(follower))
+            return timelines.confidence(relation, follower.value, earlier, follower.steps)
     return 0.0

@@ -1,22 +1,19 @@
 """Writes findings' exact fixes into a working tree. Every byte outside the missed lines stays as it was."""
 
-import codecs
 import contextlib
 import os
-import re
 import stat
 import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ghapp.git.text import decode_lines, encode_path, utf16_codec
-from ghapp.memory.document import Tree
-from ghapp.review.verdict import Edit, Finding
-
-_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
-_ENDING = re.compile(rb"\r?\n\Z")
+from ghapp.review.fixes import plan_fixes
+from ghapp.review.verdict import Finding
+from ghapp.text.diff import Edit
+from ghapp.text.document import Tree
+from ghapp.text.editing import edited
+from ghapp.text.encoding import decode_lines, encode_path
 
 
 class Fixes(NamedTuple):
@@ -29,18 +26,9 @@ class _UnsafeError(Exception):
 
 
 def apply_fixes(root: Path, reviewed: Tree, findings: Sequence[Finding]) -> Fixes:
-    """Of findings that would rewrite the same line, the first wins."""
-    fixes = Fixes([], [])
-    by_path: dict[str, dict[Edit, list[Finding]]] = defaultdict(dict)
-    for finding in findings:
-        if not (edit := finding.edit) or finding.generated:
-            continue
-        edits = by_path[finding.missed.path]
-        if edit not in edits and any(_overlap(edit, other) for other in edits):
-            fixes.skipped.append((finding, "another fix rewrites the same lines"))
-        else:
-            edits.setdefault(edit, []).append(finding)
-    for path, edits in by_path.items():
+    plan = plan_fixes(findings)
+    fixes = Fixes([], plan.skipped)
+    for path, edits in plan.edits.items():
         in_file = [finding for same in edits.values() for finding in same]
         document = reviewed.document(path)
         try:
@@ -52,11 +40,6 @@ def apply_fixes(root: Path, reviewed: Tree, findings: Sequence[Finding]) -> Fixe
         else:
             fixes.applied.extend(in_file)
     return fixes
-
-
-def _overlap(one: Edit, other: Edit) -> bool:
-    first, second = sorted((one, other), key=lambda edit: edit.line)
-    return second.line < first.line + max(1, len(first.removed))
 
 
 def _fix_file(path: Path, reviewed: list[str], edits: list[Edit]) -> None:
@@ -77,45 +60,6 @@ def _fix_file(path: Path, reviewed: list[str], edits: list[Edit]) -> None:
 def _fits(edit: Edit, lines: list[str]) -> bool:
     start = edit.line - 1
     return 0 <= start <= len(lines) and tuple(lines[start : start + len(edit.removed)]) == edit.removed
-
-
-def edited(raw: bytes, edits: Sequence[Edit]) -> bytes:
-    """A file's bytes after edits that do not overlap, with its encoding, byte order mark and line ends."""
-    if codec := utf16_codec(raw):
-        return _edit_bytes(raw.decode(codec).encode(), edits).decode().encode(codec)
-    return _edit_bytes(raw, edits)
-
-
-def _edit_bytes(raw: bytes, edits: Sequence[Edit]) -> bytes:
-    mark = codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b""
-    lines = _LINE.findall(raw[len(mark) :])
-    file_encoding = _encoding(raw)
-    is_unterminated = bool(lines) and not lines[-1].endswith(b"\n")
-    if is_unterminated:
-        lines[-1] += _ending(lines[-2:-1])
-    for edit in sorted(edits, key=lambda edit: edit.line, reverse=True):
-        start = edit.line - 1
-        old = lines[start : start + len(edit.removed)]
-        models = old or lines[max(0, start - 1) :][:1]
-        encoding = file_encoding if b"".join(old).isascii() else _encoding(b"".join(old))
-        unchanged = dict(zip(edit.removed, old, strict=True))
-        new = [text.encode(encoding) + _ending(models[: index + 1]) for index, text in enumerate(edit.added)]
-        lines[start : start + len(old)] = map(unchanged.get, edit.added, new)
-    if is_unterminated and lines:
-        lines[-1] = _ENDING.sub(b"", lines[-1])
-    return mark + b"".join(lines)
-
-
-def _ending(lines: Sequence[bytes]) -> bytes:
-    return b"\r\n" if lines and lines[-1].endswith(b"\r\n") else b"\n"
-
-
-def _encoding(raw: bytes) -> str:
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        return "latin-1"
-    return "utf-8"
 
 
 def _replace(path: Path, content: bytes, details: os.stat_result) -> None:

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from ghapp import clock
 from ghapp.git.repository import Repository
-from ghapp.memory.following import Advance
-from ghapp.memory.healing import Healed, healed, moved_apart
 from ghapp.memory.lifecycle import Event, revision_of
 from ghapp.memory.model import Memory, Origin
 from ghapp.memory.verification import stands_in
+from ghapp.stated.corrections import Healed, healed, moved_apart
+from ghapp.stated.following import Advance
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import Transition, transition_rows, trim_revisions

@@ -1,18 +1,18 @@
 """Catches the evidence up with a branch, and publishes the memories that follow from it."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ghapp.git.history import Commit, first_parents, read_changes
 from ghapp.git.repository import Repository
-from ghapp.learning.declared import marker_memories
+from ghapp.kinds.registry import learners
 from ghapp.learning.evidence import LEARNER_VERSION, Evidence
-from ghapp.learning.learner import memories_at, observe
-from ghapp.memory import markers
+from ghapp.learning.observation import Observation, ReadBlob
+from ghapp.learning.revisit import Revisit
 from ghapp.memory.changes import Change
-from ghapp.memory.model import ChangeRef, Kind, Memory
+from ghapp.memory.model import ChangeRef, Memory
 from ghapp.store.evidence import DamagedEvidenceError, EvidenceFile, open_evidence
 from ghapp.store.memories import Checkpoint, MemoryStore
 
@@ -62,8 +62,8 @@ def learn_one_change(repository: Repository, base: str, head: str, ref: ChangeRe
     """What a single change would teach, knowing nothing else."""
     evidence = Evidence()
     change = Change(ref, repository.diff(base, head), ref.title)
-    observe(evidence, change, 1, repository.objects.document)
-    return memories_at(evidence, repository.tree(head), [file.path for file in change.files], [])
+    _observe(evidence, change, 1, repository.objects.document)
+    return _memories(Revisit(evidence, repository.tree(head), [file.path for file in change.files], []))
 
 
 @contextmanager
@@ -116,7 +116,7 @@ def _catch_up(
 
     for done, change in enumerate(read_changes(repository, commits), 1):
         reached = Checkpoint(start, change.ref.commit, reached.changes + 1, LEARNER_VERSION)
-        observe(saved.evidence, change, reached.changes, repository.objects.document)
+        _observe(saved.evidence, change, reached.changes, repository.objects.document)
         if done % _CHANGES_PER_SAVE == 0 or done == len(commits):
             saved.save(reached)
         if progress:
@@ -138,19 +138,26 @@ def _publish(
     repository: Repository, store: MemoryStore, saved: EvidenceFile, published: Checkpoint | None, reached: Checkpoint
 ) -> bool:
     """Where the store holds an earlier point of the same history, only memories of files edited since are redone."""
+    earlier = published if published and _is_earlier_point(published, reached, saved.evidence) else None
+    paths = saved.paths_edited_after(earlier.changes if earlier else -1)
+    before = store.learned(paths if earlier else None)
+
+    def may_contain(text: str) -> Collection[str]:
+        return paths if earlier and len(paths) <= _MAX_FILES_READ else repository.paths_containing(text, reached.commit)
+
     tree = repository.tree(reached.commit)
-    if published and _is_earlier_point(published, reached, saved.evidence):
-        paths = saved.paths_edited_after(published.changes)
-        before = store.learned(paths)
-        after = memories_at(saved.evidence, tree, paths, before)
-        marked = paths if len(paths) <= _MAX_FILES_READ else repository.paths_containing(markers.SIGN, reached.commit)
-        cited = [citation.path for memory in before if memory.kind is Kind.DECLARED for citation in memory.citations]
-        after += [m for m in marker_memories({*marked, *cited}, tree) if any(c.path in paths for c in m.citations)]
-    else:
-        before = store.learned()
-        after = memories_at(saved.evidence, tree, saved.paths_edited_after(-1), [])
-        after += marker_memories(repository.paths_containing(markers.SIGN, reached.commit), tree)
-    return store.publish(published, reached, before, after)
+    revisit = Revisit(saved.evidence, tree, paths, before if earlier else [], may_contain, is_whole_tree=not earlier)
+    return store.publish(published, reached, before, _memories(revisit))
+
+
+def _observe(evidence: Evidence, change: Change, position: int, read: ReadBlob) -> None:
+    observed = Observation(evidence, change, position, read)
+    for learner in learners():
+        learner.observe(observed)
+
+
+def _memories(revisit: Revisit) -> list[Memory]:
+    return [memory for learner in learners() for memory in learner.memories(revisit)]
 
 
 def _is_earlier_point(published: Checkpoint, reached: Checkpoint, evidence: Evidence) -> bool:

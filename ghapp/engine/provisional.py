@@ -7,18 +7,18 @@ from msgspec.structs import replace
 from ghapp import clock
 from ghapp.engine.learn import learn_one_change
 from ghapp.git.repository import Repository
-from ghapp.memory.healing import moved_apart
+from ghapp.memory.data_values import HINTING, holds_distinctive_data
 from ghapp.memory.identity import all_names, count_named, covers, place_of, places_of, same_places
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, Event, revision_of
 from ghapp.memory.model import ChangeRef, Kind, Memory, Origin, Source, digest
-from ghapp.memory.secrets import credential_in
-from ghapp.memory.sharing import HINTING, holds_distinctive_data
+from ghapp.stated.corrections import moved_apart
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import Transition, transition_rows
 from ghapp.store.stated import pull_tag, removal_rows, stated_rows, sweep, unexpired
 from ghapp.store.tables import STATED, cited_paths, transact
 from ghapp.store.tombstones import tombstones_on
+from ghapp.text.secrets import credential_in
 
 MAX_PER_PULL = 20
 _MAX_PULLS_PER_MEMORY = 10
@@ -31,32 +31,36 @@ def learn_from_pull(
     """Replace what a writer's pull request taught before by what it teaches now. Returns what is news."""
     merge_base = repository.merge_base(base_tip, head)
     ref = ChangeRef(head, clock.now(), number, title[:_MAX_TITLE_LENGTH])
-    lessons = learn_one_change(repository, merge_base, head, ref) if merge_base else []
+    taught_memories = learn_one_change(repository, merge_base, head, ref) if merge_base else []
     if merge_base and merge_base != base_tip:
         trees = repository.tree(merge_base), repository.tree(base_tip)
-        lessons = [lesson for lesson in lessons if not moved_apart(lesson, *trees)]
-    return _propose(store, lessons, ref)
+        taught_memories = [taught_memory for taught_memory in taught_memories if not moved_apart(taught_memory, *trees)]
+    return _propose(store, taught_memories, ref)
 
 
-def _propose(store: MemoryStore, lessons: list[Memory], ref: ChangeRef) -> list[Memory]:
+def _propose(store: MemoryStore, taught_memories: list[Memory], ref: ChangeRef) -> list[Memory]:
     sweep(store.backend)
-    lessons = [
-        _tempered(lesson) for lesson in lessons if not any(credential_in(cited.text) for cited in lesson.citations)
+    taught_memories = [
+        _tempered(taught_memory)
+        for taught_memory in taught_memories
+        if not any(credential_in(cited.text) for cited in taught_memory.citations)
     ]
-    lessons.sort(key=lambda lesson: (-lesson.confidence, lesson.id))
+    taught_memories.sort(key=lambda taught_memory: (-taught_memory.confidence, taught_memory.id))
 
     def plan() -> tuple[list[Row], list[Memory]]:
         earlier = _taught_by(store, ref.pull)
         # A second look at the same commit is not a push.
         pushes = (seen for memory in earlier for seen in memory.evidence)
         push = next((seen for seen in pushes if (seen.pull, seen.commit) == (ref.pull, ref.commit)), ref)
-        live = store.citing(cited_paths(lessons))
-        judged = _judged_by_history(store, live, cited_paths(lessons))
-        buried = tombstones_on(store.backend, lessons)
+        live = store.citing(cited_paths(taught_memories))
+        judged = _judged_by_history(store, live, cited_paths(taught_memories))
+        buried = tombstones_on(store.backend, taught_memories)
         taught: dict[str, Memory] = {}
-        for lesson in lessons:
-            is_news = lesson.id not in buried and not count_named(places_of(lesson), judged[lesson.kind])
-            if is_news and len(taught) < MAX_PER_PULL and (memory := _provisional(lesson, live, push)):
+        for taught_memory in taught_memories:
+            is_news = taught_memory.id not in buried and not count_named(
+                places_of(taught_memory), judged[taught_memory.kind]
+            )
+            if is_news and len(taught) < MAX_PER_PULL and (memory := _provisional(taught_memory, live, push)):
                 taught.setdefault(memory.id, memory)
         rows = [row for memory in taught.values() if memory not in earlier for row in stated_rows(memory)]
         for memory in earlier:
@@ -87,12 +91,14 @@ def confirm_pull(store: MemoryStore, number: int) -> None:
     transact(store.backend, plan)
 
 
-def _tempered(lesson: Memory) -> Memory:
+def _tempered(taught_memory: Memory) -> Memory:
     """Nobody has accepted the change yet, so like an agent's memory it needs a distinctive value to comment."""
-    if lesson.kind is not Kind.VALUE or 2 * sum(map(holds_distinctive_data, lesson.citations)) > len(lesson.citations):
-        return lesson
-    citations = tuple(replace(citation, steps=()) for citation in lesson.citations)
-    return replace(lesson, citations=citations, confidence=min(lesson.confidence, HINTING))
+    if taught_memory.kind is not Kind.VALUE or 2 * sum(map(holds_distinctive_data, taught_memory.citations)) > len(
+        taught_memory.citations
+    ):
+        return taught_memory
+    citations = tuple(replace(citation, steps=()) for citation in taught_memory.citations)
+    return replace(taught_memory, citations=citations, confidence=min(taught_memory.confidence, HINTING))
 
 
 def _taught_by(store: MemoryStore, number: int) -> list[Memory]:
@@ -108,21 +114,27 @@ def _judged_by_history(store: MemoryStore, live: list[Memory], paths: set[str]) 
     return names
 
 
-def _provisional(lesson: Memory, live: list[Memory], push: ChangeRef) -> Memory | None:
+def _provisional(taught_memory: Memory, live: list[Memory], push: ChangeRef) -> Memory | None:
     """None if a memory that is more than provisional has these places already."""
-    paths = cited_paths([lesson])
+    paths = cited_paths([taught_memory])
     near = [memory for memory in live if not paths.isdisjoint(cited_paths([memory]))]
-    if any(memory.source.origin is not Origin.PULL_REQUEST and covers(memory, lesson) for memory in near):
+    if any(memory.source.origin is not Origin.PULL_REQUEST and covers(memory, taught_memory) for memory in near):
         return None
-    twin = next((memory for memory in near if _is_twin(memory, lesson)), None)
-    new_id = digest("provisional", str(push.pull), *sorted(place[0] for place in places_of(lesson)))
-    memory = replace(lesson, id=twin.id if twin else new_id, created=twin.created if twin else push.time, former_ids=())
+    twin = next((memory for memory in near if _is_twin(memory, taught_memory)), None)
+    new_id = digest("provisional", str(push.pull), *sorted(place[0] for place in places_of(taught_memory)))
+    memory = replace(
+        taught_memory, id=twin.id if twin else new_id, created=twin.created if twin else push.time, former_ids=()
+    )
     others = [seen for seen in twin.evidence if seen.pull != push.pull] if twin else []
     return _resting_on(memory, [push, *others])
 
 
-def _is_twin(memory: Memory, lesson: Memory) -> bool:
-    return memory.source.origin is Origin.PULL_REQUEST and memory.kind is lesson.kind and same_places(memory, lesson)
+def _is_twin(memory: Memory, taught_memory: Memory) -> bool:
+    return (
+        memory.source.origin is Origin.PULL_REQUEST
+        and memory.kind is taught_memory.kind
+        and same_places(memory, taught_memory)
+    )
 
 
 def _resting_on(memory: Memory, pushes: list[ChangeRef]) -> Memory:

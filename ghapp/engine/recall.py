@@ -5,14 +5,14 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from ghapp import clock
-from ghapp.memory.claims import contradiction
-from ghapp.memory.document import Tree
-from ghapp.memory.model import Citation, Feedback, Kind, Origin
+from ghapp.memory.model import Citation, Feedback, Origin
 from ghapp.memory.ranking import rank
-from ghapp.memory.secrets import credential_in
-from ghapp.memory.verification import Sighting, Status, Verified, verify
+from ghapp.memory.verification import Spot, Status, Verified, verify
 from ghapp.review.verdict import Verdict
+from ghapp.stated.contradictions import contradiction
 from ghapp.store.memories import MemoryStore
+from ghapp.text.document import Tree
+from ghapp.text.secrets import credential_in
 
 DEFAULT_BUDGET = 8000
 _EXCERPT_LINES = 8
@@ -44,7 +44,7 @@ def recall(
     results: list[Recalled] = []
     for memory in rank(candidates, query, paths, feedback, clock.now())[: limit * _CHECKED_PER_RESULT]:
         verified = verify(memory, tree)
-        if memory.pending and all(seen.status is Status.GONE for seen in verified.sightings):
+        if memory.pending and all(seen.status is Status.GONE for seen in verified.spots):
             continue  # it belongs to another branch
         result = Recalled(verified, _excerpts(verified, tree), problem_with(verified, tree), feedback[memory.id])
         if (size := _size(result)) <= budget or not results:
@@ -62,7 +62,7 @@ def record_use(store: MemoryStore, verdict: Verdict) -> None:
     found = [
         verified.memory
         for verified in verdict.touched
-        if verified.memory.id not in drifted and all(seen.status is not Status.GONE for seen in verified.sightings)
+        if verified.memory.id not in drifted and all(seen.status is not Status.GONE for seen in verified.spots)
     ]
     store.refresh(found)
 
@@ -70,21 +70,21 @@ def record_use(store: MemoryStore, verdict: Verdict) -> None:
 def problem_with(verified: Verified, tree: Tree) -> str:
     """How the code contradicts a memory, if it does."""
     memory = verified.memory
-    if gone := [seen.citation.label for seen in verified.sightings if seen.status is Status.GONE]:
+    if gone := [seen.citation.label for seen in verified.spots if seen.status is Status.GONE]:
         return f"What was cited at {', '.join(gone[:3])} is no longer there."
     if verified.out_of_step:
-        holders = {seen.value: seen.label for seen in verified.sightings if seen.value}
+        holders = {seen.value: seen.label for seen in verified.spots if seen.value}
         return f"Out of step: {', '.join(f'{label} says {value}' for value, label in list(holders.items())[:3])}."
-    changed = [seen for seen in verified.sightings if seen.status is Status.CHANGED]
+    changed = [seen for seen in verified.spots if seen.status is Status.CHANGED]
     is_stated = memory.source.origin in (Origin.AGENT, Origin.PERSON)
-    if is_stated and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.sightings])):
+    if is_stated and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.spots])):
         return f"The fact says {clash.stated}, but {clash.citation.label} says {clash.found}."
-    if changed and memory.kind is Kind.NOTE:
+    if changed and memory.is_note:
         return f"{changed[0].label} has changed since this was stored."
     return ""
 
 
-def _as_now(seen: Sighting, tree: Tree) -> Citation:
+def _as_now(seen: Spot, tree: Tree) -> Citation:
     text, *body = seen.lines_in(tree) or [""]
     return Citation(seen.path, seen.line, seen.end_line, text.strip(), tuple(body), value=seen.value)
 
@@ -92,7 +92,7 @@ def _as_now(seen: Sighting, tree: Tree) -> Citation:
 def _excerpts(verified: Verified, tree: Tree) -> tuple[tuple[str, ...], ...]:
     return tuple(
         tuple(map(_shown, seen.lines_in(tree)[:_EXCERPT_LINES])) if index < _PLACES_WITH_EXCERPTS else ()
-        for index, seen in enumerate(verified.sightings)
+        for index, seen in enumerate(verified.spots)
     )
 
 
@@ -104,5 +104,5 @@ def _shown(line: str) -> str:
 def _size(result: Recalled) -> int:
     memory = result.verified.memory
     texts = [memory.id, memory.subject, memory.fact, memory.reason, result.problem]
-    texts += [seen.label for seen in result.verified.sightings]
+    texts += [seen.label for seen in result.verified.spots]
     return sum(map(len, texts)) + sum(len(line) for lines in result.excerpts for line in lines)

@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from ghapp import clock
 from ghapp.errors import LockstepError
-from ghapp.memory.document import Tree
-from ghapp.memory.merging import Merge, Result, merge
 from ghapp.memory.model import Memory, Origin, Source, digest
-from ghapp.memory.statements import Statement, memory_from
 from ghapp.memory.verification import stands_in
+from ghapp.stated.merging import Merge, Result, merge
+from ghapp.stated.statements import Statement, memory_from
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
-from ghapp.store.merged import check_room, merge_rows
 from ghapp.store.revisions import trim_revisions
 from ghapp.store.stated import sweep
+from ghapp.store.statement_rows import check_room, merge_rows
 from ghapp.store.tables import FORGOTTEN, STATED, cited_paths, transact
 from ghapp.store.tombstones import tombstones_on
+from ghapp.text.document import Tree
 
 __all__ = ["Remembered", "Statement", "draft", "remember"]
 

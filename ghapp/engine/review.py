@@ -1,13 +1,14 @@
 """Reviews one change with what a store remembers."""
 
+from ghapp.config.model import Config
 from ghapp.engine.applicable import applicable
 from ghapp.engine.config import read_config
 from ghapp.git.command import GitError
 from ghapp.git.repository import Repository
+from ghapp.kinds.candidates import candidates_in, worth_judging
 from ghapp.review.comparison import Comparison
-from ghapp.review.config import Config
-from ghapp.review.judge import decide, find_all, worth_judging
 from ghapp.review.relevance import touched_and_drifted
+from ghapp.review.selection import select
 from ghapp.review.verdict import Verdict
 from ghapp.store.memories import MemoryStore
 
@@ -41,10 +42,14 @@ def review(
         is_forgotten=store.is_forgotten,
     )
     memories, notices = worth_judging(applicable(repository, store, comparison.cited_paths(), base), comparison, config)
-    candidates = find_all(memories, comparison, config.kinds)
-    findings = decide(candidates, store.feedback({c.memory.id: c.memory for c in candidates}.values()), config)
+    candidates = list(candidates_in(memories, comparison, config))
+    findings, rejected = select(
+        candidates, store.feedback({c.memory.id: c.memory for c in candidates}.values()), config
+    )
     touched, drifted = touched_and_drifted(memories, comparison)
-    return Verdict(base, WORKING_TREE if working_tree else head, merge_base, findings, touched, drifted, notices)
+    return Verdict(
+        base, WORKING_TREE if working_tree else head, merge_base, findings, touched, drifted, notices, rejected=rejected
+    )
 
 
 def _renamed_since_learning(repository: Repository, store: MemoryStore, merge_base: str) -> dict[str, str]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from ghapp.memory.document import Tree
 from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Explanation
 from ghapp.memory.verification import verify
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import revisions_of
+from ghapp.text.document import Tree
 
 __all__ = ["Explanation", "why"]
 
@@ -19,7 +19,7 @@ def why(
     return Explanation(
         memory=memory,
         state=state,
-        sightings=verify(memory, tree, renamed).sightings if tree else (),
+        spots=verify(memory, tree, renamed).spots if tree else (),
         feedback=store.feedback([memory])[memory.id],
         revisions=revisions_of(store.backend, ids_of(memory)),
         tombstone=tombstone,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
+from ghapp.config.model import Config
 from ghapp.engine.config import config_for_change
 from ghapp.engine.review import review
 from ghapp.folders import data_dir
@@ -27,7 +28,6 @@ from ghapp.git.repository import Repository
 from ghapp.learning.evidence import LEARNER_VERSION
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import Origin, Source, digest
-from ghapp.review.config import Config
 from ghapp.review.verdict import Verdict
 from ghapp.store.memories import Checkpoint, MemoryStore
 from ghapp.store.sqlite import SqliteBackend
@@ -104,7 +104,7 @@ class Workspace:
         if working_tree and (incoming := merge_under_way(repository, base_commit, head_commit)):
             head_commit, messages = incoming, "\n".join(repository.messages(base_commit, head_commit))
         self.reviewed = repository.tree(working_tree or head_commit)
-        config, notices = (
+        config, remarks = (
             (config, ()) if config else config_for_change(repository, base_commit, head_commit, self.reviewed)
         )
         store = self._store_before(base_commit, head_commit, tip, progress)
@@ -115,7 +115,7 @@ class Workspace:
             from ghapp.engine.recall import record_use
 
             record_use(store, verdict)
-        return replace(verdict, notices=(*verdict.notices, *notices))
+        return replace(verdict, remarks=(*verdict.remarks, *remarks))
 
     def _store_before(self, base: str, head: str, tip: str, progress: "Progress | None") -> MemoryStore:
         """The store, caught up. A change that is already merged must not be judged by what it taught."""

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from ghapp.git.command import TIMEOUT_SECONDS, timed_out
 from ghapp.git.patch import read_files
 from ghapp.git.repository import DIFF_OPTIONS, PATCH_OPTIONS, Repository
-from ghapp.git.text import decode_text
 from ghapp.memory.changes import Change
 from ghapp.memory.model import ChangeRef
+from ghapp.text.encoding import decode_text
 
 _COMMITS_PER_BATCH = 200
 _BATCHES_AHEAD = min(4, os.cpu_count() or 1)

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ghapp.git.command import TIMEOUT_SECONDS, GitError, failed, timed_out
-from ghapp.git.text import decode_lines, decode_path
-from ghapp.memory.document import Document
+from ghapp.text.document import Document
+from ghapp.text.encoding import decode_lines, decode_path
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 _CACHED_DOCUMENTS = 256

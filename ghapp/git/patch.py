@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 from functools import partial
 
 from ghapp.git.objects import Objects
-from ghapp.git.text import decode_path, decode_text
-from ghapp.memory.changes import FileChange, Hunk
+from ghapp.text.diff import FileChange, Hunk
+from ghapp.text.encoding import decode_path, decode_text
 
 _HUNK_HEADER = re.compile(r"(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)")
 _MAX_COMPARED_LINES = 5000

@@ -10,8 +10,8 @@ from typing import IO, Self
 from ghapp.git.command import GitError, run_git, start_git
 from ghapp.git.objects import MAX_FILE_BYTES, GitTree, Objects
 from ghapp.git.patch import raw_entries, read_files
-from ghapp.git.text import decode_path, decode_text
-from ghapp.memory.changes import FileChange
+from ghapp.text.diff import FileChange
+from ghapp.text.encoding import decode_path, decode_text
 
 DIFF_OPTIONS = ("-r", "-z", "--raw", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 PATCH_OPTIONS = ("-p", "-U0", "-M", "-l400")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ghapp.git.command import run_git
 from ghapp.git.repository import Repository
-from ghapp.git.text import encode_path
+from ghapp.text.encoding import encode_path
 
 _TYPES = {b"40000": b"tree", b"160000": b"commit"}
 

@@ -1,1 +1,1 @@
-"""Turns changes into evidence, and evidence into memories. No I/O."""
+"""What the learners of all kinds share. No I/O."""

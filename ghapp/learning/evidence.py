@@ -69,7 +69,7 @@ class ChangeRecord(Struct, array_like=True, gc=False):
     ref: ChangeRef
     edits: dict[str, Precedent] = {}  # by file id
     paths: list[str] = []  # of those files, in the same order, as they were then
-    echoes: dict[str, dict[str, list[str]]] = {}  # source file, trigger: the files that gained the trigger's name
+    takers: dict[str, dict[str, list[str]]] = {}  # source file, trigger: the files that gained the trigger's name
     siblings: dict[str, list[str]] = {}  # folder: patterns of the files added along with a new one
     bumped: list[str] = []  # the files in which only numbers were replaced
     switched: dict[str, dict[str, tuple[Precedent, Precedent]]] = {}  # file, trigger: the entry and its arm there

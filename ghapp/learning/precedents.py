@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from ghapp.learning.evidence import FileEvidence
+from ghapp.masking import shape
 from ghapp.memory.anchors import cite
-from ghapp.memory.changes import Hunk
-from ghapp.memory.document import Document, Tree
 from ghapp.memory.model import Citation, Precedent
-from ghapp.memory.values import shape
+from ghapp.text.diff import Hunk
+from ghapp.text.document import Document, Tree
 
 _LINES = 4
 _WIDTH = 160

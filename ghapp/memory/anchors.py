@@ -1,9 +1,10 @@
 """Citations are anchored by content: making one, and finding its line again in another version of the file."""
 
-from ghapp.memory.document import Document, indentation
+from ghapp.masking import is_masked_whole, shape
 from ghapp.memory.lookalikes import landmarks_of, ordinal_of, outlines, votes
 from ghapp.memory.model import Citation, digest
-from ghapp.memory.values import MAX_LINE_LENGTH, follow_value, is_number, shape
+from ghapp.text.document import Document, indentation
+from ghapp.text.values import MAX_LINE_LENGTH, follow_value
 
 CONTEXT_LINES = 3
 SCOPE_DEPTH = 2
@@ -43,7 +44,7 @@ def place_keys(citation: Citation) -> list[str]:
         text[: citation.column] + "0" + text[citation.column + len(citation.value) :] if citation.value else text
     )
     # With a string masked, little may be left to tell a line from the next one in its list.
-    is_ambiguous = citation.has_lookalikes or (citation.value and not is_number(citation.value))
+    is_ambiguous = citation.has_lookalikes or (citation.value and not is_masked_whole(citation.value))
     context = (*citation.before[:1], *citation.scope) if is_ambiguous else ()
     keys = [digest(path, masked, *context) for path in (citation.path, *citation.former_paths)]
     return [*keys, citation.origin] if citation.origin else keys

@@ -68,7 +68,7 @@ def outranks_history(stated: Memory, learned: Memory) -> bool:
 
 def duplicates(learned: Collection[Memory], stated: Iterable[Memory]) -> list[tuple[Memory, Memory]]:
     """Pairs of a redundant memory and the one that stands for it."""
-    links = [memory for memory in stated if memory.kind is not Kind.NOTE]
+    links = [memory for memory in stated if not memory.is_note]
     paths = {citation.path for memory in links for citation in memory.citations}
     by_name: dict[str, dict[str, Memory]] = {}
     for memory in learned if links else ():

@@ -5,10 +5,10 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ghapp.masking import shape
 from ghapp.memory.identity import Place, all_names, place_of, places_of
 from ghapp.memory.model import Citation, Feedback, Memory
-from ghapp.memory.values import shape
-from ghapp.memory.verification import Sighting
+from ghapp.memory.verification import Spot
 
 LIFETIME_DAYS = 28
 LIFETIME_SECONDS = LIFETIME_DAYS * 24 * 60 * 60
@@ -68,7 +68,7 @@ class Tombstone(Struct, frozen=True, omit_defaults=True, gc=False):
 class Explanation(Struct, frozen=True):
     memory: Memory
     state: State
-    sightings: tuple[Sighting, ...] = ()
+    spots: tuple[Spot, ...] = ()
     feedback: Feedback = Feedback()
     revisions: tuple[Revision, ...] = ()  # newest first
     tombstone: Tombstone | None = None

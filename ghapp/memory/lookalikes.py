@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
-from ghapp.memory.document import Document, indentation
 from ghapp.memory.model import Citation, Landmark
+from ghapp.text.document import Document, indentation
 
 _LANDMARKS_EACH_WAY = 3
 _LANDMARK_REACH = 150

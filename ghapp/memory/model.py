@@ -15,8 +15,10 @@ def digest(*parts: str) -> str:
 
 
 class Kind(StrEnum):
+    """The registry of kinds: each member has the folder of its name in ghapp/kinds. The values are stored."""
+
     VALUE = "value"
-    MIRROR = "mirror"
+    COPY = "mirror"
     COMPANION = "companion"
     DECLARED = "declared"
     NOTE = "note"
@@ -131,7 +133,7 @@ class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
     """A kind of edit that calls for a companion, with what followed it lately."""
 
     key: str
-    outcomes: str  # a letter for each recent occurrence, oldest first: see ghapp.memory.triggers
+    outcomes: str  # a letter for each recent occurrence, oldest first: see ghapp.kinds.companion.triggers
     confidence: float
     sibling: str = ""  # the path of a file that goes with a new one, with {} for the new one's name
     bumps: bool = False  # it was mostly followed in changes that only replaced numbers
@@ -164,6 +166,16 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     precedents: tuple[Precedent, ...] = ()  # one for each citation, where there are any
     pending: bool = False  # stated on a branch whose lines the default branch does not have yet
     checked: str = ""  # the default branch's commit when a stated memory was last anchored
+
+    @property
+    def is_marker(self) -> bool:
+        """Whether a LINT.IfChange marker in the code declares it."""
+        return self.kind is Kind.DECLARED and self.source.origin is Origin.HISTORY
+
+    @property
+    def is_note(self) -> bool:
+        """Whether it is prose that links nothing."""
+        return self.kind is Kind.NOTE
 
     @property
     def short_id(self) -> str:

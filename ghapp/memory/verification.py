@@ -6,9 +6,9 @@ from enum import StrEnum
 from msgspec import Struct
 
 from ghapp.memory.anchors import locate
-from ghapp.memory.document import Document, Tree
 from ghapp.memory.model import Citation, Kind, Memory
-from ghapp.memory.values import MAX_LINE_LENGTH, follow_value
+from ghapp.text.document import Document, Tree
+from ghapp.text.values import MAX_LINE_LENGTH, follow_value
 
 
 class Status(StrEnum):
@@ -18,7 +18,7 @@ class Status(StrEnum):
     GONE = "gone"
 
 
-class Sighting(Struct, frozen=True, gc=False):
+class Spot(Struct, frozen=True, gc=False):
     """Where a citation is in one tree, and what stands there."""
 
     citation: Citation
@@ -41,21 +41,21 @@ class Sighting(Struct, frozen=True, gc=False):
 
 class Verified(Struct, frozen=True, gc=False):
     memory: Memory
-    sightings: tuple[Sighting, ...]  # one for each citation
+    spots: tuple[Spot, ...]  # one for each citation
     may_differ: bool = False  # the default branch has lived with these values, and nothing says that it is wrong
 
     @property
     def out_of_step(self) -> bool:
         """Whether places that should hold one value hold several."""
-        values = {seen.value for seen in self.sightings if seen.value}
+        values = {seen.value for seen in self.spots if seen.value}
         return self.memory.kind in (Kind.VALUE, Kind.DECLARED) and len(values) > 1 and not self.may_differ
 
 
 def verify(memory: Memory, tree: Tree, renamed: Mapping[str, str] | None = None) -> Verified:
-    return Verified(memory, tuple(sight(citation, tree, renamed) for citation in memory.citations))
+    return Verified(memory, tuple(find_spot(citation, tree, renamed) for citation in memory.citations))
 
 
-def sight(citation: Citation, tree: Tree, renamed: Mapping[str, str] | None = None) -> Sighting:
+def find_spot(citation: Citation, tree: Tree, renamed: Mapping[str, str] | None = None) -> Spot:
     """Find a citation under its path, a path it was `renamed` to, or one it had before."""
     paths = [citation.path, *citation.former_paths]
     if renamed:
@@ -63,13 +63,13 @@ def sight(citation: Citation, tree: Tree, renamed: Mapping[str, str] | None = No
     for path in paths:
         if not citation.line:
             if tree.exists(path):
-                return Sighting(citation, Status.INTACT if path == citation.path else Status.MOVED, path)
+                return Spot(citation, Status.INTACT if path == citation.path else Status.MOVED, path)
         elif (document := tree.document(path)) and (line := locate(citation, document)):
-            return sight_at(citation, path, document, line)
-    return Sighting(citation, Status.GONE, paths[0])
+            return spot_at(citation, path, document, line)
+    return Spot(citation, Status.GONE, paths[0])
 
 
-def sight_at(citation: Citation, path: str, document: Document, line: int) -> Sighting:
+def spot_at(citation: Citation, path: str, document: Document, line: int) -> Spot:
     """Compare a citation with the line that is known to be its counterpart."""
     cited = (citation.text, *citation.body)
     found = tuple(document.text(number)[:MAX_LINE_LENGTH] for number in range(line, line + len(cited)))
@@ -80,9 +80,9 @@ def sight_at(citation: Citation, path: str, document: Document, line: int) -> Si
     else:
         status = Status.INTACT if (path, line) == (citation.path, citation.line) else Status.MOVED
     end_line = min(line + len(citation.body), len(document.lines)) if citation.body else 0
-    return Sighting(citation, status, path, line, end_line, value, column)
+    return Spot(citation, status, path, line, end_line, value, column)
 
 
 def stands_in(memory: Memory, tree: Tree) -> bool:
     """Whether the tree has every cited line just as it was cited."""
-    return all(sight(citation, tree).status in (Status.INTACT, Status.MOVED) for citation in memory.citations)
+    return all(find_spot(citation, tree).status in (Status.INTACT, Status.MOVED) for citation in memory.citations)

@@ -22,7 +22,7 @@ def workflow_commands(verdict: Verdict) -> Iterator[str]:
             line=str(max(1, place.line)),
             title=f"Lockstep: {finding.memory.subject}",
         )
-    for notice in verdict.notices:
+    for notice in (*verdict.notices, *verdict.remarks):
         yield _command("notice", notice, title="Lockstep")
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from ghapp.render.markdown import clip, visible
 from ghapp.render.withholding import screened
-from ghapp.review.verdict import Finding, Level, Location, Problem
+from ghapp.review.candidate import Location, Problem
+from ghapp.review.verdict import Finding, Level
 
 MAX_ANNOTATIONS = 50  # in one request; a second request would append again when retried
 _MAX_TITLE = 255

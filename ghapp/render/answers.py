@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ghapp.commands import MAX_COMMANDS
-from ghapp.memory.model import Kind, Memory
+from ghapp.memory.model import Memory
 from ghapp.render.markdown import code, counted, message, paragraphs, row, table_head, text
 from ghapp.render.memory_rows import places_of
 from ghapp.render.sections import MAX_BYTES, Section, fit
@@ -39,11 +39,11 @@ NEEDS_CITATIONS = (
 
 def answer_body(comment: int, replies: Sequence[str]) -> str:
     listed = Section(replies, len(replies), separator="\n\n---\n\n", rest="Ask for them in another comment.")
-    return paragraphs(_marker(comment), fit([listed], MAX_BYTES - 100))
+    return paragraphs(_stamp(comment), fit([listed], MAX_BYTES - 100))
 
 
 def is_answer_to(comment: int, body: str) -> bool:
-    return body.startswith(_marker(comment))
+    return body.startswith(_stamp(comment))
 
 
 def unknown_command(verb: str) -> str:
@@ -85,7 +85,7 @@ def forgotten(memory: Memory) -> str:
 
 
 def remembered(memory: Memory) -> str:
-    if memory.kind is Kind.NOTE:
+    if memory.is_note:
         effect = "The check will show it to pull requests that edit the cited code"
     else:
         effect = "Pull requests will be told when they change only some of these places"
@@ -94,5 +94,5 @@ def remembered(memory: Memory) -> str:
     )
 
 
-def _marker(comment: int) -> str:
+def _stamp(comment: int) -> str:
     return f"<!-- lockstep:v1 answers={comment} -->"

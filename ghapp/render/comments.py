@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ghapp.memory.model import Kind, Origin
 from ghapp.render.findings import Group, describe
 from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, details, paragraphs, visible
-from ghapp.render.markers import Marker, State, marked, split_markers
 from ghapp.render.sections import MAX_BYTES, Section, fit, size
+from ghapp.render.stamps import Stamp, State, split_stamps, stamped
 from ghapp.render.withholding import MAX_QUOTED, shows_credential
 from ghapp.review.verdict import Finding
 
@@ -32,23 +31,23 @@ class InlineComment:
 
 def inline_comment(group: Group, links: Links, head: str, in_diff: InDiff) -> InlineComment | None:
     """The memory's one comment. A suggestion replaces the lines commented on, so it takes the comment there."""
-    markers = [Marker.of(group)]
+    stamps = [Stamp.of(group)]
     for finding in group:
         if (lines := _suggestible_lines(finding)) and in_diff(finding.missed.path, *lines):
             first, last = lines
             body = paragraphs(describe(group, links, head, suggested=finding), _reply_hint(group))
-            return InlineComment(finding.missed.path, last, first if first < last else None, marked(markers, body))
+            return InlineComment(finding.missed.path, last, first if first < last else None, stamped(stamps, body))
     for finding in group:
         path, line = finding.changed.path, finding.changed.line
         if in_diff(path, line, line):
             body = paragraphs(describe(group, links, head, on_changed_line=True), _reply_hint(group))
-            return InlineComment(path, line, None, marked(markers, body))
+            return InlineComment(path, line, None, stamped(stamps, body))
     return None
 
 
-def comment_body(group: Group, links: Links, head: str, earlier: Marker | None = None) -> str:
+def comment_body(group: Group, links: Links, head: str, earlier: Stamp | None = None) -> str:
     """The text that brings an existing comment up to date. It holds wherever that comment sits."""
-    return marked([Marker.of(group, earlier)], paragraphs(describe(group, links, head), _reply_hint(group)))
+    return stamped([Stamp.of(group, earlier)], paragraphs(describe(group, links, head), _reply_hint(group)))
 
 
 def fixed_body(old_body: str, links: Links, head: str) -> str:
@@ -72,19 +71,19 @@ def review_body(links: Links, head: str, inline: int, unanchored: Sequence[Group
     """The text above the inline comments. Findings with no line to sit on are written out here."""
     held_back += len(unanchored[_MAX_UNANCHORED:])
     unanchored = unanchored[:_MAX_UNANCHORED]
-    markers = [Marker.of(group) for group in unanchored]
+    stamps = [Stamp.of(group) for group in unanchored]
     found = inline + len(unanchored) + held_back
     opening = f"Lockstep found {counted(found, 'change')} that {'looks' if found == 1 else 'look'} incomplete."
     if held_back:
         opening += f" {held_back:,} of them {'is' if held_back == 1 else 'are'} only in the **Lockstep** check."
-    budget = MAX_BYTES - size(marked(markers, ""))
+    budget = MAX_BYTES - size(stamped(stamps, ""))
     share = budget // max(len(unanchored), 1) - 500
     written = (
         paragraphs("---", describe(group, links, head, budget=share), _reply_hint(group, in_thread=False))
         for group in unanchored
     )
     listed = Section(written, len(unanchored), separator="\n\n", rest="See the **Lockstep** check.")
-    return marked(markers, fit([opening, listed], budget))
+    return stamped(stamps, fit([opening, listed], budget))
 
 
 def _suggestible_lines(finding: Finding) -> tuple[int, int] | None:
@@ -102,16 +101,16 @@ def _suggestible_lines(finding: Finding) -> tuple[int, int] | None:
 def _reply_hint(group: Group, *, in_thread: bool = True) -> str:
     memory = group[0].memory
     ignore = "Reply `/lockstep ignore`" if in_thread else f"Comment `/lockstep ignore {memory.short_id}`"
-    if memory.kind is Kind.DECLARED and memory.source.origin is Origin.HISTORY:
+    if memory.is_marker:
         return f"<sub>Intended? {ignore}, or add `NO_IFTTT=reason` to the description.</sub>"
     return f"<sub>Intended? {ignore}. Wrong for good? `/lockstep forget {memory.short_id}`.</sub>"
 
 
 def _closed(old_body: str, state: State, status: str) -> str:
     """Put a status on top and fold the finding away, with nothing left in it to apply."""
-    markers, finding = split_markers(old_body.replace("\r\n", "\n"))
+    stamps, finding = split_stamps(old_body.replace("\r\n", "\n"))
     opening, closing = details(_EARLIER, "\0").split("\0")
-    if all(marker.state is not State.OPEN for marker in markers) and opening in finding:
+    if all(stamp.state is not State.OPEN for stamp in stamps) and opening in finding:
         finding = finding.partition(opening)[2].removesuffix(closing)
     finding = _SUGGESTION.sub(r"\1", _HINT.sub("", finding))
-    return marked([replace(marker, state=state) for marker in markers], paragraphs(status, details(_EARLIER, finding)))
+    return stamped([replace(stamp, state=state) for stamp in stamps], paragraphs(status, details(_EARLIER, finding)))

@@ -6,7 +6,7 @@ from unicodedata import combining, east_asian_width
 
 from ghapp.render.printable import printable
 from ghapp.render.style import BLUE, BOLD, GREEN, RED, Style
-from ghapp.review.verdict import Edit
+from ghapp.text.diff import Edit
 
 MAX_COLUMNS = 160
 MAX_LINES = 12

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from ghapp.memory.lifecycle import Explanation, Revision, State
-from ghapp.memory.model import ChangeRef, Feedback, Kind, Record
-from ghapp.memory.verification import Sighting
+from ghapp.memory.model import ChangeRef, Feedback, Record
+from ghapp.memory.verification import Spot
 from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, text
-from ghapp.render.memory_rows import origin, sighting
+from ghapp.render.memory_rows import origin, spot_label
 from ghapp.render.sections import Section, fit
 from ghapp.render.withholding import screened_memory, screened_text
 
@@ -19,7 +19,7 @@ _MAX_PLACES = 20
 
 
 def explanation_markdown(explanation: Explanation, links: Links, head: str) -> str:
-    memory, sightings = screened_memory(explanation.memory, explanation.sightings)
+    memory, spots = screened_memory(explanation.memory, explanation.spots)
     revisions = explanation.revisions
     if memory is not explanation.memory:  # a correction names the values
         revisions = tuple(replace(revision, detail="") for revision in revisions)
@@ -30,14 +30,14 @@ def explanation_markdown(explanation: Explanation, links: Links, head: str) -> s
         _feedback(explanation.feedback),
         f"**Expires:** {_day(memory.expires)}" if memory.expires and explanation.state is State.LIVE else "",
     ]
-    caveat = " That says nothing about whether the note is true." * (memory.kind is Kind.NOTE)
+    caveat = " That says nothing about whether the note is true." * (memory.is_note)
     parts: list[str | Section] = [
         f"**Memory {code(memory.short_id)}{_state(explanation)}**",
         f"> {text(memory.fact)}",
         "\n".join(_items(filter(None, facts))),
         Section(
-            _items(_place(seen, links, head) for seen in sightings[:_MAX_PLACES]),
-            len(sightings),
+            _items(_place(seen, links, head) for seen in spots[:_MAX_PLACES]),
+            len(spots),
             intro=f"The cited code, at {links.commit(head)}.{caveat}",
         ),
         _folded("change", " as evidence", [_change(change, links) for change in memory.evidence]),
@@ -52,8 +52,8 @@ def _state(explanation: Explanation) -> str:
     return "" if explanation.state is State.LIVE else f" is {explanation.state}."
 
 
-def _place(seen: Sighting, links: Links, head: str) -> str:
-    return sighting(seen, links, head) + (f", says {code(seen.value, 80)}" if seen.value else "")
+def _place(seen: Spot, links: Links, head: str) -> str:
+    return spot_label(seen, links, head) + (f", says {code(seen.value, 80)}" if seen.value else "")
 
 
 def _history(record: Record) -> str:

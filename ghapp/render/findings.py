@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ghapp.memory.model import Kind, Memory, Origin
+from ghapp.kinds.registry import THIS_LINE, Phrases, about
+from ghapp.memory.model import Memory, Origin
 from ghapp.render.links import Links
-from ghapp.render.markdown import clip, code, counted, fence, joined, paragraphs, text
+from ghapp.render.markdown import clip, code, counted, fence, joined, message, paragraphs, text
 from ghapp.render.sections import Section, fit
 from ghapp.render.withholding import WHY_WITHHELD, shows_credential, withheld
-from ghapp.review.verdict import Edit, Finding, Problem
+from ghapp.review.candidate import Problem
+from ghapp.review.verdict import Finding
+from ghapp.text.diff import Edit
 
 Group = Sequence[Finding]  # the findings of one memory
 
@@ -18,7 +21,6 @@ _MAX_DIFF_WIDTH = 1000
 _MAX_DIFF_CHARACTERS = 2500
 _MAX_VALUE = 80
 _GROUP_BYTES = 40_000
-_THIS_LINE = "this line"
 
 
 def by_memory(findings: Iterable[Finding]) -> list[tuple[Finding, ...]]:
@@ -42,7 +44,7 @@ def describe(
     if is_withheld:
         group, suggested = tuple(map(withheld, group)), None
     changed = group[0].changed
-    source = _THIS_LINE if on_changed_line else links.place(head, changed.path, changed.line)
+    source = THIS_LINE if on_changed_line else links.place(head, changed.path, changed.line)
     parts: list[str | Section] = [f"**{headline(group)}** {_grounds(group, links, source)}".strip()]
     if suggested and suggested.edit:
         parts.append(
@@ -91,28 +93,17 @@ def _value(value: str) -> str:
 
 
 def _grounds(group: Group, links: Links, source: str) -> str:
-    memory, one = group[0].memory, len(group) == 1
-    subject, them = ("It", "it") if one else ("They", "them")
-    kin = "this one" if source == _THIS_LINE else source
+    memory = group[0].memory
+    it, them = ("It", "it") if len(group) == 1 else ("They", "them")
     if group[0].problem is Problem.UNKNOWN_TARGET:
         return ""
     if memory.source.origin is Origin.PERSON:
         who = code(memory.source.person) if memory.source.person else "A maintainer"
         return f"{who} linked {them} to {source}: “{text(memory.fact)}”"
-    if memory.kind is Kind.DECLARED:
-        return f"A `LINT.ThenChange` marker links {them} to {source}."
-    if not memory.evidence:
-        who = f"The agent {code(memory.source.agent)}" if memory.source.origin is Origin.AGENT else "A memory"
-        return f"{who} links {them} to {source}."
-    if group[0].problem is Problem.MISSING_FILE:
-        return f"Files like {kin} came with a partner in {evidence(memory, links)}."
-    # Unlike a value's line, this one may be new: it has no history of its own.
-    if memory.kind is Kind.COMPANION:
-        return f"That file followed changes like {kin} in {evidence(memory, links)}."
-    if memory.kind is Kind.MIRROR:
-        original = "this code" if source == _THIS_LINE else source
-        return f"{subject} got the same edits as {original} in {evidence(memory, links)}."
-    return f"{subject} changed together with {source} in {evidence(memory, links)}."
+    if memory.source.origin is Origin.AGENT and not memory.evidence:
+        return f"The agent {code(memory.source.agent)} links {them} to {source}."
+    changes = evidence(memory, links) if memory.evidence else ""
+    return about(memory.kind).grounds(group[0], Phrases(it, them, source, changes, message(memory.fact)))
 
 
 def evidence(memory: Memory, links: Links) -> str:

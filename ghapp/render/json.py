@@ -5,7 +5,8 @@ from typing import Any
 
 from ghapp.memory.model import Memory, Source
 from ghapp.memory.verification import Verified
-from ghapp.review.verdict import Finding, Location, Verdict
+from ghapp.review.candidate import Location
+from ghapp.review.verdict import Finding, Verdict
 
 Json = dict[str, Any]
 
@@ -16,8 +17,22 @@ def report_json(verdict: Verdict) -> Json:
         "head": verdict.head,
         "merge_base": verdict.merge_base,
         "findings": [finding_json(finding) for finding in verdict.findings],
-        "notices": list(verdict.notices),
+        "notices": [*verdict.notices, *verdict.remarks],
+        "complete": not verdict.notices,
     }
+
+
+def explained_json(verdict: Verdict) -> Json:
+    """The report with each finding's signals and doubts, and with the candidates that were rejected."""
+    return report_json(verdict) | {
+        "findings": [_weighed_json(finding) for finding in verdict.findings],
+        "rejected": [_weighed_json(each.finding) | {"level": None, "reason": each.reason} for each in verdict.rejected],
+    }
+
+
+def _weighed_json(finding: Finding) -> Json:
+    signals = {name: round(value, 3) for name, value in finding.signals.items()}
+    return finding_json(finding) | {"signals": signals, "doubts": [doubt.name for doubt in finding.doubts]}
 
 
 def finding_json(finding: Finding) -> Json:
@@ -58,8 +73,8 @@ def verified_json(verified: Verified) -> Json:
     """With its citations where they are now, and a status for each."""
     return {
         **memory_json(verified.memory),
-        "citations": [seen.label for seen in verified.sightings],
-        "statuses": [seen.status.value for seen in verified.sightings],
+        "citations": [seen.label for seen in verified.spots],
+        "statuses": [seen.status.value for seen in verified.spots],
         "out_of_step": verified.out_of_step,
     }
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from ghapp.memory.lifecycle import Explanation, Revision, State, Tombstone
-from ghapp.memory.merging import Result
-from ghapp.memory.model import ChangeRef, Citation, Feedback, Kind, Memory, Origin, Record
-from ghapp.memory.verification import Sighting
+from ghapp.memory.model import ChangeRef, Citation, Feedback, Memory, Origin, Record
+from ghapp.memory.verification import Spot
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
+from ghapp.stated.merging import Result
 
 _RESULTS = {"stored": "Remembered", "refreshed": "Refreshed", "corrected": "Corrected", "known": "Already known as"}
 _LAST_DAY = 253_402_300_799  # datetime ends with the year 9999
@@ -17,7 +17,7 @@ def remembered_lines(memory: Memory, result: Result, style: Style, locate: Calla
     yield f"{_RESULTS[result]} {style(memory.short_id, YELLOW)}: {style(memory.subject, BOLD)}"
     for citation in memory.citations:
         yield f"  {style(_label(citation, locate))}  {style(citation.text[:100], DIM)}".rstrip()
-    if memory.kind is Kind.NOTE:
+    if memory.is_note:
         yield "It is a note: reviews show it when its lines change, and agents can recall it."
     else:
         yield "A change to one of these places but not the others will be reported."
@@ -38,7 +38,7 @@ def explanation_lines(explanation: Explanation, style: Style, locate: Callable[[
     sections: dict[str, Iterable[str]] = {
         "Forgotten": [f"{_day(stone.time)}{_by(stone.by)}"] if stone else [],
         "Source": _source(memory, explanation.state),
-        "Places": (_place(seen, locate) for seen in explanation.sightings),
+        "Places": (_place(seen, locate) for seen in explanation.spots),
         "Evidence": map(_change, memory.evidence),
         "Track record": filter(None, (_record(memory.record), _feedback(explanation.feedback))),
         "Corrections": (line for revision in explanation.revisions for line in _revision(revision, memory)),
@@ -61,11 +61,11 @@ def _source(memory: Memory, state: State) -> Iterator[str]:
         yield f"Expires {_day(memory.expires)}, unless it is {'merged' if source.pull else 'used'} before"
 
 
-def _place(seen: Sighting, locate: Callable[[str], str]) -> str:
+def _place(seen: Spot, locate: Callable[[str], str]) -> str:
     return "  ".join(filter(None, (_label(seen, locate), seen.value, f"({seen.status})")))
 
 
-def _label(place: Citation | Sighting, locate: Callable[[str], str]) -> str:
+def _label(place: Citation | Spot, locate: Callable[[str], str]) -> str:
     return Citation(locate(place.path), place.line, place.end_line).label
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ghapp.memory.model import Citation
-from ghapp.memory.verification import Sighting, Status, Verified
+from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
 from ghapp.render.terminal import plural
 
@@ -29,17 +29,17 @@ def _entry(verified: Verified, style: Style, locate: Callable[[str], str]) -> It
     flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
     yield f"{style(memory.short_id, YELLOW)} {style(memory.kind, CYAN)}  {style(memory.subject, BOLD)}{flag}"
     yield "  " + style(memory.fact)
-    shown = verified.sightings if verified.out_of_step else verified.sightings[:MAX_PLACES]
+    shown = verified.spots if verified.out_of_step else verified.spots[:MAX_PLACES]
     labels = [Citation(locate(seen.path), seen.line, seen.end_line).label for seen in shown]
     width = min(_MAX_PADDING, max(map(len, labels), default=0))
     for label, seen in zip(labels, shown, strict=True):
         details = [style(seen.value, RED) if verified.out_of_step else style(seen.value), style(_remark(seen), DIM)]
         yield "  ".join(["  ", style(label.ljust(width)), *filter(None, details)]).rstrip()
-    if hidden := len(verified.sightings) - len(shown):
+    if hidden := len(verified.spots) - len(shown):
         yield f"    and {plural(hidden, 'more place')}"
 
 
-def _remark(seen: Sighting) -> str:
+def _remark(seen: Spot) -> str:
     if seen.status is not Status.GONE and seen.path != seen.citation.path:
         return f"({seen.status}; was in {seen.citation.path})"
     return "" if seen.status is Status.INTACT else f"({seen.status})"

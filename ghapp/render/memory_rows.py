@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ghapp.memory.model import Feedback, Kind, Memory, Origin
-from ghapp.memory.verification import Sighting, Status, Verified
+from ghapp.memory.model import Feedback, Memory, Origin
+from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.links import Links
 from ghapp.render.markdown import code, counted, row, table_head, text
 from ghapp.render.withholding import screened_memory
@@ -23,23 +23,23 @@ def stored_row(memory: Memory) -> str:
 
 
 def verified_row(verified: Verified, links: Links, head: str) -> str:
-    memory, _ = screened_memory(verified.memory, verified.sightings)
-    return _row(memory, _sightings(verified, links, head))
+    memory, _ = screened_memory(verified.memory, verified.spots)
+    return _row(memory, _spot_labels(verified, links, head))
 
 
 def out_of_step_row(verified: Verified, links: Links, head: str) -> str:
     """Each place with the value that it holds. The rarest values come first, as they are the likely omissions."""
-    memory, sightings = screened_memory(verified.memory, verified.sightings)
-    holders = Counter(seen.value for seen in sightings)
+    memory, spots = screened_memory(verified.memory, verified.spots)
+    holders = Counter(seen.value for seen in spots)
     places = [
-        f"{_link(seen, links, head)} says {code(seen.value, 80)}" if seen.value else sighting(seen, links, head)
-        for seen in sorted(sightings, key=lambda seen: (not seen.value, holders[seen.value]))
+        f"{_link(seen, links, head)} says {code(seen.value, 80)}" if seen.value else spot_label(seen, links, head)
+        for seen in sorted(spots, key=lambda seen: (not seen.value, holders[seen.value]))
     ]
     return _row(memory, _shortened(places))
 
 
 def note_item(verified: Verified, links: Links, head: str) -> str:
-    memory, places = verified.memory, " · ".join(_sightings(verified, links, head))
+    memory, places = verified.memory, " · ".join(_spot_labels(verified, links, head))
     return f"- {text(memory.fact)}<br><sub>{code(memory.short_id)}, {origin(memory)} · {places}</sub>"
 
 
@@ -47,7 +47,7 @@ def places_of(memory: Memory) -> str:
     return "; ".join(_shortened(_by_file(memory), "file"))
 
 
-def sighting(seen: Sighting, links: Links, head: str) -> str:
+def spot_label(seen: Spot, links: Links, head: str) -> str:
     if seen.status is Status.GONE:
         return f"{code(seen.citation.label)} **gone**"
     return f"{_link(seen, links, head)} {'**changed**' if seen.status is Status.CHANGED else seen.status}"
@@ -57,7 +57,7 @@ def origin(memory: Memory) -> str:
     source = memory.source
     match source.origin:
         case Origin.HISTORY:
-            return "from a marker" if memory.kind is Kind.DECLARED else "from history"
+            return "from a marker" if memory.is_marker else "from history"
         case Origin.PULL_REQUEST:
             return f"provisional, from pull request {source.pull}"
         case Origin.AGENT:
@@ -81,20 +81,20 @@ def rates(feedback: Feedback) -> str:
     return " ".join(parts)
 
 
-def _link(seen: Sighting, links: Links, head: str) -> str:
+def _link(seen: Spot, links: Links, head: str) -> str:
     return links.place(head, seen.path, seen.line, seen.end_line)
 
 
 def _row(memory: Memory, places: Sequence[str]) -> str:
-    words = text(memory.fact, _MAX_FACT) if memory.kind is Kind.NOTE else text(memory.subject, _MAX_SUBJECT)
+    words = text(memory.fact, _MAX_FACT) if memory.is_note else text(memory.subject, _MAX_SUBJECT)
     about = f"{words}<br><sub>{memory.kind}, {origin(memory)}</sub>"
     return row(about, "<br>".join(places), code(memory.short_id))
 
 
-def _sightings(verified: Verified, links: Links, head: str) -> list[str]:
+def _spot_labels(verified: Verified, links: Links, head: str) -> list[str]:
     """What the change did comes first, so that it is never among the places left out."""
-    ordered = sorted(verified.sightings, key=lambda seen: seen.status in (Status.INTACT, Status.MOVED))
-    return _shortened([sighting(seen, links, head) for seen in ordered])
+    ordered = sorted(verified.spots, key=lambda seen: seen.status in (Status.INTACT, Status.MOVED))
+    return _shortened([spot_label(seen, links, head) for seen in ordered])
 
 
 def _by_file(memory: Memory) -> list[str]:

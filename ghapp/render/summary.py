@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from ghapp.memory.model import Feedback, Kind, Memory
+from ghapp.config.model import CONFIG_PATH
+from ghapp.memory.model import Feedback, Memory
 from ghapp.memory.verification import Verified
 from ghapp.render.findings import by_memory, describe
 from ghapp.render.links import Links
 from ghapp.render.markdown import clip, code, counted, fence, message, paragraphs
 from ghapp.render.memory_rows import MEMORY_HEAD, note_item, out_of_step_row, rates, stored_row, verified_row
 from ghapp.render.sections import Section, fit
-from ghapp.review.config import CONFIG_PATH
 from ghapp.review.verdict import Finding, Level, Verdict
 
 LISTED_MEMORIES = 200  # about as many as fit
@@ -43,12 +43,12 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
     extras, head = extras or Extras(), verdict.head
     ignored = {finding.key for finding in extras.ignored}
     hints = [finding for finding in verdict.findings if finding.level is Level.HINT and finding.key not in ignored]
-    notes = [seen for seen in verdict.touched if seen.memory.kind is Kind.NOTE]
-    touched = [seen for seen in verdict.touched if seen.memory.kind is not Kind.NOTE]
+    notes = [seen for seen in verdict.touched if seen.memory.is_note]
+    touched = [seen for seen in verdict.touched if not seen.memory.is_note]
     title, opening = _verdict(verdict, len(touched), len(hints), extras)
     parts: list[str | Section] = [
         opening,
-        _remarks([*verdict.notices, *extras.remarks]),
+        _remarks([*verdict.notices, *verdict.remarks, *extras.remarks]),
         _findings(verdict.comments, links, head),
         Section(
             (note_item(seen, links, head) for seen in notes),

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from ghapp.memory.document import Tree
 from ghapp.memory.model import Kind, Memory
 from ghapp.render.excerpts import MAX_LINES, Gutter, first_difference
 from ghapp.render.json import time_json
 from ghapp.render.style import BLUE, BOLD, CYAN, DIM, GREEN, RED, YELLOW, Style
-from ghapp.review.verdict import Finding, Level, Location, Problem, Verdict
+from ghapp.review.candidate import Location, Problem
+from ghapp.review.verdict import Finding, Level, Verdict
+from ghapp.text.document import Tree
 
 MAX_HINTS = 10
 MAX_EVIDENCE = 2
@@ -130,14 +131,14 @@ class Terminal:
             yield aside("hint", YELLOW, hint.message, hint.memory)
         if len(hints) > MAX_HINTS:
             yield aside("hint", YELLOW, f"and {len(hints) - MAX_HINTS} more, which --json lists")
-        notes = [seen.memory for seen in verdict.touched if seen.memory.kind is Kind.NOTE]
+        notes = [seen.memory for seen in verdict.touched if seen.memory.is_note]
         for note in notes[:MAX_HINTS]:
             yield aside("note", CYAN, note.fact, note)
         for drifted in verdict.drifted[:MAX_HINTS]:
-            one_for_each_value = {seen.value: seen.label for seen in reversed(drifted.sightings) if seen.value}
+            one_for_each_value = {seen.value: seen.label for seen in reversed(drifted.spots) if seen.value}
             places = ", ".join(f"{label} says {value}" for value, label in reversed(one_for_each_value.items()))
             yield aside("note", CYAN, f"already out of step before this change: {places}", drifted.memory)
-        for notice in verdict.notices:
+        for notice in (*verdict.notices, *verdict.remarks):
             yield aside("note", CYAN, notice)
 
     def _summary(self, comments: Sequence[Finding], hints: int) -> Iterator[str]:
@@ -177,7 +178,7 @@ def _grounds(memory: Memory) -> Iterator[tuple[str, str]]:
     record = memory.record
     if (total := record.held + record.broken) > 1:
         yield "record", f"kept in step {record.held} of {total} times"
-    if memory.kind is Kind.DECLARED and not memory.source.person:
+    if memory.is_marker:
         yield "help", "if this is intended, put NO_IFTTT=reason in a commit message"
     else:
         yield "help", f"see `lockstep why {memory.short_id}`; wrong for good? `lockstep forget {memory.short_id}`"

@@ -7,9 +7,9 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from ghapp.memory.model import Memory
-from ghapp.memory.secrets import credential_in
-from ghapp.memory.verification import Sighting
+from ghapp.memory.verification import Spot
 from ghapp.review.verdict import Finding
+from ghapp.text.secrets import credential_in
 
 WITHHELD = "[withheld]"
 WHY_WITHHELD = "The values and lines are withheld, because they seem to hold a credential."
@@ -56,10 +56,10 @@ def screened(finding: Finding) -> Finding:
     return withheld(finding) if shows_credential(finding) else finding
 
 
-def screened_memory(memory: Memory, sightings: Sequence[Sighting] = ()) -> tuple[Memory, Sequence[Sighting]]:
-    if not is_sensitive(memory, (seen.value for seen in sightings)):
-        return memory, sightings
-    return _unworded(memory), [replace(seen, value=seen.value and WITHHELD) for seen in sightings]
+def screened_memory(memory: Memory, spots: Sequence[Spot] = ()) -> tuple[Memory, Sequence[Spot]]:
+    if not is_sensitive(memory, (seen.value for seen in spots)):
+        return memory, spots
+    return _unworded(memory), [replace(seen, value=seen.value and WITHHELD) for seen in spots]
 
 
 def screened_text(text: str) -> str:

@@ -1,1 +1,1 @@
-"""Turns memories and a change into findings. No I/O."""
+"""The change under review, the scorer and the verdict. No I/O."""

@@ -2,25 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from ghapp.memory.changes import FileChange
-from ghapp.memory.document import Tree
-from ghapp.memory.layout import is_formatting
+from ghapp.masking import shape
 from ghapp.memory.model import Citation, Memory
-from ghapp.memory.rewrites import Rewrite, rewrites_of
-from ghapp.memory.triggers import MAX_HUNKS, can_lead, folders_of, hunk_triggers
-from ghapp.memory.values import shape, version_under_same_name
-from ghapp.memory.verification import Sighting, Status, sight, sight_at
+from ghapp.memory.verification import Spot, Status, find_spot, spot_at
+from ghapp.text.diff import FileChange
+from ghapp.text.document import Tree
+from ghapp.text.files import folders_of
+from ghapp.text.rewrites import Rewrite, rewrites_of
+from ghapp.text.values import version_under_same_name
 
-
-class Firing(NamedTuple):
-    """Where an edit of some kind is, and the name that it introduces, if any."""
-
-    path: str
-    line: int
-    name: str
+_Answer = TypeVar("_Answer")
+_Question = ParamSpec("_Question")
 
 
 @dataclass
@@ -34,9 +29,9 @@ class Comparison:
     renamed: Mapping[str, str] = field(default_factory=dict)  # paths at the merge base by those that memories cite
     is_forgotten: Callable[[Memory], bool] = lambda memory: False
     _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
-    _firings: dict[str, dict[str, list[Firing]]] = field(default_factory=dict, init=False)
+    answers: dict[object, Any] = field(default_factory=dict, init=False)  # of functions that run once per review
     _removed_shapes: dict[str, set[str]] = field(default_factory=dict, init=False)
-    _at_base: dict[Citation, Sighting] = field(default_factory=dict, init=False)
+    _at_base: dict[Citation, Spot] = field(default_factory=dict, init=False)
 
     @property
     def messages(self) -> list[str]:
@@ -69,20 +64,6 @@ class Comparison:
             self._removed_shapes[old_path] = {shape(line) for hunk in hunks for line in hunk.removed}
         return shape(text) in self._removed_shapes[old_path]
 
-    def firings(self, old_path: str) -> dict[str, list[Firing]]:
-        """The kinds of edit that a file got, by trigger key."""
-        if old_path not in self._firings:
-            found = self._firings[old_path] = {}
-            file = self.by_old_path.get(old_path)
-            if file and file.new_path and can_lead(old_path):
-                for hunk in [hunk for hunk in file.hunks if not is_formatting(hunk)][:MAX_HUNKS]:
-                    for key, name in hunk_triggers(file.path, hunk):
-                        offset = next(
-                            (index for index, text in enumerate(hunk.added) if name in text and text.strip()), 0
-                        )
-                        found.setdefault(key, []).append(Firing(file.path, hunk.new_start + offset, name))
-        return self._firings[old_path]
-
     def base_path(self, citation: Citation) -> str | None:
         """The cited file's name at the merge base."""
         paths = (self.renamed.get(path, path) for path in (citation.path, *citation.former_paths))
@@ -92,33 +73,33 @@ class Comparison:
         file = self.by_old_path.get(base_path)
         return file.new_path if file else base_path
 
-    def at_base(self, citation: Citation) -> Sighting:
+    def at_base(self, citation: Citation) -> Spot:
         if not (seen := self._at_base.get(citation)):
-            seen = self._at_base[citation] = sight(citation, self.base, self.renamed)
+            seen = self._at_base[citation] = find_spot(citation, self.base, self.renamed)
         return seen
 
-    def at_head(self, seen: Sighting) -> Sighting:
+    def at_head(self, seen: Spot) -> Spot:
         """Carry a sighting at the merge base through the diff, which is surer than looking again."""
         citation, file = seen.citation, self.by_old_path.get(seen.path)
         if seen.status is Status.GONE:
-            return sight(citation, self.head)
+            return find_spot(citation, self.head)
         if not file:
             return seen
         if not seen.line:
-            return sight(citation, self.head, {citation.path: file.path})
+            return find_spot(citation, self.head, {citation.path: file.path})
         document = self.head.document(file.new_path) if file.new_path else None
         rewrite = self.rewrites(seen.path).get(seen.line)
         if document and (line := rewrite.new_line if rewrite else file.surviving_line(seen.line)):
-            return sight_at(citation, file.path, document, line)
+            return spot_at(citation, file.path, document, line)
         if document and seen.value and (line := self._reworded(seen, file)):
-            return sight_at(citation, file.path, document, line)
+            return spot_at(citation, file.path, document, line)
         for path in (file.path, *self._arrivals.get(shape(citation.text), ())):
-            found = sight(citation, self.head, {citation.path: path})
+            found = find_spot(citation, self.head, {citation.path: path})
             if found.status is not Status.GONE and self.was_written(found.path, found.line):
                 return found
-        return Sighting(citation, Status.GONE, file.path)
+        return Spot(citation, Status.GONE, file.path)
 
-    def _reworded(self, seen: Sighting, file: FileChange) -> int | None:
+    def _reworded(self, seen: Spot, file: FileChange) -> int | None:
         """The one replacing line that starts as the cited one does, white space aside, or keeps its value's name."""
         cited = seen.citation
         start = "".join(cited.text[: cited.column].split())
@@ -142,3 +123,19 @@ class Comparison:
                 if not self.loses_line_like(file.old_path or "", masked):
                     arrivals.setdefault(masked, []).append(path)
         return arrivals
+
+
+def once_per_review(
+    function: Callable[Concatenate[Comparison, _Question], _Answer],
+) -> Callable[Concatenate[Comparison, _Question], _Answer]:
+    """Keeps a function's answers for as long as the comparison lasts."""
+
+    @wraps(function)
+    def remembering(comparison: Comparison, /, *args: _Question.args, **kwargs: _Question.kwargs) -> _Answer:
+        key = (function, args, *kwargs.items())
+        if key not in comparison.answers:
+            comparison.answers[key] = function(comparison, *args, **kwargs)
+        answer: _Answer = comparison.answers[key]
+        return answer
+
+    return remembering

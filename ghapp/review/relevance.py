@@ -1,9 +1,9 @@
 """Picks, from the memories that cite a changed file, those whose places the change edits."""
 
 from ghapp.memory.model import Citation, Kind, Memory
-from ghapp.memory.values import is_number
 from ghapp.memory.verification import Status, Verified
 from ghapp.review.comparison import Comparison
+from ghapp.text.values import is_number
 
 
 def is_touched(memory: Memory, comparison: Comparison) -> bool:
@@ -39,7 +39,7 @@ def touched_and_drifted(
     for memory in memories:
         if memory.kind is not Kind.DECLARED or is_touched(memory, comparison):
             then = Verified(memory, tuple(map(comparison.at_base, memory.citations)))
-            touched.append(Verified(memory, tuple(map(comparison.at_head, then.sightings))))
+            touched.append(Verified(memory, tuple(map(comparison.at_head, then.spots))))
             if then.out_of_step and touched[-1].out_of_step:
                 drifted.append(touched[-1])
     return tuple(touched), tuple(drifted)

@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import astuple
 
 from ghapp.memory.identity import Place, all_names, ids_of, places_of, share_a_link
-from ghapp.memory.model import Feedback, Kind, Memory
+from ghapp.memory.model import Feedback, Memory
 from ghapp.store.backend import Backend, Row
 from ghapp.store.tables import BALLOTS, META, OPINIONS, transact, trim
 
@@ -93,7 +93,7 @@ def feedback_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Fee
 
 
 def linked_places(memory: Memory) -> tuple[Place, ...]:
-    return () if memory.kind is Kind.NOTE else places_of(memory)
+    return () if memory.is_note else places_of(memory)
 
 
 def _by_pull(ballots: Iterable[Ballot]) -> list[Ballot]:

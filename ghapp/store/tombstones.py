@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ghapp.memory.identity import Place, all_names, ids_of, place_of, places_of, share_a_link, text_key
 from ghapp.memory.lifecycle import Tombstone, without_bulk
-from ghapp.memory.model import Kind, Memory, Origin
+from ghapp.memory.model import Memory, Origin
 from ghapp.store.backend import Backend, Row
 from ghapp.store.tables import FORGOTTEN, id_tags, transact
 
@@ -18,7 +18,7 @@ decode_tombstone = json.Decoder(Tombstone).decode
 
 def tombstone_for(memory: Memory, by: str, now: int) -> Tombstone:
     is_stated = memory.source.origin in (Origin.AGENT, Origin.PERSON)
-    places = () if memory.kind is Kind.NOTE else places_of(memory)
+    places = () if memory.is_note else places_of(memory)
     return Tombstone(without_bulk(memory), by, now, places, text_key(memory.fact) if is_stated else "")
 
 
@@ -87,6 +87,6 @@ def _forbids(tombstone: Tombstone, memory: Memory, places: tuple[Place, ...]) ->
         return False
     if memory.source.origin is Origin.AGENT and text_key(memory.fact) == tombstone.text:
         return True
-    if memory.kind is Kind.NOTE and not all(citation.line for citation in memory.citations):
+    if memory.is_note and not all(citation.line for citation in memory.citations):
         return False
     return share_a_link(places, tombstone.places)

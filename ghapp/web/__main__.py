@@ -8,7 +8,7 @@ import sys
 import uvicorn
 
 from ghapp.logs import configure_logging
-from ghapp.serving.serve import SETUP_TOKEN_VARIABLE
+from ghapp.ops.serve import SETUP_TOKEN_VARIABLE
 from ghapp.settings import Settings
 from ghapp.web.app import create_app
 

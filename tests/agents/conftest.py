@@ -7,7 +7,7 @@ import pytest
 from ghapp.agents.tools import briefing
 from ghapp.agents.tools.server import build_server
 from ghapp.cli.main import main
-from tests.agents.steps import HISTORY, Outcome, connected
+from tests.agents.mcp_client import HISTORY, Outcome, connected
 from tests.support.repos import Repo
 
 

@@ -6,7 +6,7 @@ import pytest
 from ghapp.service.repositories import Repositories
 from ghapp.store.backend import Row
 from ghapp.web.memory import access, rates, routes
-from tests.agents.steps import FILES, HISTORY, LINK, NOTE, TOKEN, route
+from tests.agents.mcp_client import FILES, HISTORY, LINK, NOTE, TOKEN, route
 from tests.compatibility.freeze import NO_KEY
 from tests.fake_github import replace
 

@@ -5,7 +5,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from tests.agents.steps import NOTE, route
+from tests.agents.mcp_client import NOTE, route
 
 
 @pytest.mark.parametrize("mode", GenerationMode)

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.model import Feedback
-from tests.agents.steps import CLIENT, LINK, NOTE, TOKEN, Outcome, cite, route
+from tests.agents.mcp_client import CLIENT, LINK, NOTE, TOKEN, Outcome, cite, route
 from tests.fake_github import replace
 from tests.support.repos import Repo
 from tests.support.running import LOCKSTEP

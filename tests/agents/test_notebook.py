@@ -10,7 +10,7 @@ from ghapp.agents.notebook.opening import configured_lines, user_notes
 from ghapp.agents.notebook.paths import Scope
 from ghapp.agents.notebook.paths import parse_path as at
 from ghapp.errors import LockstepError
-from tests.agents.steps import TOKEN
+from tests.agents.mcp_client import TOKEN
 
 NOTE = at("/memories/note.md")
 

@@ -3,7 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.agents.steps import CLIENT, HISTORY, LINK, NOTE, SERVER, connected, route, stdio
+from tests.agents.mcp_client import CLIENT, HISTORY, LINK, NOTE, SERVER, connected, route, stdio
 from tests.fake_github import replace
 from tests.support.repos import version_files
 

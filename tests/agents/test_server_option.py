@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from ghapp.agents.shared.address import checked_server_url, github_token, parse_remote
 from ghapp.errors import LockstepError
-from tests.agents.steps import CLIENT, HISTORY, LINK, NOTE, cite, route
+from ghapp.remote.address import checked_server_url, github_token, parse_remote
+from tests.agents.mcp_client import CLIENT, HISTORY, LINK, NOTE, cite, route
 from tests.support.running import wait_for
 
 
@@ -98,7 +98,7 @@ def test_a_refusal_is_not_taken_for_an_outage(service, hosted, clone_of, lockste
 
 def test_a_proxy_setting_that_cannot_work_is_explained(project, lockstep, monkeypatch, dead_url):
     project.git("remote", "add", "origin", "git@github.example:acme/app.git")
-    monkeypatch.setattr("ghapp.agents.shared.client.is_loopback", lambda _: False)  # loopback takes no proxy
+    monkeypatch.setattr("ghapp.remote.client.is_loopback", lambda _: False)  # loopback takes no proxy
     monkeypatch.setenv("all_proxy", dead_url.replace("http", "socks4"))
     assert "SOCKS is not supported" in lockstep(project, "memories", f"--server={dead_url}").refusal
 

@@ -6,7 +6,7 @@ import pytest
 
 from ghapp.agents.tools import briefing, repository
 from ghapp.engine.workspace import Workspace
-from tests.agents.steps import CLIENT, DOCS, LINK, NOTE, SERVER, TOKEN
+from tests.agents.mcp_client import CLIENT, DOCS, LINK, NOTE, SERVER, TOKEN
 from tests.support.repos import Repo
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from ghapp.engine.replay import replay
+from ghapp.backtest.baseline import FileRules
+from ghapp.backtest.replay import replay
+from ghapp.config.model import CONFIG_PATH
 from ghapp.git.history import first_parents
 from ghapp.git.repository import Repository
-from ghapp.review.baseline import FileRules
-from ghapp.review.config import CONFIG_PATH
 from tests.support.repos import version_files
 
 GO = "server/routes/api.go"

@@ -7,10 +7,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ghapp.config.model import CONFIG_PATH, Config, ConfigError, Mode, Sensitivity
+from ghapp.config.parser import parse_config
 from ghapp.memory.model import Kind
-from ghapp.review.config import CONFIG_PATH, Config, ConfigError, Mode, Sensitivity
-from ghapp.review.config_parser import parse_config
-from ghapp.review.patterns import any_matches
+from ghapp.text.globs import any_matches
 
 KEYS = [field.name for field in fields(Config)]
 IGNORE_DOCS = "# Größe\nignore_paths:\n  - docs/\n"

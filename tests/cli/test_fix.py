@@ -5,11 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghapp.engine.fix import apply_fixes, edited
-from ghapp.git.text import decode_lines
-from ghapp.memory.document import Document
+from ghapp.engine.fix import apply_fixes
 from ghapp.memory.model import Kind, Memory
-from ghapp.review.verdict import Edit, Finding, Location, Problem
+from ghapp.review.candidate import Location, Problem
+from ghapp.review.verdict import Finding
+from ghapp.text.diff import Edit
+from ghapp.text.document import Document
+from ghapp.text.editing import edited
+from ghapp.text.encoding import decode_lines
 from tests.support.repos import version_files
 
 GO = "server/routes/api.go"
@@ -63,7 +66,7 @@ def test_generated_files_are_reported_and_left_alone(incomplete, lockstep):
 
 
 def test_hints_are_not_applied(incomplete, lockstep, monkeypatch):
-    monkeypatch.setattr("ghapp.review.judge.with_feedback", lambda confidence, feedback: 0.55)
+    monkeypatch.setattr("ghapp.review.scorer.with_feedback", lambda confidence, feedback: 0.55)
     report = lockstep("check", "--fix", "--json").json
     assert ({finding["level"] for finding in report["findings"]}, report["fixed"]) == ({"hint"}, [])
     assert "v2.1.4" in incomplete.read(GO)
@@ -83,8 +86,9 @@ class Reviewed:
 
 
 def fix(root, *edits, path="sub/file"):
-    memory, place = Memory("id", Kind.MIRROR, "", "", ()), Location(path, 1)
-    findings = [Finding(memory, Problem.MISSING_EDIT, 1, place, place, "", "", edit=edit) for edit in edits]
+    memory, place = Memory("id", Kind.COPY, "", "", ()), Location(path, 1)
+    usual = {"memory": memory, "changed": place, "missed": place, "message": "", "key": ""}
+    findings = [Finding(**usual, problem=Problem.MISSING_EDIT, edit=edit, confidence=1) for edit in edits]
     return [reason for _, reason in apply_fixes(root, Reviewed(), findings).skipped]
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghapp.memory.document import Document
-from ghapp.memory.markers import read_markers
+from ghapp.kinds.declared.markers import read_markers
+from ghapp.text.document import Document
 
 IF, THEN = "LINT.IfChange", "LINT.ThenChange"
 

@@ -7,13 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghapp.memory.document import Document
 from ghapp.memory.model import ChangeRef, Kind, Memory, Record
 from ghapp.render.actions import workflow_commands
 from ghapp.render.printable import printable
 from ghapp.render.style import Style
 from ghapp.render.terminal import Terminal
-from ghapp.review.verdict import Edit, Finding, Level, Location, Problem, Verdict
+from ghapp.review.candidate import Location, Problem
+from ghapp.review.verdict import Finding, Level, Verdict
+from ghapp.text.diff import Edit
+from ghapp.text.document import Document
 
 MEMORY = Memory(
     "7f3a9c00aa",
@@ -34,7 +36,7 @@ class Files(dict):
 
 def finding(problem=Problem.STALE_VALUE, **fields):
     usual = {"changed": Location("a.ts", 1), "missed": Location("b.go", 2), "message": "Said.", "level": Level.COMMENT}
-    return Finding(MEMORY, problem, 0.9, key="key", **usual | fields)
+    return Finding(memory=MEMORY, problem=problem, confidence=0.9, key="key", **usual | fields)
 
 
 def shown(*findings, files=FILES, colour=False, **fields):

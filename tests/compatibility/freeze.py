@@ -12,15 +12,15 @@ from pathlib import Path
 
 from redis import Redis
 
-from ghapp.agents.exchange.lines import write_lines
 from ghapp.agents.notebook.notebook import Notebook
 from ghapp.agents.notebook.paths import parse_path
 from ghapp.credentials import Credentials, Registration, save_registration
 from ghapp.engine.provisional import learn_from_pull
 from ghapp.engine.remember import Statement
 from ghapp.engine.workspace import Workspace
+from ghapp.exchange.lines import write_lines
 from ghapp.memory.model import Feedback, Origin, Source
-from ghapp.serving.private_redis import PrivateRedis
+from ghapp.ops.private_redis import PrivateRedis
 from ghapp.store.archive import dump
 from ghapp.store.backend import Row
 from ghapp.store.ledgers import Dismissal, Entry, Fate, Ledger, save_ledger

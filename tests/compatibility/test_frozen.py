@@ -11,7 +11,6 @@ import msgspec
 import pytest
 from redis import Redis
 
-from ghapp.agents.exchange.lines import read_lines
 from ghapp.agents.notebook.notebook import Notebook
 from ghapp.agents.notebook.paths import parse_path
 from ghapp.credentials import Credentials, Registration, load_registration
@@ -21,9 +20,10 @@ from ghapp.engine.remember import Statement, remember
 from ghapp.engine.review import review
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
+from ghapp.exchange.lines import read_lines
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Feedback
-from ghapp.render.markers import read_markers
+from ghapp.render.stamps import read_stamps
 from ghapp.store.archive import dump, restore
 from ghapp.store.ledgers import Dismissal, Fate, load_ledger
 from ghapp.store.memories import MemoryStore
@@ -155,5 +155,5 @@ def test_the_credentials(frozen):
 
 
 def test_the_marker_in_a_posted_comment():
-    [marker] = read_markers("<!-- lockstep:v1 memory=7f3a9c places=0a1b,2c3d state=fixed -->\n\nFixed.")
-    assert (marker.memory, marker.places, marker.state) == ("7f3a9c", {"0a1b", "2c3d"}, "fixed")
+    [stamp] = read_stamps("<!-- lockstep:v1 memory=7f3a9c places=0a1b,2c3d state=fixed -->\n\nFixed.")
+    assert (stamp.memory, stamp.places, stamp.state) == ("7f3a9c", {"0a1b", "2c3d"}, "fixed")

@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.kinds.steps import append, fixes, insert_above, memories, missed_files, move, only_comment, place, review
+from tests.support.reviewing import (
+    append,
+    fixes,
+    insert_above,
+    memories,
+    missed_files,
+    move,
+    only_comment,
+    place,
+    review,
+)
 
 NAMES = ["verbose", "timeout", "retries", "proxy", "colour", "profile"]
 CLI = """\

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from tests.kinds.steps import append, fixes, insert_above, only_comment, place, review
+from tests.support.reviewing import append, fixes, insert_above, only_comment, place, review
 
 NAMES = ["verbose", "timeout", "retries", "proxy", "colour", "profile"]
 

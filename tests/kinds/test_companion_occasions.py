@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kinds.steps import append, fixes, insert_above, missed_files, review
+from tests.support.reviewing import append, fixes, insert_above, missed_files, review
 
 WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet", "kilo", "lima"]
 

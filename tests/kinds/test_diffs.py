@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ghapp.git.history import first_parents, read_changes
 from ghapp.git.patch import compare_lines
 from ghapp.git.repository import Repository
-from ghapp.git.text import encode_path
+from ghapp.text.encoding import encode_path
 from tests.kinds.histories import import_commits
 from tests.support.repos import Repo
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.kinds.steps import CLIENT, DOCS, SERVER, append, fixes, only_comment, place, prepend, review, teach
 from tests.support.repos import version_files
+from tests.support.reviewing import CLIENT, DOCS, SERVER, append, fixes, only_comment, place, prepend, review, teach
 
 SERVER_FIX = {f"{SERVER}:3": 'const APIVersion = "v2.2.0"'}
 

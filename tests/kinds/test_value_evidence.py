@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.kinds.steps import (
+from tests.support.repos import version_files
+from tests.support.reviewing import (
     CLIENT,
     DOCS,
     SERVER,
@@ -16,7 +17,6 @@ from tests.kinds.steps import (
     review,
     teach,
 )
-from tests.support.repos import version_files
 
 PACKAGE = {"package.json": '{\n  "name": "server",\n  "version": "<>"\n}\n'}
 CONSTANT = {"server.js": "'use strict'\n\nconst VERSION = '<>'\n"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kinds.steps import fixes, review, teach
+from tests.support.reviewing import fixes, review, teach
 
 VERSIONS = ("1.2.1", "1.2.2", "1.2.3")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kinds.steps import cited, fixes, memories, move, only_comment, place, prepend, review, teach
+from tests.support.reviewing import cited, fixes, memories, move, only_comment, place, prepend, review, teach
 
 CLIENT = '''\
 """The HTTP client."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kinds.steps import fixes, only_comment, review, teach
+from tests.support.reviewing import fixes, only_comment, review, teach
 
 COMPARE = "[Unreleased]: https://example.com/tool/compare/v<>...main"
 

@@ -2,7 +2,19 @@
 
 import pytest
 
-from tests.kinds.steps import CLIENT, DOCS, SERVER, cited, filled, fixes, memories, only_comment, place, review, teach
+from tests.support.reviewing import (
+    CLIENT,
+    DOCS,
+    SERVER,
+    cited,
+    filled,
+    fixes,
+    memories,
+    only_comment,
+    place,
+    review,
+    teach,
+)
 
 SORTS = {
     "version": ('version = "<>"', "Install release <> from the index.", "1.4.2", "1.4.3", "1.5.0"),

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ghapp.settings import private_redis_socket
-from tests.service.stories import CLIENT, HARMLESS, HISTORY, SERVER, bump, reviewed
+from tests.service.releases import CLIENT, HARMLESS, HISTORY, SERVER, bump, reviewed
 
 DOC = Path(__file__).parents[2] / "docs/operations.md"
 CLI = shutil.which("redis-cli") or shutil.which("valkey-cli")

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.service.stories import CLIENT, DOCS, HARMLESS, HISTORY, SERVER, bump, mirror_of, reviewed
+from tests.service.releases import CLIENT, DOCS, HARMLESS, HISTORY, SERVER, bump, mirror_of, reviewed
 from tests.support.repos import Repo
 from tests.support.running import descendants, wait_for
 

@@ -2,8 +2,8 @@
 
 from tests.fake_github import replace
 from tests.kinds.test_companion import CLI, MANUAL, NAMES
-from tests.kinds.test_mirror import BILLING, COUNT, MAIL, RETRY, SLEEP
-from tests.service.stories import CLIENT, CONFIG, HARMLESS, HISTORY, SERVER, bump, reviewed
+from tests.kinds.test_copy import BILLING, COUNT, MAIL, RETRY, SLEEP
+from tests.service.releases import CLIENT, CONFIG, HARMLESS, HISTORY, SERVER, bump, reviewed
 
 PROTO, STUB = "api/user.proto", "gen/user.pb.go"
 START = {

@@ -5,7 +5,7 @@ import pytest
 from ghapp.service.queue import TaskQueue
 from ghapp.service.repositories import GRACE_DAYS, Repositories
 from ghapp.service.tasks import Task
-from tests.service.stories import CLIENT, HARMLESS, HISTORY, HURRIED, SERVER, bump, mirror_of, reviewed
+from tests.service.releases import CLIENT, HARMLESS, HISTORY, HURRIED, SERVER, bump, mirror_of, reviewed
 from tests.support.repos import version_files
 from tests.support.running import wait_for
 

@@ -4,11 +4,11 @@ import threading
 
 from redis import Redis
 
+from ghapp.ops.private_redis import PrivateRedis
 from ghapp.service.tasks import review_pull
-from ghapp.serving.private_redis import PrivateRedis
-from tests.service.stories import CLIENT, HARMLESS, HISTORY, HURRIED, bump, mirror_of, reviewed
+from tests.service.releases import CLIENT, HARMLESS, HISTORY, HURRIED, bump, mirror_of, reviewed
 from tests.support.running import wait_for
-from workers.retries import ATTEMPTS
+from workers.runtime.retries import ATTEMPTS
 
 
 def test_work_survives_kill_9_and_deliveries_survive_an_outage_of_redis(github, start_service, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.fake_github import replace
-from tests.service.stories import CLIENT, CONFIG, DOCS, HARMLESS, HISTORY, SERVER, bump, many_links, reviewed
+from tests.service.releases import CLIENT, CONFIG, DOCS, HARMLESS, HISTORY, SERVER, bump, many_links, reviewed
 from tests.support.repos import version_files
 
 

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from ghapp.service.queue import DUE
 from ghapp.service.tasks import review_pull
 from ghapp.web.webhook import MAX_BODY_BYTES
-from tests.service.stories import CLIENT, HISTORY, bump, reviewed
+from tests.service.releases import CLIENT, HISTORY, bump, reviewed
 
 PUSH = {"installation": {"id": 1}, "repository": {"id": 2, "full_name": "a/b", "default_branch": "main"}}
 

@@ -3,7 +3,7 @@
 import pytest
 from redis import Redis
 
-from ghapp.serving.private_redis import PrivateRedis
+from ghapp.ops.private_redis import PrivateRedis
 
 
 @pytest.fixture(scope="session")

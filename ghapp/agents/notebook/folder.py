@@ -5,11 +5,11 @@ import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ghapp.agents.files import decode_saved
 from ghapp.agents.notebook.paths import MAX_DEPTH, NotePath, is_note_name, parse_path
 from ghapp.agents.notebook.text import with_unix_line_ends
 from ghapp.errors import LockstepError
 from ghapp.saving import write_atomically
+from ghapp.text.encoding import decode_saved
 
 MAX_FILE_BYTES = 100_000
 MAX_SCOPE_FILES = 500

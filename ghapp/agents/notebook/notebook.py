@@ -12,8 +12,8 @@ from ghapp.agents.notebook.folder import Folder
 from ghapp.agents.notebook.paths import NotePath, Scope, parse_path
 from ghapp.agents.notebook.text import insert_after, numbered, replace_once
 from ghapp.errors import LockstepError
-from ghapp.memory.secrets import credential_in
 from ghapp.saving import make_private_folder
+from ghapp.text.secrets import credential_in
 
 FORMAT_VERSION = 1
 _LOCK_SECONDS = 30

@@ -74,7 +74,7 @@ def _memories(repository: RepositoryMemory) -> Iterator[str]:
 
 def _line(verified: Verified, *, is_shared: bool) -> str:
     memory = verified.memory
-    places = ", ".join(seen.label for seen in verified.sightings[:_LISTED_PLACES])
-    more = ", ..." if len(verified.sightings) > _LISTED_PLACES else ""
+    places = ", ".join(seen.label for seen in verified.spots[:_LISTED_PLACES])
+    more = ", ..." if len(verified.spots) > _LISTED_PLACES else ""
     name = file_of(memory.id) if is_shared else memory.short_id
     return printable(f"- {name} {memory.subject}: {clip(memory.fact, 500)} ({places}{more})")

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ghapp.agents.shared.outbox import Queued
-from ghapp.agents.shared.workspace import SharedWorkspace
 from ghapp.agents.standing import first_that_verify
 from ghapp.engine.recall import Recalled, recall
 from ghapp.engine.remember import Statement, remember
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
 from ghapp.git.checkout import default_branch_tip
-from ghapp.memory.model import Kind, Origin, Source
+from ghapp.memory.model import Origin, Source
 from ghapp.memory.verification import Verified, verify
+from ghapp.remote.outbox import Queued
+from ghapp.remote.workspace import SharedWorkspace
 from ghapp.render.json import Json, memory_json, report_json, verified_json
 
 DATA_NOTE = (
@@ -81,7 +81,7 @@ class RepositoryMemory:
                     stored = remember(workspace.store, workspace.checkout(), statement, source, default=default)
             except Queued as queued:
                 return self._with_notices({"result": "queued", "effect": str(queued)})
-        is_note = stored.memory.kind is Kind.NOTE
+        is_note = stored.memory.is_note
         effect = "It is shown where relevant, but cannot be enforced." if is_note else "Reviews check these places."
         return self._with_notices({"result": stored.result, "effect": effect, **memory_json(stored.memory)})
 
@@ -91,7 +91,7 @@ class RepositoryMemory:
         with self._open() as workspace:
             verdict = workspace.check(base or None)
         report = report_json(verdict)
-        notes = [verified_json(touched) for touched in verdict.touched if touched.memory.kind is Kind.NOTE]
+        notes = [verified_json(touched) for touched in verdict.touched if touched.memory.is_note]
         if len(verdict.findings) > _LISTED_FINDINGS:
             report["notices"].append(f"Showing {_LISTED_FINDINGS} of {len(verdict.findings)} findings.")
         shown = {"findings": report["findings"][:_LISTED_FINDINGS], "conventions": notes[:_LISTED_PLACES]}
@@ -142,9 +142,9 @@ def _from_root(written: str, root: Path | None) -> str:
 
 
 def _recalled_json(recalled: Recalled) -> Json:
-    memory, sightings = recalled.verified.memory, recalled.verified.sightings
+    memory, spots = recalled.verified.memory, recalled.verified.spots
     shown = verified_json(recalled.verified)
-    excerpts = {seen.label: list(lines) for seen, lines in zip(sightings, recalled.excerpts, strict=True) if lines}
+    excerpts = {seen.label: list(lines) for seen, lines in zip(spots, recalled.excerpts, strict=True) if lines}
     answer = {
         **{
             name: shown[name] for name in ("id", "kind", "subject", "fact", "reason", "source", "citations", "statuses")

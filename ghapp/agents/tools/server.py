@@ -12,7 +12,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from ghapp.agents.exchange.records import agent_name
 from ghapp.agents.notebook.notebook import Notebook
 from ghapp.agents.notebook.paths import Scope, parse_path
 from ghapp.agents.tools import shared_scope
@@ -21,6 +20,7 @@ from ghapp.agents.tools.repository import RepositoryMemory
 from ghapp.engine.remember import Statement
 from ghapp.engine.workspace import clone_name
 from ghapp.errors import LockstepError
+from ghapp.exchange.records import agent_name
 from ghapp.folders import data_dir
 from ghapp.git.repository import Repository
 

@@ -13,8 +13,8 @@ from ghapp.github.api import Api
 from ghapp.github.app import App
 from ghapp.github.errors import NotInstalled, Refused, Unavailable
 from ghapp.github.models import Account, Repo
+from ghapp.ops.preflight import check_key
 from ghapp.service.repositories import Repositories
-from ghapp.serving.preflight import check_key
 from ghapp.settings import ACCOUNT_NAME, Settings
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import host_key

@@ -10,17 +10,17 @@ from msgspec import json
 from msgspec.structs import replace
 
 from ghapp import clock
-from ghapp.agents.exchange.lines import MAX_MEMORY_BYTES, check_stated
-from ghapp.agents.exchange.records import agent_name
 from ghapp.errors import LockstepError
+from ghapp.exchange.lines import MAX_MEMORY_BYTES, check_stated
+from ghapp.exchange.records import agent_name
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, Event, Revision, Tombstone, Trail
 from ghapp.memory.model import ID_LENGTH, Citation, Kind, Memory, Origin, Source
-from ghapp.memory.secrets import credential_in
-from ghapp.memory.sharing import confidence_in, with_shared_value
+from ghapp.stated.shared_value import confidence_in, with_shared_value
 from ghapp.store.archive import Entry
 from ghapp.store.memories import MemoryStore
 from ghapp.store.tables import TRAILS
 from ghapp.store.tombstones import tombstone_for
+from ghapp.text.secrets import credential_in
 
 _MAX_PLACES = 1000
 _MAX_REVISION_LENGTH = 30_000

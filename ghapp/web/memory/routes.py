@@ -8,15 +8,15 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import structs
 
 from ghapp import clock
-from ghapp.agents.exchange.importing import import_entries
-from ghapp.agents.exchange.lines import line_json, read_lines, write_lines
-from ghapp.agents.exchange.records import agent_in, decode, one_object, statement_from
 from ghapp.engine.remember import draft, remember
 from ghapp.errors import LockstepError
-from ghapp.memory.citations import MAX_CITATIONS
+from ghapp.exchange.importing import import_entries
+from ghapp.exchange.lines import line_json, read_lines, write_lines
+from ghapp.exchange.records import agent_in, decode, one_object, statement_from
 from ghapp.memory.model import Memory, Origin, Source, digest
 from ghapp.memory.ranking import rank
 from ghapp.render.json import Json, memory_json
+from ghapp.stated.citations import MAX_CITATIONS
 from ghapp.store import stated
 from ghapp.store.archive import Entry, dump
 from ghapp.store.memories import MemoryStore

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ghapp.memory.citations import MAX_CITATIONS
 from ghapp.memory.model import Kind, Origin
-from ghapp.memory.statements import MAX_LENGTHS
+from ghapp.stated.citations import MAX_CITATIONS
+from ghapp.stated.statements import MAX_LENGTHS
 
 MAX_USED_IDS = 1000
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from ghapp.errors import LockstepError
 from ghapp.git.objects import MAX_FILE_BYTES
-from ghapp.git.text import decode_lines, encode_path
 from ghapp.github.api import Api, decode
 from ghapp.github.errors import Refused
-from ghapp.memory.document import Document
+from ghapp.text.document import Document
+from ghapp.text.encoding import decode_lines, encode_path
 
 MAX_PATHS = 200
 

@@ -1,0 +1,1 @@
+"""Replays history to measure what Lockstep would have said."""

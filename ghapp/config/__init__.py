@@ -1,0 +1,1 @@
+"""What lockstep.yml can say. No I/O."""

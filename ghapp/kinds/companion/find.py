@@ -1,0 +1,174 @@
+"""Finds the files that usually follow an edit like this one, and did not."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from ghapp.kinds.companion import triggers
+from ghapp.kinds.companion.edits import Occurrence, edits_to
+from ghapp.kinds.companion.mentions import has_followed, is_new
+from ghapp.kinds.companion.renames import renames, stale_names
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.model import Memory, Trigger, digest
+from ghapp.memory.outcomes import NAMED
+from ghapp.review.candidate import Candidate, Doubt, Location, Problem, holding
+from ghapp.review.comparison import Comparison
+from ghapp.review.scorer import score
+from ghapp.text.document import indentation
+from ghapp.text.files import folders_of, is_changelog, is_generated, is_lock_of, is_sample, split_name
+
+_TEST_LEADS = Doubt("test_leads", "A test can be added for code that is already there.")
+_LIST_MOVED = Doubt("list_moved", "The last such entry has left the file, so entries may go elsewhere now.")
+_OTHER_OCCASION = Doubt("other_occasion", "The files changed together in releases and upgrades, and this is neither.")
+_REORDERED = Doubt("reordered", "A lock file does not depend on the order of its manifest.")
+
+
+def is_concerned(memory: Memory, comparison: Comparison) -> bool:
+    return any(_occurrences(memory, trigger, comparison) for trigger in memory.triggers) or any(
+        renames(memory, comparison)
+    )
+
+
+def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Candidate]:
+    """One finding for a missed file, unless it has stale lines of its own to name."""
+    best: dict[tuple[str, str], Candidate] = {}
+    for memory in memories:
+        yield from stale_names(memory, comparison)
+        fired = [
+            (trigger, occurrence)
+            for trigger in memory.triggers
+            for occurrence in _occurrences(memory, trigger, comparison)
+        ]
+        for trigger, occurrence in _unanswered(memory, fired, comparison):
+            if candidate := _judge(memory, trigger, occurrence, comparison):
+                place = (candidate.missed.path, candidate.problem)
+                best[place] = max(best.get(place, candidate), candidate, key=score)
+    yield from best.values()
+
+
+def _unanswered(
+    memory: Memory, fired: list[tuple[Trigger, Occurrence]], comparison: Comparison
+) -> list[tuple[Trigger, Occurrence]]:
+    """Where the companion has a line's new name already, vaguer triggers on that line ask for nothing either."""
+    base_path = comparison.base_path(memory.citations[1])
+    path = comparison.head_path(base_path) if base_path else None
+    if not (base_path and path):
+        return fired
+    answered = {
+        (occurrence.path, occurrence.line)
+        for trigger, occurrence in fired
+        if occurrence.name and triggers.carries_names(trigger.outcomes) and not trigger.sibling
+        if is_new(occurrence, comparison) and has_followed(base_path, path, occurrence, comparison)
+    }
+    return [
+        (trigger, occurrence) for trigger, occurrence in fired if (occurrence.path, occurrence.line) not in answered
+    ]
+
+
+def _occurrences(memory: Memory, trigger: Trigger, comparison: Comparison) -> list[Occurrence]:
+    source, target = memory.citations
+    if not source.path.endswith("/"):
+        path = comparison.base_path(source)
+        return edits_to(comparison, path).get(trigger.key, []) if path else []
+    inside = [file for file in comparison.files if file.path.startswith(source.path) and file.path != target.path]
+    if trigger.key == triggers.ANY_EDIT:
+        return [
+            occurrence
+            for file in inside
+            if file.old_path
+            for occurrence in edits_to(comparison, file.old_path).get(trigger.key, ())
+        ]
+    if trigger.key == triggers.NEW_FOLDER:
+        parts = (
+            (file.path, *file.path.removeprefix(source.path).partition("/")) for file in inside if not file.old_path
+        )
+        first_files = {name: path for path, name, slash, _ in parts if slash}
+        return [
+            Occurrence(path, 1, name)
+            for name, path in first_files.items()
+            if not comparison.base.exists(source.path + name)
+        ]
+    added = [file.path for file in inside if not file.old_path and folders_of(file.path)[0] == source.path]
+    names = ((path, *split_name(path)) for path in added)
+    return [
+        Occurrence(path, 1, stem) for path, stem, extension in names if triggers.NEW_FILE + extension == trigger.key
+    ]
+
+
+def _judge(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison: Comparison) -> Candidate | None:
+    target = memory.citations[1]
+    changed = Location(occurrence.path, occurrence.line)
+    doubts = _doubts(memory, trigger, occurrence, comparison)
+    candidate = partial(
+        Candidate, memory=memory, signals={"record": trigger.confidence}, doubts=doubts, changed=changed
+    )
+    if trigger.sibling:
+        sibling = trigger.sibling.replace("{}", occurrence.name)
+        if comparison.head.exists(sibling) or not comparison.base.exists(target.path):
+            return None
+        message = f"{occurrence.path} is new, but {sibling} was not added with it."
+        return candidate(
+            problem=Problem.MISSING_FILE, missed=Location(sibling, 1), message=message, key=digest(sibling)
+        )
+
+    base_path = comparison.base_path(target)
+    path = comparison.head_path(base_path) if base_path else None
+    if not (base_path and path):
+        return None
+    document = comparison.head.document(path)
+    touched = base_path in comparison.by_old_path
+    name = occurrence.name if triggers.carries_names(trigger.outcomes) else ""
+    if name and not is_new(occurrence, comparison):
+        return None
+    # An edited file lacks a name by mistake only if it has always had the names.
+    if (
+        touched
+        and path != occurrence.path
+        and not (name and set(trigger.outcomes) == {NAMED} and not is_changelog(path))
+    ):
+        return None
+    if path == occurrence.path and not _extends_enum(memory, occurrence, comparison):
+        return None
+    missed = Location(path, comparison.at_head(comparison.at_base(target)).line or 1)
+    if path == occurrence.path:
+        message = (
+            f"{occurrence.path}:{occurrence.line} adds {name}, but the switch at line {missed.line} has no arm for it."
+        )
+    elif name:
+        message = f"{occurrence.path}:{occurrence.line} adds {name}, but {path} does not mention it."
+    else:
+        message = f"{occurrence.path}:{occurrence.line} changed, but {path}, which usually follows it, did not."
+    return candidate(
+        problem=Problem.MISSING_NAME if name else Problem.UNTOUCHED,
+        missed=missed,
+        message=message,
+        key=digest("companion", place_keys(target)[-1]),
+        new=name,
+        generated=is_generated(path, document),
+        precedent=memory.precedents[1].added,
+        vagueness=1 if name else 2,
+    )
+
+
+def _extends_enum(memory: Memory, occurrence: Occurrence, comparison: Comparison) -> bool:
+    """Whether the new entry stands in one block with the last one, whose switch is still in the file."""
+    entry, arm = (comparison.at_head(comparison.at_base(citation)) for citation in memory.citations)
+    document = comparison.head.document(occurrence.path)
+    if not (document and entry.line and arm.line and entry.path == arm.path == occurrence.path):
+        return False
+    first, last = sorted((entry.line, occurrence.line))
+    margins = [indentation(line) for line in document.lines[first - 1 : last] if line.strip()]
+    return min(margins) >= max(margins[0], margins[-1])
+
+
+def _doubts(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison: Comparison) -> tuple[Doubt, ...]:
+    target, path = memory.citations[1], occurrence.path
+    is_list = trigger.key.startswith(triggers.NEW_FILE) or triggers.carries_names(trigger.outcomes)
+    hunks = comparison.by_new_path[path].hunks
+    return holding(
+        {
+            _TEST_LEADS: is_sample(path) and not is_sample(target.path),
+            _LIST_MOVED: is_list and not trigger.sibling and not target.line,
+            _OTHER_OCCASION: trigger.bumps and not triggers.is_bump(hunks),
+            _REORDERED: is_lock_of(target.path, path) and triggers.only_moves_lines(path, hunks),
+        }
+    )

@@ -1,0 +1,105 @@
+"""Finds the lines of a companion that still use a name which its source has given up."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ghapp.kinds.companion import triggers
+from ghapp.kinds.companion.edits import edits_to
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.model import Memory, digest
+from ghapp.memory.outcomes import NAMED
+from ghapp.review.candidate import Candidate, Doubt, Location, Problem
+from ghapp.review.comparison import Comparison
+from ghapp.text.diff import Edit
+from ghapp.text.document import Document
+from ghapp.text.files import is_changelog, is_generated, is_prose
+from ghapp.text.lines import records_the_past
+from ghapp.text.names import is_plain, whole_word
+from ghapp.text.values import MAX_LINE_LENGTH, in_one_literal, is_distinctive, is_number
+
+_MAX_STALE_LINES = 5
+_NAME = re.compile(r"[\w./-]+")
+_OWN_NAME = Doubt("own_name", "This code may have a variable of its own by that name.")
+
+
+class Rename(NamedTuple):
+    changed: Location
+    old: str
+    new: str
+    is_entry: bool  # on the kind of line whose names the companion usually gains
+
+
+def renames(memory: Memory, comparison: Comparison) -> Iterator[Rename]:
+    """Names that left the memory's first file altogether, for one that it never had."""
+    path = comparison.base_path(memory.citations[0])
+    file = comparison.by_old_path.get(path or "")
+    if not (path and file and any(NAMED in trigger.outcomes for trigger in memory.triggers)):
+        return
+    listed = {
+        occurrence.name
+        for trigger in memory.triggers
+        if triggers.carries_names(trigger.outcomes)
+        for occurrence in edits_to(comparison, path).get(trigger.key, ())
+    }
+    swaps = {
+        (swap.old, swap.new): Location(file.path, rewrite.new_line)
+        for rewrite in sorted(comparison.rewrites(path).values(), key=lambda rewrite: -rewrite.new_line)
+        for swap in rewrite.swaps
+        if not is_number(swap.old)
+        and _NAME.fullmatch(swap.new)
+        and (swap.new in listed or (is_distinctive(swap.old) and triggers.introduces(rewrite.old, swap.old)))
+    }
+    before, after = comparison.base.document(path), comparison.head.document(file.path)
+    for (old, new), changed in swaps.items():
+        if (
+            before
+            and after
+            and not whole_word(old).search(after.content)
+            and not whole_word(new).search(before.content)
+        ):
+            yield Rename(changed, old, new, new in listed)
+
+
+def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Candidate]:
+    for changed, old, new, is_entry in renames(memory, comparison):
+        base_path = comparison.base_path(memory.citations[1])
+        path = comparison.head_path(base_path) if base_path else None
+        document = comparison.head.document(path) if path and not is_changelog(path) else None
+        if not (path and document) or whole_word(new).search(document.content):
+            continue
+        generated, naming = is_generated(path, document), _naming(old)
+        confidence = max(trigger.confidence for trigger in memory.triggers)
+        for number in _lines_naming(naming, document)[:_MAX_STALE_LINES]:
+            line = document.lines[number - 1]
+            is_mention = is_entry or is_prose(path) or _is_quoted(old, line)
+            yield Candidate(
+                memory=memory,
+                problem=Problem.STALE_NAME,
+                signals={"record": confidence},
+                doubts=() if is_mention else (_OWN_NAME,),
+                changed=changed,
+                missed=Location(path, number),
+                message=f"{path}:{number} still says {old}, which {changed.path}:{changed.line} renamed to {new}.",
+                key=digest("rename", place_keys(memory.citations[1])[-1], line.strip()),
+                old=old,
+                new=new,
+                found=old,
+                edit=None if generated else Edit(number, (line,), (naming.sub(rf"\g<1>{new}", line),)),
+                generated=generated,
+            )
+
+
+def _is_quoted(name: str, line: str) -> bool:
+    return any(in_one_literal(line, *match.span()) for match in whole_word(name).finditer(line))
+
+
+def _naming(name: str) -> re.Pattern[str]:
+    """The name, after what leads up to it. A plain word counts only where it is set off, and not in a sentence."""
+    lead = r"""^\s*[^\w\s]\W*|^\s*(?=\w+\s*[:=])|[`"']-{0,2}|::|\bcase \.?""" if is_plain(name) else ""
+    return re.compile(f"({lead}){whole_word(name).pattern}")
+
+
+def _lines_naming(naming: re.Pattern[str], document: Document) -> list[int]:
+    numbered = enumerate(document.lines, 1)
+    return [number for number, line in numbered if naming.search(line[:MAX_LINE_LENGTH]) and not records_the_past(line)]

@@ -1,0 +1,114 @@
+"""Finds edits that a file got and its twin, which agreed with it there, did not."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ghapp.kinds.copy import twins
+from ghapp.memory.anchors import place_keys
+from ghapp.memory.model import Memory, digest
+from ghapp.memory.outcomes import FOLLOWED
+from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.comparison import Comparison
+from ghapp.text.diff import Edit, FileChange, Hunk
+from ghapp.text.document import Document, indentation
+from ghapp.text.files import is_generated
+from ghapp.text.formatting import is_formatting
+from ghapp.text.synchronous import synchronous
+
+_MAX_HUNKS = 40
+_MAX_FINDINGS_PER_TWIN = 5
+_WIDE_AGREEMENT = 8  # lines; short of it, two files may share a phrase rather than a block
+_MAY_WAIT = re.compile(r"\(|^\s*(with|for) ")
+_NARROW = Doubt("few_lines", "The copies agree in only a few lines here.", Effect.DISCOUNT)
+_APART = Doubt("edited_apart", "The copies have been edited apart before.", Effect.DISCOUNT)
+_PASSED_OVER = Doubt("passed_over", "The author edited this copy elsewhere.", Effect.DISCOUNT)
+
+
+def is_concerned(memory: Memory, comparison: Comparison) -> bool:
+    return bool(_edited_members(memory, comparison))
+
+
+def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Candidate]:
+    for memory in memories:
+        edited = _edited_members(memory, comparison)
+        for index, citation in enumerate(memory.citations):
+            path = comparison.base_path(citation)
+            found = [
+                candidate
+                for file in edited
+                if path and file.old_path != path
+                for hunk in file.hunks[:_MAX_HUNKS]
+                if not is_formatting(hunk) and (candidate := _judge(memory, index, path, file, hunk, comparison))
+            ]
+            yield from found[:_MAX_FINDINGS_PER_TWIN]
+
+
+def _edited_members(memory: Memory, comparison: Comparison) -> list[FileChange]:
+    files = (comparison.by_old_path.get(comparison.base_path(citation) or "") for citation in memory.citations)
+    return [file for file in files if file and file.new_path]
+
+
+def _judge(
+    memory: Memory, index: int, base_path: str, file: FileChange, hunk: Hunk, comparison: Comparison
+) -> Candidate | None:
+    path = comparison.head_path(base_path)
+    source, twin = comparison.base.document(file.old_path or ""), comparison.base.document(base_path)
+    now = comparison.head.document(path) if path else None
+    spot = twins.counterpart(hunk, source, twin) if source and twin else None
+    if not (path and source and now and spot):
+        return None
+    twin_change = comparison.by_old_path.get(base_path)
+    if twin_change and any(_is_near(other, spot.line, len(hunk.removed)) for other in twin_change.hunks):
+        return None
+    on_tip = comparison.tip.document(base_path)
+    if not (on_tip and twins.counterpart(hunk, source, on_tip)) or _has_elsewhere(hunk, source, now):
+        return None
+    line = twin_change.nearest_line(spot.line) if twin_change else spot.line
+    generated = is_generated(path, now)
+    changed, missed = Location(file.path, hunk.new_start), Location(path, min(line, len(now.lines)))
+    trigger = memory.triggers[index]
+    is_spotless = set(trigger.outcomes) == {FOLLOWED}
+    is_narrow = spot.agreement < min(_WIDE_AGREEMENT, len(twins.substantial(now.lines)) / 2)
+    return Candidate(
+        memory=memory,
+        problem=Problem.MISSING_EDIT,
+        signals={"record": trigger.confidence},
+        doubts=holding({_NARROW: is_narrow, _APART: not is_spotless, _PASSED_OVER: not is_spotless and twin_change}),
+        changed=changed,
+        missed=missed,
+        message=f"{path}:{missed.line} lacks the edit that its copy {changed.path}:{changed.line} got.",
+        key=digest("mirror", place_keys(memory.citations[index])[-1], now.text(line - 1), now.text(line)),
+        edit=None if generated else _edit(hunk, source, now, line),
+        generated=generated,
+        precedent=tuple(hunk.added[:10]),
+    )
+
+
+def _is_near(hunk: Hunk, line: int, length: int) -> bool:
+    return hunk.old_start <= line + length + 1 and line - 1 <= hunk.old_start + len(hunk.removed)
+
+
+def _has_elsewhere(hunk: Hunk, source: Document, twin: Document) -> bool:
+    """Whether the source is only catching up with lines that the twin has in another spot."""
+    new = twins.substantial(hunk.added) - twins.substantial(source.lines)
+    return bool(new) and new <= twins.substantial(twin.lines)
+
+
+def _edit(hunk: Hunk, source: Document, twin: Document, line: int) -> Edit | None:
+    """The hunk in the twin's indentation. Lines can be made synchronous, but where `await` belongs is unknown."""
+    removed = twin.lines[line - 1 : line - 1 + len(hunk.removed)]
+    source_waits, twin_waits = ("await " in document.content for document in (source, twin))
+    added = synchronous(hunk.added, twin) if source_waits and not twin_waits else hunk.added
+    if added is None or (twin_waits and not source_waits and any(map(_MAY_WAIT.search, added))):
+        return None
+    pairs = zip(source.lines[max(0, hunk.old_start - 2) :], twin.lines[max(0, line - 2) :], strict=False)
+    theirs, ours = next(((_margin(a), _margin(b)) for a, b in pairs if a.strip()), ("", ""))
+    return Edit(
+        line,
+        tuple(removed),
+        tuple(ours + text.removeprefix(theirs) if text.startswith(theirs) and text.strip() else text for text in added),
+    )
+
+
+def _margin(line: str) -> str:
+    return line[: indentation(line)]

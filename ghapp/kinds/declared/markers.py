@@ -1,0 +1,178 @@
+"""Reads the LINT.IfChange and LINT.ThenChange comments of a file."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ghapp.text.document import Document
+from ghapp.text.files import MARKDOWN, ending_of
+from ghapp.text.quoting import quoted_lines
+
+SIGN = "LINT."
+MAX_BLOCKS = 1000
+MAX_DEPTH = 10
+MAX_TARGETS = 100
+_MAX_LINE_LENGTH = 2000
+_NOT_SOURCE = frozenset({"patch", "diff", "snap"})
+
+# These are compiled on first use: most reviews meet no marker.
+_OPENER = (
+    r"(?://[/!-]?|/\*+!?|\*>?|#[+=|\[']?#*|--(?:\[\[)?|;+|%+|!|::|\.\.|\(\*|\{-|\{#-?|\{ ?/\*|\{\{-? ?/\*|\{\{!(?:--)?"
+    r"""|<!--|<#(?:--)?|<%(?:#|--)|@\*|\.\\"|@?(?i:rem) |dnl )"""
+)
+_OWN_OPENERS = {  # where the usual ones mean something else, or a quote starts a comment
+    **dict.fromkeys(MARKDOWN, r"(?:<!--|\{/\*|\{#)"),
+    **dict.fromkeys(("vb", "vbs", "bas", "puml"), "(?:'|(?i:rem) )"),
+    **dict.fromkeys(("vim", "vimrc"), '["#]'),
+    "rst": r"\.\.",
+    "adoc": "//",
+}
+_CODE_THEN_OPENER = r"""(?:"[^"]*+"|'[^']*+'|(?!//|/\*|--)[^"'`#])*+(?<=\s)(?://|#|/\*|--)\s*"""
+_CLOSER = r"[-\s*/>#}%)\]@=|.;]*"
+_MARKER = r"LINT\.(IfChange|ThenChange)\b\s*"
+_LABEL = r"[\w.-]+"
+
+
+class Target(NamedTuple):
+    """A place as a ThenChange names it. An empty path is the same file; an empty label, the whole file."""
+
+    path: str
+    label: str
+    line: int
+
+    @property
+    def text(self) -> str:
+        return f"{self.path}:{self.label}" if self.label else self.path
+
+
+class Block(NamedTuple):
+    label: str
+    start: int  # the IfChange's line
+    close: int  # the first line of the ThenChange
+    end: int  # its last
+    targets: tuple[Target, ...]
+
+
+class Fault(NamedTuple):
+    line: int
+    problem: str
+
+
+class Markers(NamedTuple):
+    blocks: list[Block]
+    faults: list[Fault]
+    code: dict[int, str]  # for each line that markers take up, the code that stands before them
+
+
+class _Marker(NamedTuple):
+    opens: bool
+    line: int
+    end: int
+    arguments: list[tuple[int, str]] | None  # by line; None if the parenthesis is missing or never closed
+    code: str
+    has_prose: bool  # words follow, so this may be a sentence about markers
+
+
+def read_markers(path: str, document: Document | None) -> Markers:
+    found = Markers([], [], {})
+    if not document or SIGN not in document.content or ending_of(path) in _NOT_SOURCE:
+        return found
+    opened: list[_Marker] = []
+    labels: set[str] = set()
+    for marker in _scan(path, document):
+        found.code.update(dict.fromkeys(range(marker.line, marker.end + 1), "") | {marker.line: marker.code})
+        if len(found.blocks) == MAX_BLOCKS or len(opened) > MAX_DEPTH:
+            limits = f"A file may have {MAX_BLOCKS} blocks, nested {MAX_DEPTH} deep. Markers from here on are not read."
+            found.faults.append(Fault(marker.line, limits))
+            break
+        if marker.opens:
+            opened.append(marker)
+        elif opened:
+            _close(opened.pop(), marker, found, labels)
+        elif not marker.has_prose:
+            found.faults.append(Fault(marker.line, "LINT.ThenChange has no LINT.IfChange above it. Add one."))
+    unclosed = "LINT.IfChange has no LINT.ThenChange below it. Add one."
+    found.faults.extend(Fault(marker.line, unclosed) for marker in opened if not marker.has_prose)
+    found.blocks.sort(key=lambda block: block.start)
+    return found
+
+
+def _close(opening: _Marker, closing: _Marker, found: Markers, labels: set[str]) -> None:
+    if opening.has_prose and closing.has_prose:
+        return
+    label = "".join(text for _, text in opening.arguments or ()).strip(" \t\"'")
+    if opening.arguments is None or (label and not re.fullmatch(_LABEL, label)):
+        problem = "A label goes in parentheses, and has only letters, digits, dots, dashes and underscores."
+        found.faults.append(Fault(opening.line, problem))
+        label = ""
+    elif label and label in labels:
+        found.faults.append(Fault(opening.line, f"The label {label} is used twice in this file. Rename one."))
+        label = ""
+    labels.add(label)
+    targets = list(_targets(closing.arguments or []))
+    if closing.arguments is None:
+        found.faults.append(Fault(closing.line, "LINT.ThenChange needs its targets between ( and )."))
+    elif len(targets) > MAX_TARGETS:
+        found.faults.append(Fault(closing.line, f"LINT.ThenChange takes at most {MAX_TARGETS} targets."))
+    found.blocks.append(Block(label, opening.line, closing.line, closing.end, tuple(targets[:MAX_TARGETS])))
+
+
+def _targets(arguments: list[tuple[int, str]]) -> Iterator[Target]:
+    carried = ""
+    for line, text in arguments:
+        if (text := carried + text.strip()).endswith("\\"):  # a long path goes on in the next line
+            carried = text[:-1]
+            continue
+        carried = ""
+        for name in filter(None, (part.strip(" \t\"'") for part in text.split(","))):
+            if "://" not in name and not re.match(r"@[\w.-]+//", name):  # other repositories are out of reach
+                path, _, label = name.rpartition(":") if ":" in name else (name, "", "")
+                yield Target(path.strip(), label.strip(), line)
+
+
+def _scan(path: str, document: Document) -> Iterator[_Marker]:
+    quoted = quoted_lines(path, document)
+    own_opener = _OWN_OPENERS.get(ending_of(path))
+    for number, text in enumerate(document.lines, 1):
+        if SIGN not in text or number in quoted or len(text) > _MAX_LINE_LENGTH:
+            continue
+        if not (name := re.search(_MARKER, text)):
+            continue
+        before, after, opens = text[: name.start()], text[name.end() :], name[1] == "IfChange"
+        if re.fullmatch(rf"\s*+{own_opener or _OPENER + '?'}\s*", before):
+            code = ""
+        elif not own_opener and not re.match(rf"\s*+{_OPENER}", before) and re.fullmatch(_CODE_THEN_OPENER, before):
+            code = before.rstrip("/#*- \t")
+        else:
+            continue
+        if after.startswith("("):
+            arguments, rest = _arguments(document, number, after[1:], 1 if opens else MAX_TARGETS + 1, before.strip())
+            end = arguments[-1][0] if arguments else number
+            yield _Marker(opens, number, end, arguments, code, not re.fullmatch(_CLOSER, rest))
+        elif re.fullmatch(_CLOSER, after):
+            yield _Marker(opens, number, number, [] if opens else None, code, has_prose="." in after)
+        elif not opens:
+            yield _Marker(opens, number, number, None, code, has_prose=True)
+
+
+def _arguments(
+    document: Document, first: int, text: str, reach: int, opener: str
+) -> tuple[list[tuple[int, str]] | None, str]:
+    """The text up to the closing parenthesis, line by line without comment marks, and what follows it."""
+    in_line_comments = opener in ("//", "#", "--", ";", "%")
+    parts: list[tuple[int, str]] = []
+    depth = 1
+    for line in range(first, first + reach + 1):
+        for bracket in re.finditer("[()]", text):
+            depth += 1 if bracket[0] == "(" else -1
+            if not depth:
+                return [*parts, (line, text[: bracket.start()])], text[bracket.end() :]
+        parts.append((line, re.sub(r"-->$|\*/$", "", text.rstrip())))
+        text = document.text(line + 1)
+        if SIGN in text or len(text) > _MAX_LINE_LENGTH or (in_line_comments and not text.startswith(opener)):
+            break
+        if opener and text.startswith(opener):
+            text = text.removeprefix(opener)
+        elif text.startswith("*"):
+            text = text[1:]
+    return None, ""

@@ -1,0 +1,131 @@
+"""Follows values through a change: lines shift, move and are rewritten, and each value keeps a timeline."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ghapp.kinds.value.new_places import begin_places, taken_spots
+from ghapp.learning.evidence import FileEvidence, Place
+from ghapp.learning.observation import EditedFile, Observation
+from ghapp.memory.model import Step
+from ghapp.text.files import has_generated_name, is_changelog
+from ghapp.text.values import (
+    MAX_LINE_LENGTH,
+    MAX_VALUE_LENGTH,
+    follow_value,
+    is_distinctive,
+    is_number,
+    swaps_between,
+    version_under_same_name,
+)
+
+MAX_STEPS = 12
+_BULK_HUNKS = 200
+_CATALOGUES = (".po", ".pot")  # of translations, which cite source lines by number
+
+
+class Move(NamedTuple):
+    """A place that took a new value, or was born, in this change."""
+
+    file: FileEvidence
+    place: Place
+
+
+def follow_places(observed: Observation) -> list[Move]:
+    """Bring the known places up to date, and begin new ones where the change teaches."""
+    orphans = [(edited, place) for edited in observed.deleted for place in edited.evidence.places]
+    for edited in observed.files:
+        if edited.evidence.places:
+            orphans += [(edited, place) for place in _shift(edited, observed)]
+    if linked := [(edited, place) for edited, place in orphans if place.link]:
+        _adopt(linked, observed)
+    if not observed.teaches:
+        return []
+    teaching = [edited for edited in observed.files if not _is_bulk(edited)]
+    begin_places(teaching, observed)
+    return [
+        Move(edited.evidence, place)
+        for edited in teaching
+        for place in edited.evidence.places
+        if place.steps[-1].change == observed.position
+    ]
+
+
+def _is_bulk(edited: EditedFile) -> bool:
+    """A tool rewrote a table or a catalogue: among thousands of numbers, equal ones mean nothing."""
+    path = edited.evidence.path
+    return path.endswith(_CATALOGUES) or (len(edited.change.hunks) > _BULK_HUNKS and not has_generated_name(path))
+
+
+def _shift(edited: EditedFile, observed: Observation) -> list[Place]:
+    """Returns the places whose lines have no counterpart in the file."""
+    kept, lost = [], []
+    surviving_line = edited.change.surviving_line
+    for place in edited.evidence.places:
+        if line := surviving_line(place.line):
+            is_renamed = place.context and place.line > 1 and not surviving_line(place.line - 1)
+            place.line = (is_renamed and _below_its_name(place, edited, observed)) or line
+            kept.append(place)
+        elif any(_move_to(place, line, text, observed) for line, text in _counterparts(edited, place)):
+            kept.append(place)
+        else:
+            lost.append(place)
+    edited.evidence.places = list({(place.line, place.column): place for place in kept}.values()) if kept else []
+    return lost
+
+
+def _below_its_name(place: Place, edited: EditedFile, observed: Observation) -> int | None:
+    """When entries with equal values are reordered, git keeps the value lines and swaps the names above them."""
+    name = place.context[0] if place.context else ""
+    hunks = edited.change.hunks
+    lines = [line + 1 for hunk in hunks for line, text in enumerate(hunk.added, hunk.new_start) if text.strip() == name]
+    document = observed.read(edited.change.new_blob) if len(lines) == 1 else None
+    return lines[0] if document and document.text(lines[0]) == place.text else None
+
+
+def _counterparts(edited: EditedFile, place: Place) -> list[tuple[int, str]]:
+    if rewrite := edited.rewrites.get(place.line):
+        return [(rewrite.new_line, rewrite.new)]
+    if not is_distinctive(place.value):
+        return []
+    hunk = edited.change.hunk_at(place.line)
+    added = list(enumerate(map(str.strip, hunk.added[:20]), hunk.new_start))
+    reworded = [(line, text) for line, text in added if place.value in text]
+    if not reworded and len(hunk.removed) == 1 and not place.context:
+        reworded = [pair for pair in added if version_under_same_name(place.text, pair[1], place.column, place.value)]
+    return reworded if len(reworded) == 1 and len(reworded[0][1]) <= MAX_LINE_LENGTH else []
+
+
+def _move_to(place: Place, line: int, text: str, observed: Observation) -> bool:
+    swaps = swaps_between(place.text, text) if not is_number(place.value) and text != place.text else []
+    inside = [swap for swap in swaps if place.column <= swap.column and swap.end <= place.column + len(place.value)]
+    if len(inside) == 1 and "." in inside[0].old and is_number(inside[0].old):  # the version in a URL is what matters
+        place.column, place.value = inside[0].column, inside[0].old
+    followed = follow_value(place.text, text, place.column, place.value)
+    if not followed or not 0 < len(followed[1]) <= MAX_VALUE_LENGTH:
+        return False
+    column, value = followed
+    if value != place.value:
+        place.steps = [*place.steps[1 - MAX_STEPS :], Step(observed.position, place.value, value, observed.teaches)]
+        place.sat_out = 0
+    place.line, place.column, place.value, place.text = line, column, value, text
+    return True
+
+
+def _adopt(orphans: list[tuple[EditedFile, Place]], observed: Observation) -> None:
+    """Follow lines that left one file and arrived, once, in another."""
+    wanted = {place.text for _, place in orphans}
+    arrivals = defaultdict(list)
+    for edited in observed.files:
+        for hunk in edited.change.hunks:
+            if not wanted.isdisjoint(map(str.strip, hunk.added)):
+                for line, text in enumerate(map(str.strip, hunk.added), hunk.new_start):
+                    if text in wanted:
+                        arrivals[text].append((edited.evidence, line))
+    for _, place in orphans:
+        link = observed.evidence.links.get(place.link)
+        if link and len(arrivals[place.text]) == 1:
+            file, place.line = arrivals[place.text][0]
+            if not is_changelog(file.path) and (place.line, place.column) not in taken_spots(file):
+                file.places.append(place)
+                link.files = list(dict.fromkeys([*link.files, file.id]))
+                observed.evidence.links.put(link.id, link)

@@ -1,0 +1,64 @@
+"""One change, prepared for the learners."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import chain
+
+from ghapp.learning.evidence import ChangeRecord, Evidence, FileEvidence
+from ghapp.memory.changes import SWEEPING_FILES, Change, is_revert
+from ghapp.text.diff import FileChange, Hunk
+from ghapp.text.document import Document
+from ghapp.text.formatting import is_formatting
+from ghapp.text.rewrites import Rewrite, rewrites_of
+
+_MAX_HUNKS = 200
+
+ReadBlob = Callable[[str], Document | None]
+
+
+class EditedFile:
+    def __init__(self, change: FileChange, evidence: FileEvidence) -> None:
+        self.change = change
+        self.evidence = evidence
+
+    @cached_property
+    def rewrites(self) -> dict[int, Rewrite]:
+        return rewrites_of(self.change)
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        """The first of those that are more than formatting."""
+        return [hunk for hunk in self.change.hunks[:_MAX_HUNKS] if not is_formatting(hunk)]
+
+    @cached_property
+    def added_lines(self) -> list[str]:
+        return list(chain.from_iterable(hunk.added for hunk in self.hunks))
+
+
+class Observation:
+    """Making one applies the change's renames and deletions to the evidence."""
+
+    def __init__(self, evidence: Evidence, change: Change, position: int, read: ReadBlob) -> None:
+        self.evidence = evidence
+        self.position = position
+        self.read = read
+        self.teaches = len(change.files) <= SWEEPING_FILES and not is_revert(change.message)
+        self.record = ChangeRecord(change.ref)
+        evidence.changes.put(str(position), self.record)
+
+        departed = {}
+        for file in change.files:
+            if file.old_path and file.old_path != file.new_path and (known := evidence.files.get(file.old_path)):
+                evidence.remove(known)
+                departed[file.old_path] = known
+        self.files: list[EditedFile] = []
+        self.deleted: list[EditedFile] = []
+        for file in change.files:
+            known = departed.get(file.old_path or "")
+            if file.new_path:
+                if known:
+                    evidence.restore_as(known, file.new_path)
+                self.files.append(EditedFile(file, evidence.edit(file.new_path)))
+                self.files[-1].evidence.blob = file.new_blob
+            elif known:
+                self.deleted.append(EditedFile(file, known))

@@ -1,0 +1,47 @@
+"""Masks the numbers in a line. Never change what it returns.
+
+Stored citations hold masked lines, and tombstones and feedback lie under hashes of them. The patterns began as those of
+`text/values.py`, which may be tuned; these may not.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_MAX_LENGTH = 1000
+_PRERELEASE = r"(?:[-.+_]?(?i:alpha|beta|rc|dev|preview|pre|post|snapshot|next|canary|nightly|a|b|m)(?:[-.]?\d+)*\b)"
+_HASH_TAIL = r"(?<![0-9A-Za-z].)[0-9a-f]{6,}(?![0-9A-Za-z])"
+# Starting with one character class lets the regular expression engine skip ahead.
+_NUMBER = re.compile(
+    rf"[0-9a-f](?:(?<=\d)(?:\d{{3}}-\d\d-\d\d(?!\d)|\d*(?:\.\d+)+{_PRERELEASE}*|{_HASH_TAIL}|\d*)"
+    rf"|(?=[a-f]*\d){_HASH_TAIL})",
+    re.ASCII,
+)
+_CHECKSUM = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{43,}={1,2}(?![\w\"'=]\w)", re.ASCII)
+_NUMBER_OR_CHECKSUM = re.compile(f"{_CHECKSUM.pattern}|{_NUMBER.pattern}", re.ASCII)
+_DIGIT = re.compile(r"[0-9]")
+
+
+def shape(line: str) -> str:
+    """The line without its indentation and with every number, version and hash masked."""
+    text = line.strip()
+    return _masked(text) if len(text) <= _MAX_LENGTH and _DIGIT.search(text) else text
+
+
+def shapes(lines: Iterable[str]) -> list[str]:
+    """The same for many lines, without a call for each."""
+    has_digit = _DIGIT.search
+    return [_masked(text) if has_digit(text) and len(text) <= _MAX_LENGTH else text for text in map(str.strip, lines)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _masked(text: str) -> str:
+    return _pattern_for(text).sub("0", text)
+
+
+def is_masked_whole(value: str) -> bool:
+    return _pattern_for(value).fullmatch(value) is not None
+
+
+def _pattern_for(text: str) -> re.Pattern[str]:
+    return _NUMBER_OR_CHECKSUM if "=" in text[43:] and _CHECKSUM.search(text) else _NUMBER

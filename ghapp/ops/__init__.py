@@ -1,0 +1,1 @@
+"""The processes of `serve`, and the checks of `doctor`."""

@@ -1,0 +1,129 @@
+"""A clone that reads and writes the App's memories in place of its own."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from ghapp.config.model import Config
+from ghapp.engine.heal import heal
+from ghapp.engine.learn import Progress, learn
+from ghapp.engine.remember import Remembered, Statement, draft
+from ghapp.engine.workspace import Workspace
+from ghapp.errors import LockstepError
+from ghapp.git.checkout import default_branch_tip
+from ghapp.memory.lifecycle import Tombstone
+from ghapp.memory.model import Memory, Origin, Source
+from ghapp.remote.client import ServerDown
+from ghapp.remote.outbox import Queued
+from ghapp.remote.replica import replica_for
+from ghapp.review.verdict import Verdict
+from ghapp.store.archive import dump, restore
+from ghapp.store.memories import Checkpoint, MemoryStore
+from ghapp.store.sqlite import SqliteBackend
+from ghapp.text.document import Tree
+
+
+class SharedWorkspace(Workspace):
+    """`store` is a copy, so writes go through `remember` and `forget`. `tell` gets what the user should know."""
+
+    def __init__(self, path: Path, url: str, tell: Callable[[str], None]) -> None:
+        super().__init__(path)
+        self._local, self._tell = self.store, tell
+        self._down: ServerDown | None = None
+        self._learned: Checkpoint | None = None  # how far the server has
+        self._has_checked = False
+        try:
+            self._replica = replica_for(url, self.repository)
+            self._connect()
+        except BaseException:
+            self._resources.close()
+            raise
+
+    def default_tip(self) -> str:
+        """While the server does the learning, a shallow clone will do."""
+        return default_branch_tip(self.repository) if self._learned else super().default_tip()
+
+    def check(
+        self,
+        base: str | None = None,
+        head: str | None = None,
+        config: Config | None = None,
+        progress: Progress | None = None,
+    ) -> Verdict:
+        if self._has_checked:
+            self._connect()
+        self._has_checked = True
+        return super().check(base, head, config, progress)
+
+    def remember(self, statement: Statement, source: Source) -> Remembered:
+        """Raises Queued if the server is down. Whoever states it, the server stores it as an agent's."""
+        tree = self.checkout()
+        if root := self.repository.work_tree:
+            written = [statement.citations] if isinstance(statement.citations, str) else statement.citations
+            statement = replace(statement, citations=[item.replace(f"{root}/", "") for item in written])
+        checked = draft(tree, statement, Source(Origin.AGENT, source.agent or "cli"))
+        body = _request(replace(checked, category=statement.category), tree)
+        try:
+            if not self._down:
+                return self._replica.client.store(body)
+        except ServerDown as error:
+            self._down = error
+        raise Queued(
+            f"not shared yet: {self._down} The memory waits in {self._replica.outbox.add(body)}, "
+            "and is sent by the next use of --server on this machine that gets through."
+        )
+
+    def forget(self, id_prefix: str, by: str) -> Tombstone:
+        try:
+            if not self._down:
+                return self._replica.client.forget(self.store.look_up(id_prefix).memory.id)
+        except ServerDown as error:
+            self._down = error
+        raise LockstepError(f"{self._down} Nothing was forgotten here: run this again once the server is back.")
+
+    def _connect(self) -> None:
+        self._down, self._learned = None, None
+        vars(self).pop("_past", None)
+        try:
+            self._replica.sync(self._tell)
+        except ServerDown as error:
+            self._down, self.store = error, self._stand_in()
+            waiting = f" Waiting to be sent: {len(self._replica.outbox)}." if len(self._replica.outbox) else ""
+            seen = " and those last seen on the server" if self._replica.entries else ""
+            self._tell(f"{error} Carrying on with this clone's local memories{seen}.{waiting}")
+            return
+        copy = self._replica.store()
+        self._learned = copy.checkpoint()
+        # A server that has just been installed has not finished learning.
+        self.store = copy if self._learned else MemoryStore(copy.backend, history=self._local.backend)
+
+    def _stand_in(self) -> MemoryStore:
+        """What was stated and forgotten on either side, over this clone's own history."""
+        merged = MemoryStore(SqliteBackend(None))
+        for entries in (self._replica.entries, dump(self._local)):
+            restore(merged, [e for e in entries if not (e.memory and e.memory.source.origin is Origin.HISTORY)])
+        return MemoryStore(merged.backend, history=self._local.backend)
+
+    def _catch_up(self, tip: str, max_changes: int | None, progress: Progress | None) -> Checkpoint:
+        if self._learned:
+            return (
+                self._learned
+                if self.repository.find_commit(self._learned.commit)
+                else replace(self._learned, commit=tip)
+            )
+        reached = learn(self.repository, self._local, self.folder / "evidence", tip, max_changes, progress, rewind=True)
+        heal(self.repository, self._local)
+        return reached
+
+
+def _request(memory: Memory, tree: Tree) -> dict[str, Any]:
+    """The cited files go along, because the line numbers are this checkout's and its branch may not be pushed."""
+    files = dict.fromkeys((citation.path for citation in memory.citations), "")
+    for citation in memory.citations:
+        if citation.line and (document := tree.document(citation.path)):
+            files[citation.path] = document.content + "\n"
+    texts = {name: getattr(memory, name) for name in ("subject", "fact", "reason", "category")}
+    labels = [citation.label for citation in memory.citations]
+    return texts | {"citations": labels, "source": {"agent": memory.source.agent}, "files": files}

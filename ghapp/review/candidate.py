@@ -1,0 +1,73 @@
+"""What a kind finds, before the scorer has weighed it."""
+
+from enum import Enum, StrEnum
+
+from msgspec import Struct
+
+from ghapp.memory.model import Memory
+from ghapp.text.diff import Edit
+
+
+class Problem(StrEnum):
+    STALE_VALUE = "stale_value"  # the missed line still says `old`; the changed one says `new`
+    DIVERGED = "diverged"  # both left `old`: the changed line for `new`, the missed one for `found`
+    MISSING_EDIT = "missing_edit"  # a twin lacks `edit`
+    UNTOUCHED = "untouched"  # a companion or a declared target did not change
+    MISSING_NAME = "missing_name"  # the name `new` does not appear in the missed file
+    STALE_NAME = "stale_name"  # `old` was renamed to `new`, but not on the missed line
+    MISSING_FILE = "missing_file"  # a file should have been added at, or in, the missed path
+    UNKNOWN_TARGET = "unknown_target"  # a marker names a place that does not exist, or is malformed
+
+
+class Location(Struct, frozen=True, order=True, gc=False):
+    """A line at the head, counted from 1."""
+
+    path: str
+    line: int
+
+
+class Effect(Enum):
+    """What a doubt does to a candidate. The scorer has the figures."""
+
+    DISCOUNT = "lowers the score"
+    HINT = "at most a hint"
+    SILENCE = "not reported"
+
+
+class Doubt(Struct, frozen=True, gc=False):
+    """A reason to think that a place was left alone on purpose."""
+
+    name: str
+    reason: str
+    effect: Effect = Effect.HINT
+
+
+def holding(doubts: dict[Doubt, object]) -> tuple[Doubt, ...]:
+    """Those whose condition is true."""
+    return tuple(doubt for doubt, holds in doubts.items() if holds)
+
+
+class Candidate(Struct, frozen=True, gc=False, kw_only=True):
+    """One place that may have been missed."""
+
+    memory: Memory  # its grounds: a stored memory, or one made on the spot
+    problem: Problem
+    changed: Location  # for lines that were only removed, the line that follows them
+    missed: Location
+    message: str  # one sentence of plain text that names both places; it quotes repository content
+    key: str  # names the missed place across pushes, moves and rewording, so that nothing is said twice
+    signals: dict[str, float] = {}  # the evidence, by names that the scorer knows
+    doubts: tuple[Doubt, ...] = ()
+    old: str = ""
+    new: str = ""
+    found: str = ""
+    edit: Edit | None = None  # the exact fix; never set for a generated file
+    generated: bool = False  # the missed file should be regenerated rather than edited
+    precedent: tuple[str, ...] = ()  # what was written in the missed file last time
+    vagueness: int = 0  # 0 names the very line, 1 what the file lacks, 2 only the file
+
+    @property
+    def expected(self) -> str | None:
+        """The missed line as it should read, where the fix is that one line."""
+        edit = self.edit
+        return edit.added[0] if edit and len(edit.removed) == len(edit.added) == 1 else None

@@ -1,1 +1,0 @@
-"""The processes behind `lockstep serve`, and what keeps them running."""

@@ -1,0 +1,1 @@
+"""Checks, merges and corrects what people and agents state. No I/O."""

@@ -1,0 +1,78 @@
+"""Citations as people and agents write them: `path`, `path:line` or `path:start-end`, separated by commas."""
+
+import re
+from collections.abc import Iterable
+
+from ghapp.errors import LockstepError
+from ghapp.memory.model import Citation
+from ghapp.text.document import Tree
+
+MAX_CITATIONS = 50
+MAX_CITATION_LENGTH = 1000
+
+_FORMS = "Write path, path:line or path:start-end, with the path from the repository's root."
+_WITH_LINES = re.compile(r"(.*?)(?::L?|#L)([0-9]{1,9})(?:\s*[-\u2013]\s*L?([0-9]{1,9})|:[0-9]{1,9})?", re.DOTALL)
+_ONLY_LINES = re.compile(r"[0-9]{1,9}(?:-[0-9]{1,9})?")
+_PROSE_WORD = re.compile(r"`([^`\n]+)`|([^\s`,;]+)")
+
+
+def parse_citations(written: str | Iterable[str]) -> list[Citation]:
+    """Citations without anchors, in the order given and without repeats."""
+    found: dict[Citation, None] = {}
+    for item in [written] if isinstance(written, str) else written:
+        if len(item) > MAX_CITATIONS * MAX_CITATION_LENGTH:
+            raise _too_many()
+        previous: Citation | None = None
+        for part in filter(None, (part.strip().strip("`") for part in re.split(r"[,\n]", item))):
+            continues = previous is not None and previous.line > 0 and _ONLY_LINES.fullmatch(part)  # as in a.py:3,7
+            previous = parse_citation(f"{previous.path}:{part}" if previous and continues else part)
+            found[previous] = None
+            if len(found) > MAX_CITATIONS:
+                raise _too_many()
+    return list(found)
+
+
+def parse_citation(written: str) -> Citation:
+    """One citation, in which a comma is part of the path."""
+    if len(written) > MAX_CITATION_LENGTH:
+        raise LockstepError(f"the citation {written[:40]!r}… is longer than {MAX_CITATION_LENGTH} characters. {_FORMS}")
+    match = _WITH_LINES.fullmatch(written)
+    if not match:
+        return Citation(_clean_path(written, written))
+    line, last = int(match[2]), int(match[3] or match[2])
+    if not line:
+        raise LockstepError(f"the citation {written!r} names line 0. Lines are counted from 1.")
+    if last < line:
+        raise LockstepError(f"the citation {written!r} ends before it starts. Write {match[1]}:{last}-{line}.")
+    return Citation(_clean_path(match[1], written), line, last if last > line else 0)
+
+
+def citations_in(prose: str, tree: Tree) -> list[str]:
+    """The words of a sentence that cite a line; failing those, the ones that name a file of the tree."""
+    lines, files = [], []
+    for quoted, bare in _PROSE_WORD.findall(prose):
+        word = quoted.strip() or bare.lstrip("([<\"'").rstrip(".:!?)]>\"'")
+        if "://" in word or len(word) > MAX_CITATION_LENGTH:
+            continue
+        match = _WITH_LINES.fullmatch(word)
+        path = (match[1] if match else word).removeprefix("./")
+        exists = bool(path.strip("/")) and tree.exists(path)
+        # A misspelt path is kept, so that its author hears of it; 10:30 and localhost:8080 are not paths.
+        if match and (exists or re.fullmatch(r"[^\s:]*(/[^\s:]+|\.[A-Za-z]\w*)", path)):
+            lines.append(word)
+        elif exists and (quoted or "/" in path or "." in path):
+            files.append(word)
+    return list(dict.fromkeys(lines or files))
+
+
+def _clean_path(path: str, written: str) -> str:
+    parts = [part for part in path.strip().split("/") if part not in ("", ".")]
+    if not parts or "\0" in path:
+        raise LockstepError(f"the citation {written!r} names no file. {_FORMS}")
+    if path.strip().startswith("/") or ".." in parts:
+        raise LockstepError(f"the citation {written!r} is not a path inside the repository. {_FORMS}")
+    return "/".join(parts) + "/" * path.rstrip().endswith("/")
+
+
+def _too_many() -> LockstepError:
+    return LockstepError(f"a memory takes at most {MAX_CITATIONS} citations. Keep the ones that show the fact best.")

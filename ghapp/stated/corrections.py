@@ -1,0 +1,130 @@
+"""Brings a stated memory into line with the default branch, or finds that nothing true is left of it."""
+
+import re
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ghapp.memory.data_values import COMMENTING
+from ghapp.memory.lifecycle import describe_change, lost_an_anchor
+from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
+from ghapp.memory.verification import find_spot
+from ghapp.stated.contradictions import contradiction, mentions, reworded
+from ghapp.stated.following import Advance
+from ghapp.stated.statements import without_secrets
+from ghapp.text.document import Tree
+from ghapp.text.secrets import credential_in
+from ghapp.text.values import is_number, swaps_between
+
+_MAX_UNREPAIRED_BREAKS = 2
+_NAME = re.compile(r"[A-Za-z_]\w{3,}")
+
+_Pair = tuple[Citation, Citation]
+
+
+class Healed(NamedTuple):
+    memory: Memory | None  # None retires it
+    detail: str = ""  # empty if no more than line numbers and surroundings changed
+
+
+def healed(memory: Memory, advance: Advance) -> Healed:
+    followed = ((old, advance.follow(old, whatever_it_says=memory.kind is Kind.DECLARED)) for old in memory.citations)
+    pairs = [(old, without_secrets(new)) for old, new in followed if new and _still_shows(memory, new)]
+    if len(pairs) < (1 if memory.is_note else 2):
+        return Healed(None, "The default branch no longer has what it cited." if not pairs else "One place is left.")
+    citations = tuple(new for _, new in pairs)
+    new = replace(memory, citations=citations, record=_record(memory.record, pairs))
+    if len(citations) != len(memory.citations):
+        new = replace(new, precedents=())
+    is_in_step = len(_values(citations)) < 2
+    if memory.kind is Kind.VALUE and not is_in_step and (reason := _why_unlinked(new, memory, advance)):
+        return Healed(None, reason)
+
+    swaps = [(old.path, new.path) for old, new in pairs if old.path != new.path]
+    if is_in_step:  # otherwise it is not known yet which of the values is the right one
+        swaps += _value_swaps(pairs)
+    new = _reworded(new, swaps)
+    if is_in_step and (clash := contradiction(new.fact, citations)):
+        new = _reworded(new, [(clash.stated, clash.found)])
+        if not clash.citation.value or contradiction(new.fact, citations):
+            return Healed(None, f"It says {clash.stated}, but {clash.citation.label} says {clash.found}.")
+    if memory.is_note and (vanished := _vanished_names(new.fact, pairs)):
+        return Healed(None, f"It is about {min(vanished)}, which the cited lines no longer have.")
+    detail = describe_change(memory, new) or ("A cited line was rewritten." if lost_an_anchor(memory, new) else "")
+    if new.fact != memory.fact:
+        detail = f"{detail} The fact was reworded to match.".strip()
+    labels = [(replace(old, path=now.path).label, now.label) for old, now in pairs if old.line]
+    return Healed(_reworded(new, labels), detail)
+
+
+def moved_apart(memory: Memory, old: Tree, new: Tree) -> bool:
+    """Whether some of the places took a new value between the trees, and others that had the same one did not."""
+    moves = {(find_spot(citation, old).value, find_spot(citation, new).value) for citation in memory.citations}
+    moves = {(before, after) for before, after in moves if before and after}
+    return len({before for before, _ in moves}) < len(moves)
+
+
+def _still_shows(memory: Memory, new: Citation) -> bool:
+    if memory.kind is Kind.VALUE and not new.value:
+        return False
+    return not credential_in("\n".join((new.text, *new.body)))
+
+
+def _values(citations: tuple[Citation, ...]) -> set[str]:
+    return {citation.value for citation in citations} - {""}
+
+
+def _record(record: Record, pairs: list[_Pair]) -> Record:
+    before, after = (_values(side) for side in zip(*pairs, strict=True))
+    if before == after or not after:
+        return record
+    if len(after) > 1:
+        return replace(record, broken=record.broken + 1)
+    if len(before) > 1:
+        return replace(record, broken=max(0, record.broken - 1), repaired=record.repaired + 1)
+    return replace(record, held=record.held + 1)
+
+
+def _why_unlinked(memory: Memory, old: Memory, advance: Advance) -> str:
+    """Places that differ are an omission if the link is sure, and otherwise the proof that it was none."""
+    if memory.confidence < COMMENTING and memory.source.origin is Origin.AGENT:
+        return "The places hold different values, and nothing else linked them."
+    if not old.record.broken and not (advance.knows_the_past and len(_values(old.citations)) == 1):
+        return "The places hold different values, and were never seen to hold one."
+    if memory.record.broken >= memory.record.held + _MAX_UNREPAIRED_BREAKS:
+        return "The places keep changing apart."
+    return ""
+
+
+def _value_swaps(pairs: list[_Pair]) -> list[tuple[str, str]]:
+    """What the cited lines no longer say anywhere, each with the one thing that took its place."""
+    successors: dict[str, set[str]] = {}
+    for old, new in pairs:
+        if old.value and new.value:
+            successors.setdefault(old.value, set()).add(new.value)
+        if len(old.body) == len(new.body):
+            for before, after in zip((old.text, *old.body), (new.text, *new.body), strict=True):
+                for swap in swaps_between(before, after):
+                    successors.setdefault(swap.old, set()).add(swap.new)
+    cited = "\n".join(text for _, new in pairs for text in (new.text, *new.body))
+    swaps = ((old, new - {old}) for old, new in successors.items() if _is_code(old) and not mentions(cited, old))
+    return [(old, min(new)) for old, new in swaps if len(new) == 1]
+
+
+def _vanished_names(fact: str, pairs: list[_Pair]) -> set[str]:
+    """The names that the fact shared with its lines, if it shares none any more."""
+    before, after = (
+        {name for cited in side for name in _NAME.findall(" ".join((cited.text, *cited.body))) if _is_code(name)}
+        for side in zip(*pairs, strict=True)
+    )
+    named = set(_NAME.findall(fact))
+    return before & named if after.isdisjoint(named) else set()
+
+
+def _is_code(word: str) -> bool:
+    """A plain word may stand in the fact as English, where replacing it would make nonsense."""
+    return is_number(word) or not (word.isalpha() and word[1:].islower())
+
+
+def _reworded(memory: Memory, swaps: list[tuple[str, str]]) -> Memory:
+    return replace(memory, subject=reworded(memory.subject, swaps), fact=reworded(memory.fact, swaps))

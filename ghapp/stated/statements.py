@@ -1,0 +1,153 @@
+"""Checks what a person or an agent states against the code, and makes a memory of it."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ghapp.errors import LockstepError
+from ghapp.memory.anchors import cite
+from ghapp.memory.identity import places_of, text_key
+from ghapp.memory.lifecycle import LIFETIME_SECONDS
+from ghapp.memory.model import Citation, Kind, Memory, Origin, Source, digest
+from ghapp.stated.citations import parse_citation, parse_citations
+from ghapp.stated.contradictions import contradiction
+from ghapp.stated.shared_value import confidence_in, with_shared_value
+from ghapp.text.document import Tree
+from ghapp.text.secrets import credential_in
+
+MAX_LENGTHS = {"subject": 200, "fact": 2000, "reason": 2000, "category": 60}
+MAX_CITED_LINES = 200
+DECLARED_CONFIDENCE = 0.95
+_DERIVED_SUBJECT_LENGTH = 60
+_CR_ADVICE = " As in git, a CR alone ends no line: save the file with LF or CRLF, or cite it without a line number."
+
+
+class Statement(Struct, frozen=True):
+    subject: str  # if empty, the start of the fact
+    fact: str
+    citations: Sequence[str] | str
+    reason: str = ""
+    category: str = ""
+
+
+def memory_from(statement: Statement, source: Source, tree: Tree, now: int) -> Memory:
+    subject, fact, reason, category = (_checked_text(name, getattr(statement, name)) for name in MAX_LENGTHS)
+    if not fact:
+        raise LockstepError("the fact is empty. Say in a sentence what holds for the cited lines.")
+    citations = _anchored(statement.citations, tree)
+    is_person = source.origin is Origin.PERSON
+    kind, confidence = Kind.NOTE, 0.0
+    if pointed := with_shared_value(citations, f"{subject} {fact}", is_vouched_for=is_person):
+        # A person's range stands as a whole: any edit inside it counts.
+        if not (is_person and any(citation.end_line for citation in citations)):
+            citations = tuple(_anchor(Citation(c.path, c.line), tree, c.value, c.column) for c in pointed)
+        kind, confidence = Kind.VALUE, confidence_in(pointed)
+    if is_person and len(citations) > 1:
+        kind, confidence = Kind.DECLARED, DECLARED_CONFIDENCE
+    if clash := contradiction(fact, citations):
+        raise LockstepError(
+            f"the fact says {clash.stated}, but {clash.citation.label} says {clash.found}. "
+            "Correct the fact, leave the value out of it, or cite the line that holds it."
+        )
+    memory = Memory(
+        id="",
+        kind=kind,
+        subject=" ".join(subject.split()) or _subject_from(fact),
+        fact=fact,
+        citations=citations,
+        reason=reason,
+        category=category or ("convention" if kind is Kind.NOTE else "synchronization"),
+        source=source,
+        confidence=confidence,
+        created=now,
+        updated=now,
+        expires=0 if is_person else now + LIFETIME_SECONDS,
+    )
+    names = [text_key(fact)] if kind is Kind.NOTE else sorted(place[0] for place in places_of(memory))
+    return replace(memory, id=digest("stated", *names))
+
+
+def _subject_from(fact: str) -> str:
+    shortened = textwrap.shorten(fact, _DERIVED_SUBJECT_LENGTH, placeholder="…")
+    return shortened if shortened != "…" else fact[:_DERIVED_SUBJECT_LENGTH]
+
+
+def _checked_text(name: str, text: str) -> str:
+    if len(text) > MAX_LENGTHS[name]:
+        raise LockstepError(f"the {name} has {len(text)} characters, and the limit is {MAX_LENGTHS[name]}. Shorten it.")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise LockstepError(f"the {name} holds bytes that are not text. Write it in UTF-8.")
+    if kind := credential_in(text):
+        raise LockstepError(f"the {name} seems to hold {kind}. Memories are shown to every reader: leave it out.")
+    return text.strip()
+
+
+def _anchored(written: Sequence[str] | str, tree: Tree) -> tuple[Citation, ...]:
+    items = [written] if isinstance(written, str) else written
+    if re.search("[\ud800-\udfff]", "".join(items)):
+        raise LockstepError("a citation holds bytes that are not text. Write it in UTF-8.")
+    whole = [item for item in items if "," in item and _names_a_file(item, tree)]
+    parsed = [*parse_citations([item for item in items if item not in whole]), *map(parse_citation, whole)]
+    if not parsed:
+        raise LockstepError("a memory needs a citation. Name the lines that show the fact, as path:line.")
+    citations = tuple(dict.fromkeys(_anchor(citation, tree) for citation in parsed))
+    for citation in citations:
+        if kind := credential_in("\n".join((citation.text, *citation.body))):
+            raise LockstepError(
+                f"{citation.label} seems to hold {kind}, and cited lines are stored. Cite another line, or the file."
+            )
+    return citations
+
+
+def _names_a_file(item: str, tree: Tree) -> bool:
+    return tree.document(re.sub(r":[\d-]{1,20}$", "", item)) is not None
+
+
+def _anchor(written: Citation, tree: Tree, value: str = "", column: int = 0) -> Citation:
+    path = written.path if tree.exists(written.path) else written.path.replace("\\", "/")
+    if not tree.exists(path):
+        raise LockstepError(f"cannot cite {written.label}: {_why_missing(path, tree)}")
+    path = path.rstrip("/")
+    is_folder = bool(tree.names_in(path))
+    if not written.line:
+        return Citation(path + "/" * is_folder)
+    document = tree.document(path)
+    if not document:
+        what = "a folder" if is_folder else "not a text file, or too large to read"
+        raise LockstepError(f"cannot cite {written.label}: it is {what}. Cite it without a line number.")
+    last = written.end_line or written.line
+    if last > len(document.lines):
+        advice = _CR_ADVICE if any("\r" in line for line in document.lines) else ""
+        raise LockstepError(f"cannot cite {written.label}: the file ends at line {len(document.lines)}.{advice}")
+    if last - written.line >= MAX_CITED_LINES:
+        raise LockstepError(f"cannot cite {written.label}: a range has at most {MAX_CITED_LINES} lines. Cite the file.")
+    filled = [line for line in range(written.line, last + 1) if document.text(line)]
+    if not filled:
+        raise LockstepError(f"cannot cite {written.label}: it is blank. Check the line number; the first line is 1.")
+    return without_secrets(cite(path, document, filled[0], filled[-1], value=value, column=column))
+
+
+def without_secrets(citation: Citation) -> Citation:
+    """The neighbouring lines are stored too, and nobody chose them."""
+    before, after, scope = (
+        tuple("" if credential_in(line) else line for line in lines)
+        for lines in (citation.before, citation.after, citation.scope)
+    )
+    landmarks = tuple(mark for mark in citation.landmarks if not credential_in(mark.shape))
+    return replace(citation, before=before, after=after, scope=scope, landmarks=landmarks)
+
+
+def _why_missing(path: str, tree: Tree) -> str:
+    folder = ""
+    for name in path.rstrip("/").split("/"):
+        if not tree.exists(folder + name):
+            names = {entry.lower(): entry for entry in tree.names_in(folder.rstrip("/"))}
+            if close := get_close_matches(name.lower(), names, 1, 0.75):
+                return f"there is no {folder}{name}. Did you mean {folder}{names[close[0]]}?"
+            break
+        folder += f"{name}/"
+    return "there is no such file. Write path:line, with the path from the repository's root."

@@ -1,0 +1,84 @@
+"""The rows that put stated memories among those that a store already has."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ghapp.errors import LockstepError
+from ghapp.memory.identity import all_names, places_of, text_key
+from ghapp.memory.lifecycle import Event, describe_change, revision_of
+from ghapp.memory.model import Memory, Origin, digest
+from ghapp.stated.merging import Merge, merge
+from ghapp.store.backend import Row
+from ghapp.store.memories import MemoryStore
+from ghapp.store.revisions import Transition, transition_rows
+from ghapp.store.stated import MAX_STATED, removal_rows, stated_rows
+from ghapp.store.tables import STATED
+
+_IMPORT_ORDER = (Origin.PERSON, Origin.AGENT, Origin.HISTORY, Origin.PULL_REQUEST)
+
+
+def merge_rows(store: MemoryStore, merged: Merge) -> list[Row]:
+    memory, result, replaced = merged
+    if result == "known":
+        return []
+    rows, transitions = [], []
+    for old in replaced:
+        event, detail = Event.CORRECTED, describe_change(old, memory)
+        if old.id != memory.id:
+            event, detail = Event.JOINED, f"Joined into {memory.short_id}."
+            rows += removal_rows(old.id)
+        elif result == "corrected":
+            detail = f"Stated anew. {detail}".strip()
+        if detail:
+            by = memory.source.person or memory.source.agent
+            transitions.append(Transition(old, memory, revision_of(old, memory.updated, event, detail, by=by)))
+    return [*rows, *stated_rows(memory, unhealed=True), *transition_rows(store.backend, transitions)]
+
+
+def check_room(store: MemoryStore, added: int) -> None:
+    if added and store.backend.count(STATED) + added > MAX_STATED:
+        raise LockstepError(f"a repository holds at most {MAX_STATED} stated memories. Forget some first.")
+
+
+def restored_rows(store: MemoryStore, memories: Sequence[Memory]) -> list[Row]:
+    """Of two revisions of one memory the newer stays. The rest merge as if they were stated one after another."""
+    current = {memory.id: memory for memory in store.stated()}
+    room = len(current)
+    index: defaultdict[str, set[str]] = defaultdict(set)
+    for memory in current.values():
+        for mark in _marks(memory):
+            index[mark].add(memory.id)
+    rows = []
+    # A person's go first: stated after an agent's, one would replace it, though their store held both.
+    for new in sorted(memories, key=lambda memory: _IMPORT_ORDER.index(memory.source.origin)):
+        near = [current[key] for key in sorted(set().union(*(index[mark] for mark in _marks(new)))) if key in current]
+        if (old := current.get(new.id)) and _stays(old, new):
+            continue
+        is_later_revision = old and old.created == new.created and old.source.origin is new.source.origin
+        if is_later_revision or new.source.origin not in (Origin.AGENT, Origin.PERSON):
+            merged = Merge(new, "refreshed")
+        else:
+            merged = merge(replace(new, id=digest(new.id, new.fact)) if old else new, near, [])
+        rows += merge_rows(store, merged)
+        for replaced in merged.replaced:
+            del current[replaced.id]
+        current[merged.memory.id] = merged.memory
+        for mark in _marks(merged.memory):
+            index[mark].add(merged.memory.id)
+    check_room(store, len(current) - room)
+    return rows
+
+
+def _stays(old: Memory, new: Memory) -> bool:
+    """An agent's copy, which is what the API makes of a person's memory, gives way to the original."""
+    is_copy = (old.source.origin, new.source.origin) == (Origin.AGENT, Origin.PERSON)
+    return old == new or (old.updated > new.updated and not is_copy)
+
+
+def _marks(memory: Memory) -> set[str]:
+    """Two memories that could merge share one of these."""
+    places = () if memory.is_note else places_of(memory)
+    topic = digest(text_key(memory.subject), min(citation.path for citation in memory.citations))
+    return {text_key(memory.fact), topic, *all_names(places)}

@@ -1,0 +1,1 @@
+"""What a file and a line are. No I/O."""

@@ -1,0 +1,50 @@
+"""The text of files, as the pure packages read it."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Protocol
+
+from ghapp.masking import shapes
+
+
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+class Document:
+    """A text file's lines, without line ends. Line numbers start at 1."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+
+    def text(self, line: int) -> str:
+        """A line without its indentation; empty outside the file."""
+        return self.lines[line - 1].strip() if 0 < line <= len(self.lines) else ""
+
+    @cached_property
+    def content(self) -> str:
+        return "\n".join(self.lines)
+
+    @cached_property
+    def shapes(self) -> list[str]:
+        return shapes(self.lines)
+
+    @cached_property
+    def lines_by_shape(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for number, masked in enumerate(self.shapes, 1):
+            index[masked].append(number)
+        return dict(index)
+
+
+class Tree(Protocol):
+    """The files of one commit."""
+
+    def document(self, path: str) -> Document | None:
+        """None for what is absent or not text: a binary or huge file, a link, a submodule."""
+
+    def exists(self, path: str) -> bool:
+        """Whether there is a file or a folder at the path."""
+
+    def names_in(self, folder: str) -> list[str]:
+        """The entries of a folder; the root is the empty string."""

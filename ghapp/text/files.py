@@ -1,0 +1,105 @@
+"""What a file is, judged by its path and its first lines."""
+
+import re
+from functools import lru_cache
+
+from ghapp.text.document import Document
+
+MARKDOWN = frozenset({"md", "mdx", "markdown"})
+
+
+_CHANGELOG = re.compile(
+    r"(?i)(^|/)(change-?_?logs?|changes|history|news|release[-_ ]?notes|relnotes|releases)"
+    r"([-_.][\w.-]*\.(md|rst|txt|adoc)$|(\.(md|rst|txt|adoc|markdown|rdoc))?$|(\.d)?/.*\.(md|rst|txt|adoc)$)"
+    r"|(^|/)\d*-?release-?notes$"
+    r"|(^|/)(_posts/.*|[^/]*(\d\.\d+\.\d|\d{4}-\d\d-\d\d)[^/]*)\.(md|markdown|mdx|rst|adoc)$"  # an announcement
+)
+_LOCK = r"\.lock|\.lockfile|\.sum|[-.]lock\.(json|ya?ml)|shrinkwrap\.json"
+_LOCK_NAME = re.compile(rf"({_LOCK})$")
+_GENERATED_NAME = re.compile(
+    rf"({_LOCK}|\.min\.(js|css)|\.map|\.pb(\.\w+)+|_pb2\w*\.pyi?"
+    r"|[._](generated|gen)\.\w+|(^|/)zz_generated[^/]*|(^|/)dist/.*\.([cm]?js|css))$"
+)
+_GENERATED_HEADER = re.compile(
+    r"(?i)@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically )generated\b|\b(code|file|is|was) generated\b"
+    r"|^\W*generated (by|from|with)\b"
+)
+_HEADER_LINES = 6
+_PROSE = frozenset({*MARKDOWN, "rst", "txt", "adoc", "asciidoc", "rdoc"})
+_MANIFEST = re.compile(
+    r"(^|/)(package\.json|composer\.json|go\.mod|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)|pom\.xml|Gemfile"
+    r"|(Chart|pubspec)\.yaml|CMakeLists\.txt|[^/]*(requirements|constraints|vendor)[^/]*\.(txt|in)|requirements/[^/]+"
+    r"|[^/]+\.(gemspec|gradle(\.kts)?|versions\.toml|csproj))$"
+)
+_TEST = re.compile(
+    r"(^|/)((tests?|testing|__tests__|specs?|fixtures|test-?data|__snapshots__)/|test_[^/]*$)|[._](test|spec)\.\w+$"
+)
+_EXAMPLE = re.compile(r"(^|/)(examples?|samples?)/")
+
+
+@lru_cache(maxsize=4096)
+def is_changelog(path: str) -> bool:
+    return _CHANGELOG.search(path) is not None
+
+
+@lru_cache(maxsize=4096)
+def has_generated_name(path: str) -> bool:
+    return _GENERATED_NAME.search(path) is not None
+
+
+def is_lock_of(path: str, manifest: str) -> bool:
+    """Cargo.lock for a Cargo.toml in its folder or below, package-lock.json for package.json, and so on."""
+    folder, _, name = path.rpartition("/")
+    stem = manifest.rpartition("/")[2].partition(".")[0]
+    is_around = manifest.startswith(folder) and manifest != path
+    return is_lock(name) and name.startswith(stem) and is_around
+
+
+def is_generated(path: str, document: Document | None) -> bool:
+    header = document.lines[:_HEADER_LINES] if document else []
+    if document and any("pip-compile" in line for line in header):
+        return "--hash" in document.content  # the tool keeps a pin that was edited by hand, but cannot keep its hashes
+    return has_generated_name(path) or any(_GENERATED_HEADER.search(line[:300]) for line in header)
+
+
+def is_lock(path: str) -> bool:
+    return _LOCK_NAME.search(path) is not None
+
+
+def is_manifest(path: str) -> bool:
+    """Whether the file describes a package, or lists its dependencies."""
+    return _MANIFEST.search(path) is not None
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
+
+
+def is_sample(path: str) -> bool:
+    """A test or an example: its values are made up."""
+    return is_test(path) or _EXAMPLE.search(path) is not None
+
+
+def is_prose(path: str) -> bool:
+    return ending_of(path) in _PROSE and not is_manifest(path)
+
+
+def can_lead(path: str) -> bool:
+    """A generated file and a changelog follow other files; nothing follows them."""
+    return not (has_generated_name(path) or is_changelog(path))
+
+
+def folders_of(path: str) -> list[str]:
+    """The folders around a file, innermost first, each ending in "/"; never the root."""
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[:depth]) + "/" for depth in range(len(parts), 0, -1)]
+
+
+def split_name(path: str) -> tuple[str, str]:
+    """A file's name up to its first dot, and the rest."""
+    stem, dot, extension = path.rpartition("/")[2].partition(".")
+    return stem, dot + extension
+
+
+def ending_of(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[2].lower()

@@ -1,0 +1,26 @@
+"""What one line is, judged without the rest of its file."""
+
+import re
+
+_UNRELEASED_LINK = re.compile(r"(?i)\[unreleased\]\W+https?://\S+\.\.\w")
+_PAST_TENSE = re.compile(
+    r"(?i)\b(since|added in|new in|introduced in|deprecated in|removed in|changed in|fixed in|as of|prior to"
+    r"|version_?(added|changed|removed)|deprecated::)\W+(\w+\W+)?v?\d"
+)
+_COMMENT_STARTS = ("#", "//", "/*", "* ", "*/", "<!--", "-- ", ";", '"""', "{{/*")
+_DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
+
+
+def looks_ahead(line: str) -> bool:
+    """The one line of a changelog that each release rewrites: its link to what is not released yet."""
+    return _UNRELEASED_LINK.search(line) is not None
+
+
+def records_the_past(line: str) -> bool:
+    """Whether a version in this line is a fact about history, which a release must leave alone."""
+    return _PAST_TENSE.search(line) is not None
+
+
+def is_comment(text: str) -> bool:
+    """For a stripped line of code."""
+    return text == "*" or (text.startswith(_COMMENT_STARTS) and not text.startswith(_DIRECTIVES))

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.install.unconfigured import NO_CREDENTIALS
-
-
-@pytest.fixture
-def start_unconfigured(start_service):
-    return lambda **options: start_service(**NO_CREDENTIALS, **options)

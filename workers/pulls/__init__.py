@@ -1,0 +1,1 @@
+"""Reviews, comments and commands on pull requests."""

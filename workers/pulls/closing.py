@@ -1,0 +1,90 @@
+"""When a pull request closes, records what became of its findings."""
+
+from collections import Counter
+from functools import cache
+
+from msgspec.structs import asdict, replace
+
+from ghapp.config.model import Config
+from ghapp.engine.provisional import confirm_pull
+from ghapp.engine.review import review
+from ghapp.github.conversation import Conversation
+from ghapp.github.models import Pull
+from ghapp.memory.model import Feedback
+from ghapp.render.stamps import read_stamps
+from ghapp.service import metrics
+from ghapp.store.ledgers import Entry, Fate, Ledger, load_ledger, save_ledger
+from workers.job import Job
+from workers.pulls.fates import entries_of, note_absences
+from workers.pulls.hooks import author_can_write
+
+_MAX_REACTIONS = 100  # on one comment; each costs a permission check
+
+
+def close_pull(job: Job, number: int) -> None:
+    """Safe to repeat: a pull request's feedback replaces what it gave before."""
+    with job.lock(f"pull:{number}"):
+        pull, store = job.github.pull(number), job.store
+        if pull.state != "closed":
+            return
+        if pull.merged and pull.base.ref == job.repo.default_branch:
+            confirm_pull(store, number)
+        ledger = load_ledger(store.backend, number)
+        if not ledger.entries:
+            return
+        if ledger.head != pull.head.sha:
+            _catch_up(job, pull, ledger)
+        # Otherwise anyone could raise a memory's confidence, by breaking and mending it in pull requests of their own.
+        vouched_for = pull.merged or author_can_write(job, pull)
+        thumbs = _writers_thumbs(job, pull, ledger)
+        for key, entry in ledger.entries.items():
+            outcome = _outcome(entry, pull.merged, vouched_for)
+            outcome = replace(outcome, thumbs_up=thumbs[key, "+1"], thumbs_down=thumbs[key, "-1"])
+            if outcome != Feedback() or entry.recorded:
+                store.record_feedback(number, key, entry.memory, outcome)
+                entry.recorded = True
+        save_ledger(store.backend, number, ledger)
+        _publish_totals(job)
+
+
+def _outcome(entry: Entry, merged: bool, vouched_for: bool) -> Feedback:
+    if entry.fate is Fate.MENDED and vouched_for:
+        return Feedback(acted_on=1)
+    if entry.dismissal and entry.dismissal.by_writer:
+        return Feedback(dismissed=1)
+    return Feedback(merged_as_is=int(merged and entry.fate is Fate.OPEN))
+
+
+def _catch_up(job: Job, pull: Pull, ledger: Ledger) -> None:
+    """The last push was never reviewed, as when a fix is merged at once."""
+    job.mirror.fetch(pull=pull.number, commit=pull.head.sha)
+    repository = job.mirror.repository
+    base = repository.find_commit(ledger.base) or repository.find_commit(pull.base.sha)
+    if base and repository.merge_base(base, pull.head.sha):
+        verdict = review(repository, job.store, base, pull.head.sha, Config(), description=pull.body or "")
+        note_absences(ledger, verdict, repository.tree(pull.head.sha))
+
+
+def _writers_thumbs(job: Job, pull: Pull, ledger: Ledger) -> Counter[tuple[str, str]]:
+    """Counts by finding and reaction. A comment's thumbs go to its first finding, so that each counts once."""
+    conversation, can_write = Conversation(job.github, job.repo, pull.number), cache(job.github.can_write)
+    thumbs: Counter[tuple[str, str]] = Counter()
+    for comment in job.github.review_comments(pull.number):
+        stamps = read_stamps(comment.body) if job.is_us(comment.user) else []
+        if stamps and (key := min(entries_of(ledger, stamps[0]), default=None)):
+            for reaction in conversation.reactions(comment.id, _MAX_REACTIONS):
+                user = reaction.user
+                if reaction.content in ("+1", "-1") and user and not user.is_bot and can_write(user.login):
+                    thumbs[key, reaction.content] += 1
+    return thumbs
+
+
+def _publish_totals(job: Job) -> None:
+    totals, repository = job.store.totals(), str(job.repo.id)
+    for outcome, count in asdict(totals).items():
+        metrics.FEEDBACK.set(job.redis, repository, outcome, value=count)
+    for gauge, rate in ((metrics.ACTED_ON, totals.acted_on_rate), (metrics.POSITIVE, totals.positive_rate)):
+        if rate is None:
+            gauge.remove(job.redis, repository)
+        else:
+            gauge.set(job.redis, repository, value=rate)

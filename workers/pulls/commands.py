@@ -1,0 +1,150 @@
+"""What each command does, and who may give it. Each returns its answer, or nothing where a reaction is enough."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ghapp.commands import Command
+from ghapp.engine.remember import Statement, remember
+from ghapp.engine.why import why
+from ghapp.errors import LockstepError
+from ghapp.git.command import GitError
+from ghapp.git.objects import GitTree
+from ghapp.github.errors import GitHubError
+from ghapp.github.models import Pull
+from ghapp.memory.model import SHORT_ID_LENGTH, Origin, Source
+from ghapp.render import answers
+from ghapp.render.explanation import explanation_markdown
+from ghapp.render.links import Links
+from ghapp.render.stamps import Stamp
+from ghapp.stated.citations import citations_in
+from ghapp.store.ledgers import Dismissal, Entry, Fate, Ledger
+from ghapp.store.tables import MIN_PREFIX_LENGTH
+from workers.job import Job
+from workers.pulls.fates import entries_of
+
+
+@dataclass
+class Request:
+    job: Job
+    pull: Pull
+    ledger: Ledger
+    login: str
+    can_write: bool
+    in_thread: bool
+    topic: Stamp | None  # what the thread is about, if it is one of ours
+    outdates_review: bool = False
+
+    @property
+    def is_author(self) -> bool:
+        return self.pull.user is not None and self.pull.user.login == self.login
+
+    @property
+    def links(self) -> Links:
+        return Links(self.job.repo_url)
+
+    def head_tree(self) -> GitTree:
+        mirror, head = self.job.mirror, self.pull.head.sha
+        if not mirror.repository.find_commit(head):
+            mirror.fetch(pull=self.pull.number, commit=head)
+        return mirror.repository.tree(head)
+
+    def memory_id(self, argument: str) -> str:
+        """The id that was given, or else the thread's. Further words are the writer's reason."""
+        word = argument.split()[0].strip("`.,:;").lower() if argument else ""
+        looks_like_id = bool(word) and (not set(word) - set("0123456789abcdef") or any(map(str.isdigit, word)))
+        if self.topic and not (looks_like_id and len(word) >= MIN_PREFIX_LENGTH):
+            return self.topic.memory
+        return word
+
+    def entries(self, memory_id: str) -> list[Entry]:
+        if self.topic and memory_id == self.topic.memory:
+            return list(entries_of(self.ledger, self.topic).values())
+        if len(memory_id) < MIN_PREFIX_LENGTH:
+            return []
+        return [entry for entry in self.ledger.entries.values() if entry.memory.startswith(memory_id)]
+
+
+def carry_out(request: Request, command: Command) -> str:
+    if not (handler := _HANDLERS.get(command.verb)):
+        return answers.unknown_command(command.verb)
+    try:
+        return handler(request, command.argument)
+    except (GitHubError, GitError):  # not the user's mistake: the job is tried again
+        raise
+    except LockstepError as refusal:
+        return answers.refused(command.verb, str(refusal))
+
+
+def _ignore(request: Request, argument: str) -> str:
+    if not (request.can_write or request.is_author):
+        return answers.needs_author_or_writer("ignore")
+    memory_id = request.memory_id(argument)
+    if not memory_id and request.in_thread:
+        return answers.needs_id("ignore")
+    entries = request.entries(memory_id) if memory_id else request.ledger.entries.values()
+    standing = [entry for entry in entries if entry.fate is Fate.OPEN]
+    if not standing:
+        return answers.nothing_to_ignore(memory_id[:SHORT_ID_LENGTH])
+    for entry in standing:
+        if not (entry.dismissal and entry.dismissal.by_writer):
+            entry.dismissal = Dismissal(request.login, request.can_write)
+    request.outdates_review = True
+    return "" if request.can_write and request.topic else answers.ignored(len(standing), request.can_write)
+
+
+def _forget(request: Request, argument: str) -> str:
+    if not request.can_write:
+        return answers.needs_writer("forget")
+    if not (memory_id := request.memory_id(argument)):
+        return answers.needs_id("forget")
+    if any(entry.from_marker for entry in request.entries(memory_id)):
+        return answers.FROM_MARKER
+    memory = request.job.store.forget(memory_id, request.login).memory
+    for entry in request.ledger.entries.values():
+        if entry.memory in (memory.id, *memory.former_ids) and entry.fate is Fate.OPEN:
+            entry.dismissal = Dismissal(request.login, by_writer=True, forgot=True)
+    request.outdates_review = True
+    return answers.forgotten(memory)
+
+
+def _remember(request: Request, fact: str) -> str:
+    if not request.can_write:
+        return answers.needs_writer("remember")
+    job = request.job
+    [default_tip] = job.mirror.fetch(job.repo.default_branch)
+    tree = request.head_tree()
+    if not (citations := citations_in(fact, tree)):
+        return answers.NEEDS_CITATIONS
+    source = Source(Origin.PERSON, agent="", person=request.login)
+    statement = Statement("", fact, citations)
+    memory = remember(job.store, tree, statement, source, default=job.mirror.repository.tree(default_tip)).memory
+    request.outdates_review = True
+    return answers.remembered(memory)
+
+
+def _why(request: Request, argument: str) -> str:
+    if not (memory_id := request.memory_id(argument)):
+        return answers.needs_id("why")
+    if any(entry.from_marker for entry in request.entries(memory_id)):
+        return answers.FROM_MARKER
+    explanation = why(request.job.store, memory_id, request.head_tree())
+    return explanation_markdown(explanation, request.links, request.pull.head.sha)
+
+
+def _recheck(request: Request, argument: str) -> str:
+    if not (request.can_write or request.is_author):
+        return answers.needs_author_or_writer("recheck")
+    if request.pull.state != "open":
+        return answers.CLOSED
+    request.outdates_review = True
+    return ""
+
+
+_HANDLERS: dict[str, Callable[[Request, str], str]] = {
+    "ignore": _ignore,
+    "forget": _forget,
+    "remember": _remember,
+    "why": _why,
+    "recheck": _recheck,
+    "help": lambda request, argument: answers.HELP,
+}

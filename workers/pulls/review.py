@@ -1,0 +1,102 @@
+"""Reviews a pull request at its newest head."""
+
+from dataclasses import replace
+
+from ghapp.config.model import Config, ConfigError, Mode
+from ghapp.engine.config import read_config
+from ghapp.engine.review import review
+from ghapp.github.errors import Refused
+from ghapp.github.models import Pull
+from ghapp.render.annotations import annotations
+from ghapp.render.links import Links
+from ghapp.render.summary import notice_summary, pull_request_summary
+from ghapp.review.verdict import Verdict
+from ghapp.service import metrics
+from workers.check import Check
+from workers.configuration import config_to_follow
+from workers.history import learn_before_review
+from workers.job import Job, Postpone
+from workers.pulls.comments import Comments
+from workers.pulls.hooks import follow_review, prepare_review, reopen_threads, resolve_threads
+
+MAX_FILES = 3000  # as many as GitHub lists
+_API_LAG_SECONDS = 10
+
+_TOO_LARGE = notice_summary(
+    "Too large to review",
+    f"This pull request changes more than {MAX_FILES:,} files. Running lockstep check in a clone has no such limit.",
+)
+_UNRELATED = notice_summary("Nothing to compare", "This pull request has no history in common with its base branch.")
+
+
+def review_pull(job: Job, number: int, rerun: bool) -> None:
+    with job.lock(f"pull:{number}"):
+        pull = job.github.pull(number)
+        if pull.state == "open" and pull.head.sha == job.task.replaced_head and job.claim.waited < _API_LAG_SECONDS:
+            raise Postpone(1)  # the webhook is ahead of the API
+        check = Check(job, f"pull:{number}", pull.head.sha, rerun=rerun)
+        if pull.state != "open":
+            check.withdraw()
+        elif pull.changed_files > MAX_FILES:
+            check.complete("neutral", _TOO_LARGE)
+        else:
+            with check.reporting_trouble():
+                _review(job, pull, check)
+
+
+def _review(job: Job, pull: Pull, check: Check) -> None:
+    head = pull.head.sha
+    base, default = job.mirror.fetch(pull.base.ref, job.repo.default_branch, pull=pull.number, commit=head)
+    if not (config := config_to_follow(job, base, check)):
+        return
+    if not job.mirror.repository.merge_base(base, head):
+        check.complete("neutral", _UNRELATED)
+        return
+
+    learn_before_review(job, default)
+    learned = prepare_review(job, pull, base)
+    verdict = review(job.mirror.repository, job.store, base, head, config, description=pull.body or "")
+    verdict, extras = follow_review(job, pull, verdict, learned)
+
+    remarks = [*extras.remarks, *_proposed_config_problem(job, head)]
+    comments = Comments(job, pull, verdict)
+    reopen_threads(job, pull, comments.relapsed())  # before the edit, after which a retry could not tell
+    resolve_threads(job, pull, comments.update())
+    if verdict.comments:
+        remarks += _post_comments(comments, pull, config)
+
+    summary = pull_request_summary(verdict, Links(job.repo_url), replace(extras, remarks=remarks))
+    check.complete(_conclusion(verdict, config, extras.still_failing), summary, annotations(verdict.findings))
+    for finding in verdict.findings:
+        metrics.FINDINGS.add(job.redis, finding.memory.kind, finding.level)
+
+
+def _post_comments(comments: Comments, pull: Pull, config: Config) -> list[str]:
+    """Returns the reason, for the summary, if there are to be none."""
+    if config.mode is Mode.SUMMARY:
+        return []
+    if pull.draft and not config.comment_on_drafts:
+        return ["Comments are held back while this pull request is a draft."]
+    if pull.user and pull.user.is_bot and not config.comment_on_bots:
+        return ["Pull requests by bots get no comments."]
+    try:
+        comments.post_new(config.max_comments)
+    except Refused as error:
+        if error.status != 422:  # such as a locked conversation, which should not cost the check run its findings
+            raise
+        return [f"The comments could not be posted. {error}"]
+    return []
+
+
+def _proposed_config_problem(job: Job, head: str) -> list[str]:
+    try:
+        read_config(job.mirror.repository.tree(head))
+    except ConfigError as error:
+        return [f"The configuration on this branch has a mistake that would stop reviews once merged. {error}"]
+    return []
+
+
+def _conclusion(verdict: Verdict, config: Config, still_failing: bool) -> str:
+    if config.fail_check and (verdict.comments or still_failing):
+        return "failure"
+    return "neutral" if verdict.comments or verdict.notices else "success"

@@ -1,0 +1,1 @@
+"""What keeps a worker running: its process, schedule, retries and tidying."""
