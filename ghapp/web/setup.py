@@ -6,32 +6,22 @@ import re
 import secrets
 import threading
 from typing import Annotated
-from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse
 
 from ghapp.credentials import load_registration, save_registration
 from ghapp.errors import LockstepError
 from ghapp.settings import Settings, is_http_url
 from ghapp.web import setup_pages as pages
+from ghapp.web.body import read_form
 from ghapp.web.dependencies import CurrentSettings
 from ghapp.web.setup_registration import Answers, can_reach, convert, is_local
 
 log = logging.getLogger(__name__)
 router = APIRouter(include_in_schema=False)
 
-_MAX_FORM_BYTES = 8192
 _converting = threading.Lock()
-
-
-async def _form(request: Request) -> dict[str, str]:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > _MAX_FORM_BYTES:
-            raise HTTPException(413, f"The form is larger than {_MAX_FORM_BYTES} bytes.")
-    return {name: value.strip() for name, value in parse_qsl(body.decode(errors="replace"))}
 
 
 @router.get("/")
@@ -51,7 +41,7 @@ def ask(request: Request, settings: CurrentSettings, token: str = "") -> HTMLRes
 
 @router.post("/setup")
 def confirm(
-    request: Request, settings: CurrentSettings, form: Annotated[dict[str, str], Depends(_form)]
+    request: Request, settings: CurrentSettings, form: Annotated[dict[str, str], Depends(read_form)]
 ) -> HTMLResponse:
     token = form.get("token", "")
     if refusal := _refusal(request, settings, token):

@@ -9,12 +9,12 @@ from urllib.parse import parse_qs
 import msgspec
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 
 from ghapp.errors import LockstepError
 from ghapp.logs import log_context
 from ghapp.service.events import EVENTS, Event, task_for
 from ghapp.settings import Settings
+from ghapp.web.body import read_body
 
 log = logging.getLogger(__name__)
 router = APIRouter()
@@ -81,7 +81,7 @@ def _read_secret(settings: Settings) -> bytes:
 async def _verified_body(request: Request, secret: bytes) -> bytes:
     signature = request.headers.get("x-hub-signature-256", "")
     if signature:
-        body = await _body(request)
+        body = await read_body(request, MAX_BODY_BYTES)
         if hmac.compare_digest(
             signature.encode(), b"sha256=" + hmac.digest(secret, body, hashlib.sha256).hex().encode()
         ):
@@ -92,22 +92,6 @@ async def _verified_body(request: Request, secret: bytes) -> bytes:
         "a wrong" if signature else "no",
     )
     raise HTTPException(401, "X-Hub-Signature-256 is missing, or was not made with this server's webhook secret.")
-
-
-async def _body(request: Request) -> bytes:
-    size, body = int(request.headers.get("content-length", 0)), bytearray()
-    try:
-        if size <= MAX_BODY_BYTES:
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    break
-    except ClientDisconnect:
-        raise HTTPException(400, "The body is incomplete.") from None
-    if max(size, len(body)) > MAX_BODY_BYTES:
-        log.warning("Refused a delivery of more than %d bytes", MAX_BODY_BYTES)
-        raise HTTPException(413, "The body is larger than 25 MiB.")
-    return bytes(body)
 
 
 def _parse(body: bytes) -> Event:

@@ -9,7 +9,6 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from redis import Redis, ResponseError
-from starlette.requests import ClientDisconnect
 
 from ghapp.errors import LockstepError
 from ghapp.github.errors import GitHubError, RateLimited, Refused
@@ -67,22 +66,6 @@ async def _writer(access: Reader) -> Access:
 
 
 Writer = Annotated[Access, Depends(_writer)]
-
-
-async def read_body(request: Request, limit: int) -> bytes:
-    """Routes read their own bodies: FastAPI would take in any size, and before it knows who is calling."""
-    too_large = HTTPException(413, f"The body may have {limit:,} bytes at most. Send less at a time.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
-                raise too_large
-    except ClientDisconnect:
-        raise HTTPException(400, "The body was cut short.") from None
-    return bytes(body)
 
 
 def wait_for_disk(redis: Redis) -> None:

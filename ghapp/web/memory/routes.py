@@ -21,9 +21,10 @@ from ghapp.store import stated
 from ghapp.store.archive import Entry, dump
 from ghapp.store.memories import MemoryStore
 from ghapp.store.tables import META
+from ghapp.web.body import read_body
 from ghapp.web.memory import rates, schemas
-from ghapp.web.memory.claims import as_claimed_by
-from ghapp.web.memory.handling import Reader, Writer, answer, read_body, wait_for_disk
+from ghapp.web.memory.handling import Reader, Writer, answer, wait_for_disk
+from ghapp.web.memory.import_limits import limited_to_writer
 from ghapp.web.memory.trees import DefaultBranch, SentFiles
 
 MAX_STORE_BYTES = 8_000_000  # room for the cited files
@@ -163,7 +164,7 @@ async def import_memories(request: Request, access: Writer) -> Json:
         with access.github() as github:
             default = DefaultBranch(github, access.repo.full_name)
             offered = read_lines(body, lambda statement, source: draft(default, statement, source))
-        imported = import_entries(store, offered, as_claimed_by(access.login, offered, store))
+        imported = import_entries(store, offered, limited_to_writer(access.login, offered, store))
         wait_for_disk(access.redis)
         return structs.asdict(imported)
 

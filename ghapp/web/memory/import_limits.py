@@ -1,4 +1,4 @@
-"""What a writer's import may claim: as much as they could do through the other routes, and no more.
+"""What a writer may import: as much as they could do through the other routes, and no more.
 
 They may state things as an agent, and forget. They may not speak for history, for a person or for other people's
 feedback. The server's own copy of a memory is never weakened, so importing its export changes nothing.
@@ -26,7 +26,7 @@ _MAX_PLACES = 1000
 _MAX_REVISION_LENGTH = 30_000
 
 
-def as_claimed_by(login: str, entries: Sequence[Entry], store: MemoryStore) -> list[Entry]:
+def limited_to_writer(login: str, entries: Sequence[Entry], store: MemoryStore) -> list[Entry]:
     ours = {memory.id: memory for memory in store.recent()}
     offered = [entry.memory for entry in entries if entry.memory]
     with_a_past = store.backend.get(TRAILS, [memory.id for memory in offered]).keys()
