@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 
-from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Explanation
 from ghapp.memory.verification import verify
 from ghapp.store.memories import MemoryStore
-from ghapp.store.revisions import revisions_of
 from ghapp.text.document import Tree
 
 __all__ = ["Explanation", "why"]
@@ -21,6 +19,6 @@ def why(
         state=state,
         spots=verify(memory, tree, renamed).spots if tree else (),
         feedback=store.feedback([memory])[memory.id],
-        revisions=revisions_of(store.backend, ids_of(memory)),
+        revisions=store.revisions_of(memory),
         tombstone=tombstone,
     )

@@ -147,7 +147,7 @@ class Workspace:
 
     @cached_property
     def _past(self) -> MemoryStore:
-        return MemoryStore(self.store.backend, history=self._open("past.sqlite"))
+        return self.store.with_history_of(MemoryStore(self._open("past.sqlite")))
 
     @cached_property
     def _scratch(self) -> Path:

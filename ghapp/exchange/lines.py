@@ -17,7 +17,7 @@ from ghapp.stated.statements import MAX_LENGTHS
 from ghapp.store.archive import Entry, check_entry
 from ghapp.text.secrets import credential_in
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MEMORY_BYTES = 1_000_000
 
 Anchor = Callable[[Statement, Source], Memory]

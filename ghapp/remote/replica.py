@@ -21,7 +21,7 @@ from ghapp.store.archive import Entry, restore
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of the folder: each line of the export in it names its own
 _REPORT_USE_EVERY_SECONDS = 3600  # each report makes every clone fetch the memories anew
 _REPORTED_AT_ONCE = 1000
 

@@ -97,14 +97,14 @@ class SharedWorkspace(Workspace):
         copy = self._replica.store()
         self._learned = copy.checkpoint()
         # A server that has just been installed has not finished learning.
-        self.store = copy if self._learned else MemoryStore(copy.backend, history=self._local.backend)
+        self.store = copy if self._learned else copy.with_history_of(self._local)
 
     def _stand_in(self) -> MemoryStore:
         """What was stated and forgotten on either side, over this clone's own history."""
         merged = MemoryStore(SqliteBackend(None))
         for entries in (self._replica.entries, dump(self._local)):
             restore(merged, [e for e in entries if not (e.memory and e.memory.source.origin is Origin.HISTORY)])
-        return MemoryStore(merged.backend, history=self._local.backend)
+        return merged.with_history_of(self._local)
 
     def _catch_up(self, tip: str, max_changes: int | None, progress: Progress | None) -> Checkpoint:
         if self._learned:

@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 
 from ghapp.errors import LockstepError
 from ghapp.memory.lifecycle import Superseded, Tombstone, Trail
-from ghapp.memory.model import ID_LENGTH, Feedback, Memory, Origin
+from ghapp.memory.model import ID_LENGTH, Feedback, Kind, Memory, Origin
 from ghapp.stated.citations import parse_citation
 from ghapp.store import feedback
 from ghapp.store.backend import Row
@@ -16,7 +16,7 @@ from ghapp.store.feedback import Ballot, Opinions
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import decode_superseded, decode_trail, superseded_row, trail_row
 from ghapp.store.stated import sweep
-from ghapp.store.statement_rows import restored_rows
+from ghapp.store.statements import restored_rows
 from ghapp.store.tables import (
     BALLOTS,
     FORGOTTEN,
@@ -31,6 +31,8 @@ from ghapp.store.tables import (
     transact,
 )
 from ghapp.store.tombstones import decode_tombstone, tombstone_row
+
+_LINKING_KINDS = (Kind.VALUE, Kind.COPY, Kind.COMPANION, Kind.DECLARED)
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -141,7 +143,7 @@ def _feedback_rows(store: MemoryStore, entries: Sequence[Entry]) -> list[Row]:
 def _check_memory(memory: Memory) -> None:
     if not all(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", key) for key in (memory.id, *memory.former_ids)):
         raise LockstepError(f"a memory's id must have {ID_LENGTH} hexadecimal digits. Leave it out to get a new one.")
-    if len(memory.citations) < (1 if memory.is_note else 2):
+    if len(memory.citations) < (2 if memory.kind in _LINKING_KINDS else 1):
         raise LockstepError(f"the {memory.kind} memory {memory.short_id} has too few citations.")
     if not 0 <= memory.confidence <= 1:
         raise LockstepError(f"the confidence of the memory {memory.short_id} is not between 0 and 1.")

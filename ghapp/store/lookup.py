@@ -10,7 +10,7 @@ from ghapp.memory.lifecycle import Event, State, Tombstone, has_expired
 from ghapp.memory.model import ID_LENGTH, Memory
 from ghapp.store.backend import Backend
 from ghapp.store.revisions import decode_trail
-from ghapp.store.tables import FORGOTTEN, LEARNED, MIN_PREFIX_LENGTH, STATED, TRAILS, decode_memories, id_tags
+from ghapp.store.tables import FORGOTTEN, GROUNDS, LEARNED, MIN_PREFIX_LENGTH, STATED, TRAILS, decode_memories, id_tags
 from ghapp.store.tombstones import decode_tombstone, tombstones_on
 
 _MAX_SUCCESSORS = 10
@@ -64,6 +64,8 @@ def _matches(backend: Backend, history: Backend, prefix: str, hops: int) -> dict
         add(memory, State.EXPIRED if has_expired(memory, clock.now()) else State.LIVE)
     for value in rows(backend, FORGOTTEN).values():
         add(decode_tombstone(value).memory, State.FORGOTTEN)
+    for memory in decode_memories(rows(backend, GROUNDS)):
+        add(memory, State.LIVE)
     for trail in map(decode_trail, rows(backend, TRAILS).values()):
         if trail.last and any(key.startswith(prefix) and key not in known for key in ids_of(trail.last)):
             heirs = _matches(backend, history, trail.successor, hops - 1) if trail.successor and hops else {}

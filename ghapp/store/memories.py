@@ -5,11 +5,12 @@ from collections.abc import Collection
 from msgspec import json
 
 from ghapp import clock
-from ghapp.memory.identity import duplicates, text_key
-from ghapp.memory.lifecycle import Event, State, Superseded, Tombstone, has_expired, revision_of
+from ghapp.memory.identity import duplicates, ids_of, text_key
+from ghapp.memory.lifecycle import Event, Revision, State, Superseded, Tombstone, has_expired, revision_of
 from ghapp.memory.model import Feedback, Memory, Origin
-from ghapp.store import feedback, revisions, stated
-from ghapp.store.backend import Backend, Row, StoreUnavailable
+from ghapp.store import feedback, grounds, ledgers, revisions, stated
+from ghapp.store.backend import Backend, Row
+from ghapp.store.ledgers import Ledger
 from ghapp.store.lookup import Found, UnknownMemory, look_up
 from ghapp.store.revisions import Transition
 from ghapp.store.tables import (
@@ -27,10 +28,9 @@ from ghapp.store.tables import (
     transact,
 )
 from ghapp.store.tombstones import following, tombstone_for, tombstone_row, tombstones_on
+from ghapp.store.upgrading import upgrade
 
-__all__ = ["FORMAT_VERSION", "Checkpoint", "MemoryStore"]
-
-FORMAT_VERSION = 1
+__all__ = ["Checkpoint", "MemoryStore"]
 
 
 class MemoryStore:
@@ -40,14 +40,15 @@ class MemoryStore:
         """`history` keeps the learned memories elsewhere, to review with what was known at an earlier commit."""
         self.backend = backend
         self._history = history or backend
-        stored = backend.get(META, ["format"]).get("format")
-        if stored and int(stored) > FORMAT_VERSION:
-            raise StoreUnavailable(
-                f"these memories are stored in format {int(stored)}, and this Lockstep reads up to "
-                f"{FORMAT_VERSION}. Upgrade Lockstep."
-            )
-        if not stored:
-            backend.write([Row(META, "format", b"%d" % FORMAT_VERSION)], {(META, "format"): None})
+        upgrade(backend)
+
+    def with_history_of(self, other: "MemoryStore") -> "MemoryStore":
+        """What was stated and forgotten here, over what the other store has learned."""
+        return MemoryStore(self.backend, history=other.backend)
+
+    def revision(self) -> str:
+        """Changes whenever an export would: learning moves the checkpoint, and every other write the generation."""
+        return repr(sorted(self.backend.get(META, ["format", "generation", "checkpoint"]).items()))
 
     def checkpoint(self) -> Checkpoint | None:
         stored = self._history.get(META, ["checkpoint"]).get("checkpoint")
@@ -140,6 +141,28 @@ class MemoryStore:
     def is_forgotten(self, memory: Memory) -> bool:
         return bool(tombstones_on(self.backend, [memory]))
 
+    def forgotten_among(self, memories: Collection[Memory]) -> set[str]:
+        """The ids of those that were forgotten, under this id or by their places."""
+        return set(tombstones_on(self.backend, memories))
+
+    def keep_grounds(self, memories: Collection[Memory]) -> None:
+        """Let `look_up` find memories that were made on the spot. They are not listed, counted or used in reviews."""
+        grounds.keep(self.backend, memories)
+
+    def revisions_of(self, memory: Memory) -> tuple[Revision, ...]:
+        """What happened to the memory and to those that it succeeded, newest first."""
+        return revisions.revisions_of(self.backend, ids_of(memory))
+
+    def with_a_past(self, ids: Collection[str]) -> set[str]:
+        """The ids of those that were corrected, or have ended."""
+        return set(revisions.successors(self.backend, ids))
+
+    def ledger(self, pull: int) -> Ledger:
+        return ledgers.load_ledger(self.backend, pull)
+
+    def save_ledger(self, pull: int, ledger: Ledger) -> None:
+        ledgers.save_ledger(self.backend, pull, ledger)
+
     def saying(self, fact: str) -> list[Memory]:
         """The stated memories with this fact, give or take its spelling."""
         return stated.unexpired(self.backend.tagged(STATED, [text_key(fact)]))
@@ -147,6 +170,9 @@ class MemoryStore:
     def refresh(self, memories: Collection[Memory]) -> None:
         """Record that the memories were of use, which keeps an agent's from expiring."""
         stated.refresh(self.backend, [memory.id for memory in memories if memory.source.origin is Origin.AGENT])
+
+    def refresh_ids(self, ids: Collection[str]) -> None:
+        stated.refresh(self.backend, ids)
 
     def record_feedback(self, pull: int, finding_key: str, memory_id: str, outcome: Feedback) -> None:
         """Set what became of one finding of one pull request. Setting it again replaces it."""

@@ -15,6 +15,7 @@ LEARNED = "learned"  # what the default branch's history teaches; replaced by pu
 STATED = "stated"  # what people, agents and open pull requests contributed
 EXPIRING = "expiring"  # the ids of stated memories that expire, the soonest first
 UNHEALED = "unhealed"  # the ids of stated memories that healing has not looked at yet
+GROUNDS = "grounds"  # what finders made on the spot, for looking up by id
 FORGOTTEN = "forgotten"
 TRAILS = "trails"
 SUPERSEDED = "superseded"

@@ -109,7 +109,7 @@ def test_a_bad_line_is_named_and_nothing_is_imported(project, lockstep, load):
         (json.dumps(NOTE | {"citations": "gone.py:1"}), "no such file"),
         (json.dumps(NOTE | {"fact": TOKEN}), "a GitHub token"),
         (json.dumps(NOTE | {"forgotten": {"by": "someone"}}), "was forgotten"),
-        (json.dumps({"archive": {"format": 2}}), "Upgrade Lockstep"),
+        (json.dumps({"archive": {"format": 3}}), "Upgrade Lockstep"),
         (json.dumps({"archive": {"format": 1, "entries": [{"memory": {}}]}}), "damaged"),
         (json.dumps({"archive": {"format": 1, "entries": [{"totals": {"acted_on": 10**30}}]}}), "digits"),
     ):

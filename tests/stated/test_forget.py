@@ -168,3 +168,27 @@ def test_an_agent_cannot_bring_a_forgotten_link_back_after_a_rename(repo, worksp
     repo.commit({"api.go": repo.read(SERVER), SERVER: None})
     with pytest.raises(LockstepError, match="forgotten on purpose"):
         workspace.remember(Statement("", "Keep the API version in step.", [f"{CLIENT}:2", "api.go:3"]), AGENT)
+
+
+def test_grounds_are_found_by_id_and_nowhere_else(store, monkeypatch):
+    one, two = link("abcd", "a", "b"), link("ef01", "c", "d")
+    store.keep_grounds([one, two])
+    assert why(store, "abcd").memory == one
+    assert (store.recent(), store.count(), store.citing(["a"])) == ([], 0, [])
+    store.record_feedback(7, "finding", one.id, Feedback(dismissed=1))
+    renamed = link("9999", "a", "b")
+    assert store.feedback([renamed])[renamed.id] == Feedback(dismissed=1)
+    store.forget("abcd", "maintainer")
+    assert store.forgotten_among([one, two, renamed]) == {one.id, renamed.id}
+    monkeypatch.setattr(store.backend, "write", lambda *_: pytest.fail("it wrote"))
+    store.keep_grounds([replace(two, updated=5, citations=tuple(replace(c, line=9) for c in two.citations))])
+
+
+def test_only_the_newest_grounds_are_kept(store, clock, monkeypatch):
+    monkeypatch.setattr("ghapp.store.grounds.KEPT_GROUNDS", 2)
+    for start in ("cccc", "bbbb", "aaaa"):
+        clock.advance(days=1)
+        store.keep_grounds([link(start, start, "b")])
+    assert store.find("aaaa") != store.find("bbbb")
+    with pytest.raises(UnknownMemory):
+        store.find("cccc")

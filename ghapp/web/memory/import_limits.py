@@ -18,7 +18,6 @@ from ghapp.memory.model import ID_LENGTH, Citation, Kind, Memory, Origin, Source
 from ghapp.stated.shared_value import confidence_in, with_shared_value
 from ghapp.store.archive import Entry
 from ghapp.store.memories import MemoryStore
-from ghapp.store.tables import TRAILS
 from ghapp.store.tombstones import tombstone_for
 from ghapp.text.secrets import credential_in
 
@@ -29,7 +28,7 @@ _MAX_REVISION_LENGTH = 30_000
 def limited_to_writer(login: str, entries: Sequence[Entry], store: MemoryStore) -> list[Entry]:
     ours = {memory.id: memory for memory in store.recent()}
     offered = [entry.memory for entry in entries if entry.memory]
-    with_a_past = store.backend.get(TRAILS, [memory.id for memory in offered]).keys()
+    with_a_past = store.with_a_past([memory.id for memory in offered])
     memories = []
     for memory in offered:
         if memory.source.origin in (Origin.AGENT, Origin.PERSON):

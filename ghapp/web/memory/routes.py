@@ -17,10 +17,8 @@ from ghapp.memory.model import Memory, Origin, Source, digest
 from ghapp.memory.ranking import rank
 from ghapp.render.json import Json, memory_json
 from ghapp.stated.citations import MAX_CITATIONS
-from ghapp.store import stated
 from ghapp.store.archive import Entry, dump
 from ghapp.store.memories import MemoryStore
-from ghapp.store.tables import META
 from ghapp.web.body import read_body
 from ghapp.web.memory import rates, schemas
 from ghapp.web.memory.handling import Reader, Writer, answer, wait_for_disk
@@ -126,7 +124,7 @@ async def record_use(request: Request, access: Writer) -> None:
         ids = one_object(decode(body)).get("ids")
         if not isinstance(ids, list) or len(ids) > schemas.MAX_USED_IDS or not all(isinstance(one, str) for one in ids):
             raise LockstepError(f"ids must be a list of at most {schemas.MAX_USED_IDS} strings.")
-        stated.refresh(access.store().backend, ids)
+        access.store().refresh_ids(ids)
 
     await answer(work)
 
@@ -186,6 +184,5 @@ def _page(request: Request, response: Response, rest: Sequence[Memory], limit: i
 
 
 def _revision(store: MemoryStore, repository: int) -> str:
-    """Learning moves the checkpoint, and every other write the generation. Read it before what it stands for."""
-    marks = store.backend.get(META, ["generation", "checkpoint"])
-    return f'W/"{digest(str(repository), repr(sorted(marks.items())))}"'
+    """Read it before what it stands for."""
+    return f'W/"{digest(str(repository), store.revision())}"'

@@ -1,4 +1,4 @@
-"""The rows that put stated memories among those that a store already has."""
+"""Puts stated memories among those that a store already has."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,14 +12,45 @@ from ghapp.memory.model import Memory, Origin, digest
 from ghapp.stated.merging import Merge, merge
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
-from ghapp.store.revisions import Transition, transition_rows
-from ghapp.store.stated import MAX_STATED, removal_rows, stated_rows
-from ghapp.store.tables import STATED
+from ghapp.store.revisions import Transition, transition_rows, trim_revisions
+from ghapp.store.stated import MAX_STATED, removal_rows, stated_rows, sweep
+from ghapp.store.tables import FORGOTTEN, STATED, cited_paths, transact
+from ghapp.store.tombstones import tombstones_on
 
 _IMPORT_ORDER = (Origin.PERSON, Origin.AGENT, Origin.HISTORY, Origin.PULL_REQUEST)
 
 
-def merge_rows(store: MemoryStore, merged: Merge) -> list[Row]:
+def add_statement(store: MemoryStore, new: Memory) -> Merge:
+    """Store the memory, or merge it with those that say the same."""
+    sweep(store.backend)
+
+    def plan() -> tuple[list[Row], Merge]:
+        merged = _merged(store, new)
+        return _merge_rows(store, merged), merged
+
+    merged = transact(store.backend, plan)
+    trim_revisions(store.backend)
+    store.tidy(cited_paths([merged.memory]))
+    return merged
+
+
+def _merged(store: MemoryStore, new: Memory) -> Merge:
+    if new.source.origin is not Origin.PERSON and (tombstone := tombstones_on(store.backend, [new]).get(new.id)):
+        raise LockstepError(
+            f"this was forgotten on purpose (memory {tombstone.memory.short_id}), and only a person can state it "
+            "again. Do not store it."
+        )
+    paths = cited_paths([new])
+    others = {memory.id: memory for memory in (*store.stated(paths), *store.saying(new.fact))}
+    while any(store.backend.get(table, [new.id]) for table in (STATED, FORGOTTEN)):
+        new = replace(new, id=digest(new.id))
+    learned = [memory for memory in store.citing(paths) if memory.id not in others]
+    merged = merge(new, list(others.values()), learned)
+    _check_room(store, merged.result == "stored")
+    return merged
+
+
+def _merge_rows(store: MemoryStore, merged: Merge) -> list[Row]:
     memory, result, replaced = merged
     if result == "known":
         return []
@@ -37,7 +68,7 @@ def merge_rows(store: MemoryStore, merged: Merge) -> list[Row]:
     return [*rows, *stated_rows(memory, unhealed=True), *transition_rows(store.backend, transitions)]
 
 
-def check_room(store: MemoryStore, added: int) -> None:
+def _check_room(store: MemoryStore, added: int) -> None:
     if added and store.backend.count(STATED) + added > MAX_STATED:
         raise LockstepError(f"a repository holds at most {MAX_STATED} stated memories. Forget some first.")
 
@@ -61,13 +92,13 @@ def restored_rows(store: MemoryStore, memories: Sequence[Memory]) -> list[Row]:
             merged = Merge(new, "refreshed")
         else:
             merged = merge(replace(new, id=digest(new.id, new.fact)) if old else new, near, [])
-        rows += merge_rows(store, merged)
+        rows += _merge_rows(store, merged)
         for replaced in merged.replaced:
             del current[replaced.id]
         current[merged.memory.id] = merged.memory
         for mark in _marks(merged.memory):
             index[mark].add(merged.memory.id)
-    check_room(store, len(current) - room)
+    _check_room(store, len(current) - room)
     return rows
 
 
