@@ -15,6 +15,7 @@ from ghapp.text.encoding import decode_lines, decode_path
 MAX_FILE_BYTES = 2 * 1024 * 1024
 _CACHED_DOCUMENTS = 256
 _CACHED_FOLDERS = 1024
+_CACHED_LISTINGS = 4
 
 Starter = Callable[[list[str]], "subprocess.Popen[bytes]"]
 
@@ -71,6 +72,8 @@ class Objects:
         self._sizes = _CatFile(start, "--batch-check")
         self.document = lru_cache(_CACHED_DOCUMENTS)(self._document)
         self.folder = lru_cache(_CACHED_FOLDERS)(self._folder)
+        self.files = lru_cache(_CACHED_LISTINGS)(self._files)
+        self._start = start
 
     def close(self) -> None:
         self._contents.close()
@@ -107,6 +110,14 @@ class Objects:
         raw = self.read(blob)
         lines = None if raw is None else decode_lines(raw)
         return None if lines is None else Document(lines)
+
+    def _files(self, tree: str) -> dict[str, str]:
+        """The blob of each regular file below a tree, by path."""
+        with self._start(["ls-tree", "-r", "-z", "--full-tree", tree]) as process:
+            listing, _ = process.communicate(timeout=TIMEOUT_SECONDS)
+        if process.returncode:
+            raise failed(b"unable to read a tree")
+        return {path: blob for blob, path in re.findall(r"100\d{3} blob (\w+)\t([^\0]+)", decode_path(listing))}
 
     def _folder(self, tree: str) -> dict[str, tuple[bytes, bytes]]:
         """Mode and raw object id by name."""
@@ -145,6 +156,10 @@ class GitTree:
     def names_in(self, folder: str) -> list[str]:
         entry = self._entry(folder)
         return list(self._objects.folder(entry[1].hex())) if entry and entry[0] == b"40000" else []
+
+    def paths(self) -> dict[str, str]:
+        """Every regular file, with its blob."""
+        return self._objects.files(self.object_id)
 
     def _entry(self, path: str) -> tuple[bytes, bytes] | None:
         entry: tuple[bytes, bytes] | None = (b"40000", bytes.fromhex(self.object_id))

@@ -9,7 +9,7 @@ from ghapp.masking import shape
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.verification import Spot, Status, find_spot, spot_at
 from ghapp.text.diff import FileChange
-from ghapp.text.document import Tree
+from ghapp.text.document import Tree, WholeTree
 from ghapp.text.files import folders_of
 from ghapp.text.rewrites import Rewrite, rewrites_of
 from ghapp.text.values import version_under_same_name
@@ -20,8 +20,8 @@ _Question = ParamSpec("_Question")
 
 @dataclass
 class Comparison:
-    base: Tree  # the merge base
-    head: Tree
+    base: WholeTree  # the merge base
+    head: WholeTree
     tip: Tree  # the base branch as it is now
     files: Sequence[FileChange]
     commit_messages: Sequence[str] = ()

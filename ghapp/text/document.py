@@ -1,6 +1,7 @@
 """The text of files, as the pure packages read it."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import Protocol
 
@@ -48,3 +49,10 @@ class Tree(Protocol):
 
     def names_in(self, folder: str) -> list[str]:
         """The entries of a folder; the root is the empty string."""
+
+
+class WholeTree(Tree, Protocol):
+    """A tree that is at hand as a whole."""
+
+    def paths(self) -> Collection[str]:
+        """Every regular file, in git's order."""
