@@ -5,7 +5,7 @@ import codecs
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 from ghapp.errors import LockstepError
@@ -13,6 +13,7 @@ from ghapp.saving import write_atomically
 
 FORMAT = 1
 VARIABLES = ("LOCKSTEP_APP_ID", "LOCKSTEP_WEBHOOK_SECRET", "LOCKSTEP_PRIVATE_KEY", "LOCKSTEP_PRIVATE_KEY_FILE")
+SIGN_IN_VARIABLES = ("LOCKSTEP_PUBLIC_URL", "LOCKSTEP_CLIENT_ID", "LOCKSTEP_CLIENT_SECRET")
 _MAX_FILE_BYTES = 64 * 1024  # GitHub's keys take under 2 KiB
 _PEM = re.compile(r"-----BEGIN ((?:RSA )?PRIVATE KEY)-----([A-Za-z0-9+/=\s]+)-----END \1-----")
 
@@ -25,6 +26,31 @@ class Credentials:
 
 
 @dataclass(frozen=True)
+class SignIn:
+    """What signing in with GitHub needs, in the order of SIGN_IN_VARIABLES. Any of it may be missing."""
+
+    public_url: str = ""  # where a browser finds this server
+    client_id: str = ""
+    client_secret: str = field(default="", repr=False)
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name, value in zip(SIGN_IN_VARIABLES, astuple(self), strict=True) if not value]
+
+    @property
+    def callback_url(self) -> str:
+        return f"{self.public_url}/sign-in/callback"
+
+    def page_url(self, full_name: str) -> str:
+        """A repository's memory page; empty if the server does not know its own address."""
+        return self.public_url and f"{self.public_url}/repos/{full_name}"
+
+    def updated(self, variables: Mapping[str, str]) -> "SignIn":
+        pairs = zip(SIGN_IN_VARIABLES, astuple(self), strict=True)
+        return SignIn(*(variables.get(name, saved) for name, saved in pairs))
+
+
+@dataclass(frozen=True)
 class Registration:
     """What /setup saves: the credentials, and which GitHub they are good for."""
 
@@ -32,6 +58,8 @@ class Registration:
     github_url: str
     github_api_url: str
     app_url: str
+    sign_in: SignIn = SignIn()
+    fix_commits: bool = False  # the operator's choice in /setup
 
 
 def credentials_from(variables: Mapping[str, str]) -> Credentials | None:
@@ -78,9 +106,9 @@ def load_registration(data_dir: Path) -> Registration | None:
         credentials = Credentials(
             str(saved["app_id"]), _pem(saved["private_key"], str(path)), _filled(saved["webhook_secret"])
         )
-        return Registration(
-            credentials, *(_filled(saved[name]) for name in ("github_url", "github_api_url", "app_url"))
-        )
+        github_url, api_url, app_url = (_filled(saved[name]) for name in ("github_url", "github_api_url", "app_url"))
+        sign_in = SignIn(*(saved.get(name, "").strip() for name in asdict(SignIn())))
+        return Registration(credentials, github_url, api_url, app_url, sign_in, saved.get("fix_commits") is True)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -93,7 +121,7 @@ def load_registration(data_dir: Path) -> Registration | None:
 
 def save_registration(data_dir: Path, registration: Registration) -> None:
     fields = asdict(registration)
-    saved = {"format": FORMAT, **fields.pop("credentials"), **fields}
+    saved = {"format": FORMAT, **fields.pop("credentials"), **fields.pop("sign_in"), **fields}
     write_atomically(registration_path(data_dir), json.dumps(saved, indent=2).encode() + b"\n")
 
 

@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Literal, Self, TypeVar
 from urllib.parse import quote, urlsplit
 
-from ghapp.credentials import VARIABLES, Credentials, credentials_from, load_registration, registration_path
+from ghapp.credentials import (
+    SIGN_IN_VARIABLES,
+    VARIABLES,
+    Credentials,
+    SignIn,
+    credentials_from,
+    load_registration,
+    registration_path,
+)
 from ghapp.errors import LockstepError
 from ghapp.folders import data_dir
 
@@ -49,12 +57,15 @@ class Settings:
     resolve_threads: bool
     log_level: str
     credential_variables: Mapping[str, str] = field(repr=False, hash=False)
+    sign_in_variables: Mapping[str, str] = field(repr=False, hash=False)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
         """An empty variable counts as unset, which is how Compose passes one that is missing."""
         values = {name: value.strip() for name, value in environment.items() if value.strip()}
         folder = data_dir(values)
+        if public_url := _http_url(values, "LOCKSTEP_PUBLIC_URL"):
+            values["LOCKSTEP_PUBLIC_URL"] = public_url
         github_url, github_api_url = _github_urls(values, folder)
         return cls(
             data_dir=folder,
@@ -68,6 +79,7 @@ class Settings:
             resolve_threads=_choice(values, "LOCKSTEP_RESOLVE_THREADS", _SWITCH, "false"),
             log_level=_choice(values, "LOCKSTEP_LOG_LEVEL", _LOG_LEVELS, "info"),
             credential_variables={name: values[name] for name in VARIABLES if name in values},
+            sign_in_variables={name: values[name] for name in SIGN_IN_VARIABLES if name in values},
         )
 
     def credentials(self) -> Credentials | None:
@@ -78,6 +90,11 @@ class Settings:
         if registration and registration.github_url != self.github_url:
             raise LockstepError(f"The App has been registered on {registration.github_url}. Restart this process.")
         return registration.credentials if registration else None
+
+    def sign_in(self) -> SignIn:
+        """What /setup saved for the App in use, with each variable that is set in its place."""
+        saved = None if self.credential_variables else load_registration(self.data_dir)
+        return (saved.sign_in if saved else SignIn()).updated(self.sign_in_variables)
 
     def allows(self, account: str) -> bool:
         return not self.allowed_accounts or account.lower() in self.allowed_accounts

@@ -1,53 +1,52 @@
-"""Orders memories by how much they matter to the work at hand."""
+"""Orders memories by what it would cost to forget them, and by how well they fit the work at hand."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from ghapp.memory.model import Feedback, Memory, Origin
+from ghapp.memory.search import search_terms, terms_in
+from ghapp.text.files import is_lock, split_name
 
-_WORD = re.compile(r"\d+(?:\.\d+)*|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
-_FILLERS = frozenset(
-    {"a", "an", "and", "are", "do", "for", "how", "i", "in", "is", "it", "of", "on", "or", "the", "to", "we", "what"}
-)
-_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
-_HALF_LIFE_SECONDS = 90 * 24 * 60 * 60
-_VOUCHED = {Origin.PERSON: 0.95, Origin.AGENT: 0.7}
+# What a statement is taken for, since it has no record: a strength, and a number of occasions.
+_VOUCHED = {Origin.PERSON: (1.0, 60), Origin.AGENT: (0.85, 10)}
+_KEPT_BY_A_TOOL = 0.25  # a package manager notices a stale lock file without us
+_HALF_LIFE_SECONDS = 365 * 24 * 60 * 60
+# A score is the logarithm of a worth, plus these.
+_FOR_PATHS, _FOR_WORDS, _FOR_EACH_REPEAT = 16, 12, -1.5
+_IN_CITED_LINES_ONLY = 0.4
+_COMPARED_PLACES = 20
+
+
+def worth(memory: Memory) -> float:
+    """Grows with the link's strength, with how often it comes up, and with how often people missed it."""
+    record = memory.record
+    strength, occasions = _VOUCHED.get(memory.source.origin, (memory.confidence, 0))
+    often = math.log2(2 + max(occasions, record.held + record.broken))
+    missed = 1 + math.log2(1 + max(0, record.broken + record.repaired)) / 2
+    by_tool = _KEPT_BY_A_TOOL if any(is_lock(cited.path) for cited in memory.citations[:_COMPARED_PLACES]) else 1
+    return min(max(strength, 0.1), 1) ** 3 * often * missed * by_tool
 
 
 def rank(
     memories: Sequence[Memory], query: str, paths: Collection[str], feedback: Mapping[str, Feedback], now: int
 ) -> list[Memory]:
-    """The most relevant first. Given a query or paths, memories that fit neither are left out."""
-    wanted = _terms(query)
-    matched = {memory.id: wanted & _terms(_searchable(memory)) if wanted else set() for memory in memories}
-    counts = Counter(term for terms in matched.values() for term in terms)
-    weights = {term: math.log(1 + len(memories) / count) for term, count in counts.items()}
+    """The best first. Given a query or paths, memories that fit neither are left out."""
+    wanted = terms_in(query)
+    fits = _fits(memories, wanted) if wanted else {}
     scored = []
     for memory in memories:
-        by_words = sum(weights[term] for term in matched[memory.id]) / (sum(weights.values()) or 1)
-        relevance = 4 * _closeness(memory, paths) + 3 * by_words
+        relevance = _FOR_PATHS * closeness(memory, paths) + _FOR_WORDS * fits.get(memory.id, 0)
         if relevance or not (wanted or paths):
-            recency = 0.5 ** (max(0, now - memory.updated) / _HALF_LIFE_SECONDS)
-            scored.append((relevance + _standing(memory, feedback.get(memory.id, Feedback())) + recency / 2, memory))
-    return [memory for _, memory in sorted(scored, key=lambda pair: (-pair[0], pair[1].id))]
+            scored.append((relevance + math.log(_worth_today(memory, feedback.get(memory.id), now)), memory))
+    return [memory for _, memory in sorted(_with_repeats_lowered(sorted(scored, key=_best_first)), key=_best_first)]
 
 
-def _terms(text: str) -> set[str]:
-    return {_ENDING.sub("", word) for word in map(str.lower, _WORD.findall(text)) if word not in _FILLERS}
-
-
-def _searchable(memory: Memory) -> str:
-    cited = (f"{citation.path} {citation.text}" for citation in memory.citations[:20])
-    return " ".join((memory.subject, memory.fact, memory.reason, memory.category, *cited))
-
-
-def _closeness(memory: Memory, paths: Collection[str]) -> float:
+def closeness(memory: Memory, paths: Collection[str]) -> float:
     """1 for a cited file; less for a folder that holds one, and for a file in a cited folder."""
     best = 0.0
-    for citation in memory.citations:
-        for path in paths:
+    for path in paths:
+        for citation in memory.citations:
             if path == citation.path or path in citation.former_paths:
                 return 1.0
             inside = citation.path.endswith("/") and path.startswith(citation.path)
@@ -56,8 +55,49 @@ def _closeness(memory: Memory, paths: Collection[str]) -> float:
     return best
 
 
-def _standing(memory: Memory, feedback: Feedback) -> float:
-    prior = _VOUCHED.get(memory.source.origin, memory.confidence)
-    agreed = memory.record.held / 4 + feedback.acted_on + feedback.thumbs_up
-    disagreed = memory.record.broken / 4 + feedback.dismissed + feedback.thumbs_down
-    return (2 * prior + agreed) / (2 + agreed + disagreed)
+def _best_first(scored: tuple[float, Memory]) -> tuple[float, str]:
+    return -scored[0], scored[1].id
+
+
+def _worth_today(memory: Memory, feedback: Feedback | None, now: int) -> float:
+    recency: float = 0.5 ** (max(0, now - memory.updated) / _HALF_LIFE_SECONDS)
+    agreed = feedback.acted_on + feedback.thumbs_up if feedback else 0
+    disagreed = feedback.dismissed + feedback.thumbs_down if feedback else 0
+    return worth(memory) * (1 + recency) * (2 + agreed) / (2 + 2 * disagreed)
+
+
+def _fits(memories: Sequence[Memory], wanted: Collection[str]) -> dict[str, float]:
+    """From 0 to 1, by id. A rare word counts for more than a common one."""
+    found = {}
+    for memory in memories:
+        cited = (citation.text for citation in memory.citations[:_COMPARED_PLACES])
+        around, named = terms_in(" ".join((memory.reason, memory.category, *cited))), search_terms(memory)
+        found[memory.id] = {
+            term: 1 if term in named else _IN_CITED_LINES_ONLY for term in wanted if term in named or term in around
+        }
+    counts = Counter(term for terms in found.values() for term in terms)
+    weights = {term: math.log(1 + len(memories) / count) for term, count in counts.items()}
+    total = sum(weights.values()) or 1
+    return {key: sum(weights[term] * share for term, share in terms.items()) / total for key, terms in found.items()}
+
+
+def _with_repeats_lowered(best_first: list[tuple[float, Memory]]) -> Iterator[tuple[float, Memory]]:
+    seen: Counter[Hashable] = Counter()
+    for score, memory in best_first:
+        likenesses = _likenesses(memory)
+        yield score + _FOR_EACH_REPEAT * max(seen[likeness] for likeness in likenesses), memory
+        seen.update(likenesses)
+
+
+def _likenesses(memory: Memory) -> list[Hashable]:
+    """Two memories that share one of these say much the same."""
+    if memory.is_note:
+        return [tuple(sorted(terms_in(memory.fact)))]
+    citations = memory.citations[:_COMPARED_PLACES]
+    files = [cited.path.rstrip("/").rpartition("/") for cited in citations]
+    sorts = [(folder, split_name(name)[1] if folder else name) for folder, _, name in files]
+    return [
+        ("same sorts of file in the same folders", frozenset(sorts)),
+        ("same files in parallel folders", frozenset(name for _, _, name in files)),
+        *(("same value", value) for value in {cited.value for cited in citations} if value),
+    ]

@@ -8,9 +8,11 @@ from ghapp import clock
 from ghapp.memory.identity import duplicates, ids_of, text_key
 from ghapp.memory.lifecycle import Event, Revision, State, Superseded, Tombstone, has_expired, revision_of
 from ghapp.memory.model import Feedback, Memory, Origin
+from ghapp.memory.search import Search
 from ghapp.store import feedback, grounds, ledgers, revisions, stated
 from ghapp.store.backend import Backend, Row
 from ghapp.store.ledgers import Ledger
+from ghapp.store.listing import best_rows
 from ghapp.store.lookup import Found, UnknownMemory, look_up
 from ghapp.store.revisions import Transition
 from ghapp.store.tables import (
@@ -98,6 +100,13 @@ class MemoryStore:
         learned = decode_memories(self._history.ranked(LEARNED, 0, end))
         memories = self._live(learned, stated.unexpired(self.backend.ranked(STATED, 0, end)))
         return sorted(memories, key=lambda memory: (memory.updated, memory.id), reverse=True)[offset:end]
+
+    def best(self, limit: int, search: Search | None = None, offset: int = 0) -> tuple[list[Memory], bool]:
+        """The live memories of most worth, in no order, and whether more follow. The others are not read."""
+        places = {LEARNED: self._history, STATED: self.backend}
+        found, has_more = best_rows(places, (search or Search()).labels(), offset, limit)
+        unexpired = [memory for memory in found[STATED] if not has_expired(memory, clock.now())]
+        return self._live(found[LEARNED], unexpired), has_more
 
     def count(self) -> int:
         stated.sweep(self.backend)

@@ -97,6 +97,12 @@ class RedisBackend:
             return {}
         return self._read(_RANKED, table, "ranks", [offset, -1 if limit is None else offset + limit - 1])
 
+    def listed(self, table: str, prefix: str, limit: int) -> dict[str, str]:
+        start = prefix.encode()
+        entries = self._redis.zrangebylex(self._key(table, "index"), b"[" + start, b"(" + start + _END, 0, limit)
+        pairs = (entry[len(start) :].split(_END) for entry in entries if isinstance(entry, bytes))
+        return {key.decode(): rest.decode() for rest, key in pairs}
+
     def prefixed(self, table: str, prefix: str) -> list[str]:
         pattern = "".join(f"\\{letter}" if letter in "\\*?[]" else letter for letter in prefix) + "*"
         found = self._redis.zscan_iter(self._key(table, "ranks"), pattern, count=5000)

@@ -8,6 +8,8 @@ from typing import TypeVar
 from msgspec import Struct, json
 
 from ghapp.memory.model import Kind, Memory
+from ghapp.memory.ranking import worth
+from ghapp.memory.search import labels_of
 from ghapp.store.backend import Backend, Row, StoreUnavailable
 
 META = "meta"
@@ -58,8 +60,18 @@ def cited_paths(memories: Iterable[Memory]) -> set[str]:
     return {path for memory in memories for cited in memory.citations for path in (cited.path, *cited.former_paths)}
 
 
+def listing_prefix(label: str) -> str:
+    return f"by {label}\t"
+
+
+def listing_tags(memory: Memory) -> set[str]:
+    """One for each label and one for none. Under a label they sort by falling worth, and then by id."""
+    order = f"{max(0, 99_999 - round(1000 * worth(memory))):05}{memory.id[:MIN_PREFIX_LENGTH]}"
+    return {listing_prefix(label) + order for label in ("", *labels_of(memory))}
+
+
 def memory_row(table: str, memory: Memory, more_tags: Iterable[str] = ()) -> Row:
-    tags = {*path_tags(cited_paths([memory])), *id_tags(memory.former_ids), *more_tags}
+    tags = {*path_tags(cited_paths([memory])), *id_tags(memory.former_ids), *listing_tags(memory), *more_tags}
     if memory.kind in (Kind.VALUE, Kind.DECLARED) and len({cited.value for cited in memory.citations} - {""}) > 1:
         tags.add(DRIFTED_TAG)
     return Row(table, memory.id, json.encode(memory), tags, memory.updated)

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ghapp.agents.standing import first_that_verify
+from ghapp.engine.overview import best_memories
 from ghapp.engine.recall import Recalled, recall
 from ghapp.engine.remember import Statement, remember
 from ghapp.engine.workspace import Workspace
@@ -28,7 +29,6 @@ DATA_NOTE = (
 PATIENCE_SECONDS = 15.0  # clients give up on a tool after a minute or less
 _LISTED_FINDINGS = 50
 _LISTED_PLACES = 20
-_RECENT_CANDIDATES = 200
 
 
 class RepositoryMemory:
@@ -46,10 +46,10 @@ class RepositoryMemory:
         self._first_learning.join(patience)
         return not self._first_learning.is_alive()
 
-    def recent(self, limit: int) -> tuple[list[Verified], list[str]]:
-        """The newest memories that verify, without waiting for any learning; and notices."""
+    def best(self, limit: int) -> tuple[list[Verified], list[str]]:
+        """The best memories that verify, without waiting for any learning; and notices."""
         with self._open() as workspace:
-            memories = first_that_verify(workspace.store.recent(_RECENT_CANDIDATES), workspace.checkout(), limit)
+            memories = first_that_verify(best_memories(workspace.store), workspace.checkout(), limit)
         return memories, list(dict.fromkeys(self._untold))
 
     def all(self) -> Json:

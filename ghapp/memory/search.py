@@ -1,0 +1,68 @@
+"""What a memory can be found by: its words, its paths, its kind and who vouches for it."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from msgspec import Struct
+
+from ghapp.memory.model import Memory, Origin
+from ghapp.text.files import folders_of
+
+_WORD = re.compile(r"\d+(?:\.\d+)*|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+_FILLERS = frozenset(
+    {"a", "an", "and", "are", "do", "for", "how", "i", "in", "is", "it", "of", "on", "or", "the", "to", "we", "what"}
+)
+_ENDING = re.compile(r"(?<=\w{3})(ing|ed|es|e|s)$")
+_SYNONYMS = dict.fromkeys(("new", "gain", "every"), "add")  # how facts word a rule about new entries
+_SEARCHED_PLACES = 20
+_MAX_TERM_LENGTH = 40
+
+
+class Search(Struct, frozen=True):
+    """A memory must meet every condition that is given."""
+
+    words: str = ""
+    paths: tuple[str, ...] = ()  # files or folders
+    kind: str = ""
+    stated: bool = False  # by a person or an agent
+
+    def labels(self) -> set[str]:
+        return {
+            *(f"word:{term}" for term in terms_in(self.words)),
+            *(f"in:{path.strip('/')}" for path in self.paths),
+            *([f"kind:{self.kind}"] if self.kind else []),
+            *(["stated"] if self.stated else []),
+        }
+
+
+def labels_of(memory: Memory) -> set[str]:
+    """A memory fits a search if it has all of the search's labels."""
+    paths = {cited.path for cited in memory.citations}
+    return {
+        *(f"word:{term}" for term in search_terms(memory)),
+        *(f"in:{place.strip('/')}" for path in paths for place in (path, *folders_of(path))),
+        f"kind:{memory.kind}",
+        *(["stated"] if is_stated(memory) else []),
+    }
+
+
+def is_stated(memory: Memory) -> bool:
+    return memory.source.origin in (Origin.PERSON, Origin.AGENT)
+
+
+def search_terms(memory: Memory) -> Collection[str]:
+    cited = {f"{citation.path} {citation.value}" for citation in memory.citations[:_SEARCHED_PLACES]}
+    return terms_in(" ".join((memory.subject, memory.fact, memory.reason * is_stated(memory), *cited)))
+
+
+def terms_in(text: str) -> set[str]:
+    """Its words, without their endings. `maxRetries` and `MAX_RETRIES` each hold two."""
+    return set(map(_term, _WORD.findall(text))) - {""}
+
+
+@lru_cache(8192)
+def _term(word: str) -> str:
+    word = word.lower()[:_MAX_TERM_LENGTH]
+    stem = "" if word in _FILLERS else _ENDING.sub("", word)
+    return _SYNONYMS.get(stem, stem)

@@ -1,0 +1,62 @@
+"""Finds the memories of most worth without reading the others, from the tags that `memory_row` gives each."""
+
+from collections.abc import Collection, Mapping
+
+from ghapp.memory.model import Memory
+from ghapp.memory.search import labels_of
+from ghapp.store.backend import Backend, Row
+from ghapp.store.stated import stated_rows
+from ghapp.store.tables import LEARNED, META, STATED, decode_memory, listing_prefix, memory_row
+
+LISTING_VERSION = b"1"  # raise it when `worth` or `labels_of` changes, and every row is tagged anew
+_SCANNED = 2000  # with several labels, how many of each label's best are compared
+_ROWS_PER_WRITE = 500
+
+
+def best_rows(
+    places: Mapping[str, Backend], labels: Collection[str], offset: int, limit: int
+) -> tuple[dict[str, list[Memory]], bool]:
+    """One stretch of the memories that have all the labels, by table, and whether more follow."""
+    end = offset + limit
+    ordered = sorted(
+        (order, key, table)
+        for table, backend in places.items()
+        for key, order in _candidates(backend, table, labels, end + 1).items()
+    )
+    found = {}
+    for table, backend in places.items():
+        rows = backend.get(table, [key for _, key, home in ordered[offset:end] if home == table])
+        memories = map(decode_memory, rows.values())
+        found[table] = [memory for memory in memories if len(labels) < 2 or labels_of(memory) >= set(labels)]
+    return found, len(ordered) > end
+
+
+def _candidates(backend: Backend, table: str, labels: Collection[str], limit: int) -> dict[str, str]:
+    _retag_if_outdated(backend, table)
+    if len(labels) < 2:
+        return backend.listed(table, listing_prefix(next(iter(labels), "")), limit)
+    lists = sorted((backend.listed(table, listing_prefix(label), _SCANNED) for label in sorted(labels)), key=len)
+    # A list that was cut short can rule out only what would have stood before its end.
+    ends = [next(reversed(listed.values())) if len(listed) == _SCANNED else "~" for listed in lists]
+    return {
+        key: order
+        for key, order in lists[0].items()
+        if all(key in listed or order >= end for listed, end in zip(lists, ends, strict=True))
+    }
+
+
+def _retag_if_outdated(backend: Backend, table: str) -> None:
+    mark = f"listing:{table}"
+    if backend.get(META, [mark]).get(mark) == LISTING_VERSION:
+        return
+    keys = backend.prefixed(table, "")
+    while batch := keys[-_ROWS_PER_WRITE:]:
+        stored = backend.get(table, batch)
+        rows = [
+            row
+            for memory in map(decode_memory, stored.values())
+            for row in (stated_rows(memory) if table == STATED else [memory_row(LEARNED, memory)])
+        ]
+        if backend.write(rows, {(table, key): value for key, value in stored.items()}):
+            del keys[-_ROWS_PER_WRITE:]
+    backend.write([Row(META, mark, LISTING_VERSION)])
