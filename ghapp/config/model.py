@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ghapp.errors import LockstepError
-from ghapp.memory.model import Kind
+from ghapp.memory.model import Kind, Terms
 from ghapp.text.globs import any_matches, matches
 
 CONFIG_PATH = ".github/lockstep.yml"
@@ -34,6 +34,14 @@ class Sensitivity(StrEnum):
 
 
 @dataclass(frozen=True)
+class Rule:
+    """An entry of `rules`: a one-way rule, a convention, or a note with a scope."""
+
+    terms: Terms
+    message: str = ""
+
+
+@dataclass(frozen=True)
 class Config:
     mode: Mode | None = None  # None leaves it to the operator
     ignore_paths: tuple[str, ...] = ()
@@ -44,6 +52,7 @@ class Config:
     comment_on_drafts: bool = False
     comment_on_bots: bool = False
     fail_check: bool = False
+    rules: tuple[Rule, ...] = ()
 
     def ignores(self, changed_path: str, missed_path: str) -> bool:
         """Whether findings between these two files are switched off."""

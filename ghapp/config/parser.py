@@ -11,26 +11,22 @@ from typing import Any, TypeVar
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from ghapp.config.model import Config, ConfigError, Mode, Sensitivity
-from ghapp.memory.model import Kind
+from ghapp.config.model import Config, ConfigError, Mode, Rule, Sensitivity
+from ghapp.errors import LockstepError
+from ghapp.memory.model import TERM_NAMES, Kind, Terms
+from ghapp.memory.terms import checked_terms, glob_mistake, tidy_glob
 
 MAX_DEPTH = 8
 MAX_ALIASES = 100
 MAX_LIST_LENGTH = 500
-MAX_PATTERN_LENGTH = 300
+MAX_MESSAGE_LENGTH = 2000
 MAX_COMMENTS = 50
 
 _Value = TypeVar("_Value")
+_RULE_KEYS = (*TERM_NAMES, "message")
 _NULL = "tag:yaml.org,2002:null"
 _SWITCH = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _QUOTE_PATTERNS = 'A pattern that starts with * or ! needs quotes, as in "*.lock".'
-_PATTERN_MISTAKES = (
-    (r"\\", "has a backslash. Put / between folders, and write a literal * as [*]"),
-    (r"^[\u201c\u2018]", "has curly quotes. Use straight ones"),
-    (r"\{[^{}]*,[^{}]*\}", "has a {a,b} list, which .gitignore patterns lack. Write a pattern for each"),
-    (r"(^|/)\.\.?(/|$)|^!?/*$", "names no file. Write a path from the repository's root"),
-    (r"\n| - ", "runs over several lines. Start each pattern with a dash, at the same indentation"),
-)
 
 
 def parse_config(text: str) -> Config:
@@ -130,14 +126,39 @@ def _kinds(node: Node, key: str) -> frozenset[Kind]:
 def _pattern(node: Node, key: str) -> str:
     if not isinstance(node, ScalarNode) or _is_empty(node):
         raise _error(node, f'{key} needs a pattern here, such as "docs/*.md", not {_describe(node)}.')
-    pattern = re.sub(r"^(!?)\./", r"\1/", node.value.strip())
-    if len(pattern) > MAX_PATTERN_LENGTH:
-        raise _error(node, f"this pattern is longer than {MAX_PATTERN_LENGTH} characters. Use wildcards.")
-    wraps = node.start_mark.line != node.end_mark.line
-    for sign, mistake in _PATTERN_MISTAKES[: None if wraps else -1]:
-        if re.search(sign, pattern):
-            raise _error(node, f"the pattern {_describe(node)} {mistake}.")
-    return pattern
+    if mistake := glob_mistake(node.value):
+        raise _error(node, f"the pattern {_describe(node)} {mistake}.")
+    if node.start_mark.line != node.end_mark.line and re.search(r"\n| - ", node.value.strip()):
+        advice = "Start each pattern with a dash, at the same indentation."
+        raise _error(node, f"the pattern {_describe(node)} runs over several lines. {advice}")
+    return tidy_glob(node.value)
+
+
+def _rule(node: Node, key: str) -> Rule:
+    if not isinstance(node, MappingNode):
+        raise _error(node, f"each entry of {key} has `when` and `then`, or `applies_to`, and not {_describe(node)}.")
+    fields: dict[str, Any] = {}
+    for name, value in node.value:
+        if not isinstance(name, ScalarNode) or name.value not in _RULE_KEYS:
+            advice = _suggestion(name, _RULE_KEYS, "A rule can have")
+            raise _error(name, f"{_describe(name)} is not part of a rule. {advice}")
+        if name.value in fields:
+            raise _error(name, f"{name.value} is set twice. Start each rule with a dash.")
+        if not isinstance(value, ScalarNode) or _is_empty(value):
+            raise _error(value, f"{name.value} needs one text in single quotes, not {_describe(value)}.")
+        fields[name.value] = value.value.rstrip("\n")
+    message = " ".join(fields.pop("message", "").split())
+    if len(message) > MAX_MESSAGE_LENGTH:
+        raise _error(node, f"this rule's message is longer than {MAX_MESSAGE_LENGTH} characters. Shorten it.")
+    try:
+        terms = checked_terms(Terms(**fields))
+    except LockstepError as error:
+        raise _error(node, str(error)) from None
+    if not terms.scope:
+        raise _error(node, "this rule names no files. Give it `when` and `then`, or `applies_to`.")
+    if not (message or terms.when or terms.require or terms.forbid):
+        raise _error(node, "this rule says nothing. Give it `require`, `forbid` or a `message`.")
+    return Rule(terms, message)
 
 
 def _pair(node: Node, key: str) -> tuple[str, str]:
@@ -181,4 +202,5 @@ _READERS: dict[str, Callable[[Node, str], object]] = {
     "comment_on_drafts": _switch,
     "comment_on_bots": _switch,
     "fail_check": _switch,
+    "rules": lambda node, key: tuple(_rule(item, key) for item in _items(node, key)),
 }

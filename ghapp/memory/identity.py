@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from ghapp.memory.anchors import place_keys
-from ghapp.memory.model import Citation, Kind, Memory, Origin, Record, digest
+from ghapp.memory.model import Citation, Memory, Origin, Record, digest
 
 Place = tuple[str, ...]  # every name that one cited place goes by
 
@@ -41,7 +41,7 @@ def share_a_link(first: Sequence[Place], second: Sequence[Place]) -> bool:
 
 def covers(larger: Memory, smaller: Memory) -> bool:
     """Whether one link has every place of another. Notes link nothing."""
-    if Kind.NOTE in (larger.kind, smaller.kind) or len(larger.citations) < len(smaller.citations):
+    if larger.is_note or smaller.is_note or len(larger.citations) < len(smaller.citations):
         return False
     return count_named(places_of(smaller), all_names(places_of(larger))) == len(smaller.citations)
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 ID_LENGTH = 32
 SHORT_ID_LENGTH = 8
+TERM_NAMES = ("when", "then", "applies_to", "require", "forbid", "where")
 
 
 def digest(*parts: str) -> str:
@@ -21,6 +22,8 @@ class Kind(StrEnum):
     COPY = "mirror"
     COMPANION = "companion"
     DECLARED = "declared"
+    RULE = "rule"
+    CONVENTION = "convention"
     NOTE = "note"
 
 
@@ -146,6 +149,22 @@ class Precedent(Struct, frozen=True, omit_defaults=True, gc=False):
     added: tuple[str, ...] = ()
 
 
+class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Which files a memory speaks of, also ones that do not exist yet, and what it asks of them."""
+
+    when: str = ""  # a change to a file that matches this glob calls for one to `then`
+    then: str = ""
+    applies_to: str = ""  # a glob
+    require: str = ""  # these three are RE2 patterns
+    forbid: str = ""
+    where: str = ""  # picks the lines that `require` and `forbid` judge
+    is_inferred: bool = False  # nobody stated `applies_to`
+
+    @property
+    def scope(self) -> str:
+        return self.when or self.applies_to
+
+
 class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str
     kind: Kind
@@ -166,6 +185,7 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     precedents: tuple[Precedent, ...] = ()  # one for each citation, where there are any
     pending: bool = False  # stated on a branch whose lines the default branch does not have yet
     checked: str = ""  # the default branch's commit when a stated memory was last anchored
+    terms: Terms = Terms()
 
     @property
     def is_marker(self) -> bool:
@@ -174,8 +194,8 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def is_note(self) -> bool:
-        """Whether it is prose that links nothing."""
-        return self.kind is Kind.NOTE
+        """Whether its citations are only examples of what it says, and are not linked to each other."""
+        return self.kind in (Kind.NOTE, Kind.CONVENTION, Kind.RULE)
 
     @property
     def short_id(self) -> str:

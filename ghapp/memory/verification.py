@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from ghapp.memory.adherence import Adherence, adherence_to
 from ghapp.memory.anchors import locate
 from ghapp.memory.model import Citation, Kind, Memory
 from ghapp.text.document import Document, Tree
@@ -43,6 +44,7 @@ class Verified(Struct, frozen=True, gc=False):
     memory: Memory
     spots: tuple[Spot, ...]  # one for each citation
     may_differ: bool = False  # the default branch has lived with these values, and nothing says that it is wrong
+    adherence: Adherence | None = None  # how much of the tree follows a convention
 
     @property
     def out_of_step(self) -> bool:
@@ -52,7 +54,9 @@ class Verified(Struct, frozen=True, gc=False):
 
 
 def verify(memory: Memory, tree: Tree, renamed: Mapping[str, str] | None = None) -> Verified:
-    return Verified(memory, tuple(find_spot(citation, tree, renamed) for citation in memory.citations))
+    spots = tuple(find_spot(citation, tree, renamed) for citation in memory.citations)
+    adherence = adherence_to(memory.terms, tree) if memory.kind is Kind.CONVENTION else None
+    return Verified(memory, spots, adherence=adherence)
 
 
 def find_spot(citation: Citation, tree: Tree, renamed: Mapping[str, str] | None = None) -> Spot:

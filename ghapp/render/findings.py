@@ -80,6 +80,8 @@ def headline(group: Group) -> str:
             return f"{counted(len(group), 'file')} {'seems' if one else 'seem'} to be missing."
         case Problem.UNKNOWN_TARGET:
             return "A marker cannot be followed."
+        case Problem.BROKEN_CONVENTION:
+            return f"{counted(len(group), 'place')} {'departs' if one else 'depart'} from a convention."
 
 
 def _alike(group: Group) -> bool:
@@ -97,6 +99,8 @@ def _grounds(group: Group, links: Links, source: str) -> str:
     it, them = ("It", "it") if len(group) == 1 else ("They", "them")
     if group[0].problem is Problem.UNKNOWN_TARGET:
         return ""
+    if memory.terms.scope:
+        return about(memory.kind).grounds(group[0], Phrases(it, them, source, "", message(memory.fact)))
     if memory.source.origin is Origin.PERSON:
         who = code(memory.source.person) if memory.source.person else "A maintainer"
         return f"{who} linked {them} to {source}: “{text(memory.fact)}”"
@@ -118,6 +122,8 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
     match finding.problem:
         case Problem.UNKNOWN_TARGET:
             return text(finding.message)
+        case Problem.BROKEN_CONVENTION:
+            return f"{link} {message(finding.message.removeprefix(f'{missed.path}:{missed.line} '))}"
         case Problem.MISSING_FILE if missed.path.endswith("/"):
             return f"{links.place(head, missed.path)} has no new file."
         case Problem.MISSING_FILE:

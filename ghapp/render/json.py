@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ghapp.memory.model import Memory, Source
+from ghapp.memory.model import TERM_NAMES, Memory, Source
 from ghapp.memory.verification import Verified
 from ghapp.review.candidate import Location
 from ghapp.review.verdict import Finding, Verdict
@@ -66,6 +66,7 @@ def memory_json(memory: Memory) -> Json:
         "created": time_json(memory.created),
         "updated": time_json(memory.updated),
         "expires": time_json(memory.expires),
+        **{name: term for name in TERM_NAMES if (term := getattr(memory.terms, name))},
     }
 
 
@@ -76,6 +77,7 @@ def verified_json(verified: Verified) -> Json:
         "citations": [seen.label for seen in verified.spots],
         "statuses": [seen.status.value for seen in verified.spots],
         "out_of_step": verified.out_of_step,
+        **({"holds": verified.adherence.summary} if verified.adherence else {}),
     }
 
 

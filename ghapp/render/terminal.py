@@ -48,6 +48,7 @@ _WORDING = {
         "no file was added",
     ),
     Problem.UNKNOWN_TARGET: ("a LINT marker is broken", "a LINT marker has {count} faults", "in this marker"),
+    Problem.BROKEN_CONVENTION: ("this departs from a convention", "{count} places depart from a convention", "here"),
 }
 
 
@@ -85,6 +86,11 @@ class Terminal:
                 yield gutter.note(
                     "help", finding.message.removeprefix(f"{finding.missed.path}:{finding.missed.line}: ")
                 )
+            return
+        if first.problem is Problem.BROKEN_CONVENTION:
+            label = first.message.removeprefix(f"{first.missed.path}:{first.missed.line} ")
+            yield from self._excerpt(gutter, first.missed, "", "^", label, RED)
+            yield from (gutter.note(label, text) for label, text in _grounds(first.memory))
             return
         was = f"changed from `{first.old}`" if first.old and first.new else "changed here"
         yield from self._excerpt(gutter, first.changed, first.new, "-", was, BLUE)

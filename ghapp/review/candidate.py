@@ -16,6 +16,7 @@ class Problem(StrEnum):
     MISSING_NAME = "missing_name"  # the name `new` does not appear in the missed file
     STALE_NAME = "stale_name"  # `old` was renamed to `new`, but not on the missed line
     MISSING_FILE = "missing_file"  # a file should have been added at, or in, the missed path
+    BROKEN_CONVENTION = "broken_convention"  # the missed place is the changed one, and `message` says what is wrong
     UNKNOWN_TARGET = "unknown_target"  # a marker names a place that does not exist, or is malformed
 
 

@@ -1,0 +1,135 @@
+"""What the terms of a rule or a convention may be, and which files they name."""
+
+import re
+from bisect import bisect_left
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from ghapp.errors import LockstepError
+from ghapp.memory.model import TERM_NAMES, Kind, Terms, digest
+from ghapp.text.document import Tree
+from ghapp.text.globs import matches
+from ghapp.text.patterns import groups_in, literal, pattern_mistake
+from ghapp.text.secrets import credential_in
+
+MAX_GLOB_LENGTH = 300
+_GLOB_MISTAKES = (
+    (r"\\", "has a backslash. Put / between folders, and write a literal * as [*]"),
+    (r"^[\u201c\u2018]", "has curly quotes. Use straight ones"),
+    (r"\{[^{}]*,[^{}]*\}", "has a {a,b} list, which .gitignore patterns lack. Write a pattern for each"),
+    (r"(^|/)\.\.?(/|$)|^!?/*$", "names no file. Write a path from the repository's root"),
+)
+_PIECE = r"(?s)(?:^|(?<=/))\*\*(?:/|$)|\*+|\[[!^]?.[^\]]*\]|."
+
+
+def tidy_glob(written: str) -> str:
+    return re.sub(r"^(!?)\./", r"\1/", written.strip())
+
+
+def glob_mistake(written: str) -> str:
+    """The rest of a sentence about what is wrong with a glob, if anything is."""
+    if len(glob := tidy_glob(written)) > MAX_GLOB_LENGTH:
+        return f"is longer than {MAX_GLOB_LENGTH} characters. Use wildcards"
+    return next((mistake for sign, mistake in _GLOB_MISTAKES if re.search(sign, glob)), "")
+
+
+def checked_terms(terms: Terms) -> Terms:
+    """The terms with their globs tidied. Raises an error that names the first mistake."""
+    for name in TERM_NAMES:
+        if (written := getattr(terms, name)) and (mistake := _mistake_in(name, written)):
+            raise LockstepError(f"the pattern in `{name}` {mistake}")
+    if bool(terms.when) != bool(terms.then):
+        raise LockstepError("a rule needs both `when` and `then`: which files change, and which must change with them.")
+    if terms.when and (terms.applies_to or terms.forbid or terms.where):
+        raise LockstepError(
+            "`when` and `then` take only `require` beside them. State `applies_to`, `forbid` and `where` separately."
+        )
+    if terms.where and not (terms.require or terms.forbid):
+        raise LockstepError("`where` only picks lines. Add `require` or `forbid` to say what holds for them.")
+    return replace(terms, **{name: tidy_glob(getattr(terms, name)) for name in ("when", "then", "applies_to")})
+
+
+def _mistake_in(name: str, written: str) -> str:
+    if re.search("[\0\ud800-\udfff]", written):
+        return "holds bytes that are not text. Write it in UTF-8."
+    if name in ("require", "forbid", "where"):
+        mistake = pattern_mistake(written)
+    elif written.strip().startswith("!"):
+        mistake = "starts with !. Name the files that it is for."
+    else:
+        mistake = f"{flaw}." if (flaw := glob_mistake(written)) else ""
+    if not mistake and (kind := credential_in(written)):
+        return f"seems to hold {kind}. Memories are shown to every reader: leave it out."
+    return mistake
+
+
+def kind_of(terms: Terms) -> Kind:
+    return Kind.RULE if terms.when else Kind.CONVENTION if terms.require or terms.forbid else Kind.NOTE
+
+
+def terms_key(terms: Terms) -> str:
+    """Two rules or conventions with the same terms are one, however they are worded."""
+    return digest("terms", *(getattr(terms, name) for name in TERM_NAMES))
+
+
+def in_words(terms: Terms) -> str:
+    """For a rule or a convention that came without a sentence."""
+    if terms.when:
+        line = f", with a line that matches `{terms.require}`" if terms.require else ""
+        return f"A change to `{terms.when}` comes with a change to `{terms.then}`{line}."
+    asks = [
+        f"{verb} `{term}`" for verb, term in (("must match", terms.require), ("must not match", terms.forbid)) if term
+    ]
+    what = f"Lines with `{terms.where}`" if terms.where else "Files"
+    return f"{what} in `{terms.applies_to}` {' and '.join(asks)}."
+
+
+def fixed_folder(glob: str) -> str:
+    """The deepest folder that holds everything which the glob can match; the root is empty."""
+    folders = glob.strip("/").split("/")[:-1]
+    return "".join(f"{name}/" for name in takewhile(lambda name: not has_wildcard(name), filter(None, folders)))
+
+
+def has_wildcard(glob: str) -> bool:
+    return any(sign in glob for sign in "*?[")
+
+
+def glob_for(path: str) -> str:
+    """Names just this path, as in Next.js's `[id].tsx`."""
+    return re.sub(r"[*?\[]", r"[\g<0>]", path)
+
+
+def files_matching(glob: str, tree: Tree) -> list[str]:
+    paths, folder = tree.paths(), fixed_folder(glob)
+    inside = takewhile(lambda path: path.startswith(folder), paths[bisect_left(paths, folder) :])
+    ending = "" if glob.endswith("/") else re.split(r"[*?\]/]", glob)[-1]  # a quick test spares most of the matching
+    return [path for path in inside if ending in path and matches(glob, path)]
+
+
+def then_for(terms: Terms, path: str) -> str:
+    """`then`, with each `*` and `**/` replaced by what the same one of `when` matched in the path."""
+    when = terms.when.strip("/")
+    pieces = re.findall(_PIECE, when)
+    anywhere = "" if "/" in terms.when.rstrip("/") else "(?:.*/)?"
+    matched = groups_in(f"{anywhere}{''.join(map(_as_pattern, pieces))}(?:/.*)?", path)
+    stars = filter(None, map(_star, pieces))
+    taken: dict[str, list[str]] = {"*": [], "**/": []}
+    for star, text in zip(stars, matched, strict=False):
+        taken[star].append(glob_for(text))
+    bound = "".join(
+        taken[star].pop(0) if (star := _star(piece)) and taken[star] else piece
+        for piece in re.findall(_PIECE, terms.then)
+    )
+    return f"/{bound}" if "/" in terms.then.rstrip("/") and "/" not in bound.rstrip("/") else bound
+
+
+def _star(piece: str) -> str:
+    """A `**` at the end means anything in the folder, and stands for nothing."""
+    return piece if piece in ("*", "**/") else ""
+
+
+def _as_pattern(piece: str) -> str:
+    if piece.startswith("*"):
+        return {"*": "([^/]*)", "**/": "((?:[^/]+/)*)"}.get(piece, ".*")
+    return "[^/]" if piece == "?" or len(piece) > 1 else literal(piece)
