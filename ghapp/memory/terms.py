@@ -1,7 +1,6 @@
 """What the terms of a rule or a convention may be, and which files they name."""
 
 import re
-from bisect import bisect_left
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -101,10 +100,9 @@ def glob_for(path: str) -> str:
 
 
 def files_matching(glob: str, tree: Tree) -> list[str]:
-    paths, folder = tree.paths(), fixed_folder(glob)
-    inside = takewhile(lambda path: path.startswith(folder), paths[bisect_left(paths, folder) :])
+    folder = fixed_folder(glob)
     ending = "" if glob.endswith("/") else re.split(r"[*?\]/]", glob)[-1]  # a quick test spares most of the matching
-    return [path for path in inside if ending in path and matches(glob, path)]
+    return [path for path in tree.paths() if path.startswith(folder) and ending in path and matches(glob, path)]
 
 
 def then_for(terms: Terms, path: str) -> str:

@@ -50,9 +50,8 @@ class Tree(Protocol):
     def names_in(self, folder: str) -> list[str]:
         """The entries of a folder; the root is the empty string."""
 
-
-class WholeTree(Tree, Protocol):
-    """A tree that is at hand as a whole."""
-
     def paths(self) -> Collection[str]:
         """Every regular file, in git's order."""
+
+
+WholeTree = Tree

@@ -27,6 +27,16 @@ class _Content(Struct, frozen=True):
     content: str = ""
 
 
+class _Listed(Struct, frozen=True):
+    path: str
+    mode: str
+
+
+class _Listing(Struct, frozen=True):
+    tree: list[_Listed]
+    truncated: bool = False
+
+
 class DefaultBranch:
     """Its tip, read with the caller's token: an error that quotes a line tells them nothing they could not see."""
 
@@ -55,6 +65,18 @@ class DefaultBranch:
         if path not in self._documents:
             self._documents[path] = self._read(path)
         return self._documents[path]
+
+    def paths(self) -> list[str]:
+        return self._files
+
+    @cached_property
+    def _files(self) -> list[str]:
+        if not self.object_id:
+            return []
+        listing = self._api.get(f"{self._path}/git/trees/{self.object_id}", _Listing, recursive=1)
+        if listing.truncated:
+            raise LockstepError("GitHub lists only part of so large a repository. State rules in lockstep.yml.")
+        return [entry.path for entry in listing.tree if entry.mode.startswith("100")]
 
     def _read(self, path: str) -> Document | None:
         entry = self._entry(path)
@@ -108,6 +130,9 @@ class SentFiles:
 
     def document(self, path: str) -> Document | None:
         return self._documents[path] if path in self._documents else self._beneath.document(path)
+
+    def paths(self) -> list[str]:
+        return sorted({*self._documents, *self._beneath.paths()})
 
     def _is_folder(self, path: str) -> bool:
         return any(sent.startswith(path.rstrip("/") + "/") for sent in self._files)

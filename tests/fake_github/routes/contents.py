@@ -42,3 +42,12 @@ def get_contents(request, path):
 def get_blob(request, sha):
     content = request.repo.git.run("cat-file", "blob", sha)
     return {"sha": sha, "size": len(content), "encoding": "base64", "content": base64.encodebytes(content).decode()}
+
+
+@repo_route("GET", "/git/trees/{sha:text}", "contents:read")
+def get_tree(request, sha):
+    depth = ["-r", "-t"] if "recursive" in request.query else []
+    listing = request.repo.git.run("ls-tree", "-z", *depth, found(request.repo.git.resolve(sha)))
+    rows = (row.split("\t", 1) for row in listing.decode(errors="replace").split("\0")[:-1])
+    tree = [dict(zip(("mode", "type", "sha"), details.split(), strict=True), path=path) for details, path in rows]
+    return {"sha": sha, "tree": tree, "truncated": False}
