@@ -17,6 +17,7 @@ from benchmarks.clones import each_clone, parser_for, print_table
 from benchmarks.measuring import MB, family, folder_bytes, process_details
 from benchmarks.service import PATIENCE_SECONDS
 from ghapp.git.history import first_parents
+from ghapp.service.keys import HostKeys
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
 from tests.fake_github import FakeGitHub
@@ -69,7 +70,7 @@ def figures_for(service, clone, learned, commits):
         time.sleep(IDLE_SECONDS)
 
     redis, mirrors = service.redis, service.data_dir / "mirrors"
-    memories = MemoryStore(RedisBackend(redis, service.github.url, repo.id)).count()
+    memories = MemoryStore(RedisBackend(redis, HostKeys(service.github.url).tables(repo.id))).count()
     in_redis = sum(redis.memory_usage(key, samples=0) or 0 for key in redis.scan_iter(f"*:{repo.id}:tables*"))
     evidence = sum(map(folder_bytes, mirrors.rglob("evidence")))
     worker = family(service.pid("worker 1"))

@@ -29,6 +29,7 @@ from ghapp.memory.model import Origin, Source, digest
 from ghapp.ops.private_redis import PrivateRedis
 from ghapp.render.links import Links
 from ghapp.render.summary import LISTED_MEMORIES, Extras, pull_request_summary
+from ghapp.service.keys import HostKeys
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
 from ghapp.store.sqlite import SqliteBackend
@@ -119,7 +120,7 @@ def rows_for(scratch, commits, runs):
     @contextmanager
     def on_redis(size):
         with Redis.from_url(server.url) as redis:
-            yield RedisBackend(redis, HOST, size)
+            yield RedisBackend(redis, HostKeys(HOST).tables(size))
 
     with PrivateRedis(scratch.new_data_dir()) as server:
         for name, open_backend in (("SQLite", on_sqlite), ("Redis", on_redis)):

@@ -45,8 +45,8 @@ class Check:
 
     def __init__(self, job: Job, subject: str, commit: str, *, rerun: bool = False) -> None:
         self._job, self._subject, self._commit = job, subject, commit
-        self._request = f"/{job.claim.asked_at:.3f}" if rerun else ""
-        self._key = job.key(f"check:{subject}")
+        self._request = f"/{job.lease.asked_at:.3f}" if rerun else ""
+        self._key = job.keys.check(job.task.repository, subject)
         stored = job.redis.get(self._key)
         self._last = json.decode(stored, type=_LastWrite) if stored else None
         if self._last and self._last.commit != commit:
@@ -68,18 +68,18 @@ class Check:
     @contextmanager
     def reporting_trouble(self) -> Iterator[None]:
         """Whatever goes wrong inside, the run says so rather than staying away."""
-        claim = self._job.claim
+        lease = self._job.lease
         try:
-            if claim.crashes >= retries.ATTEMPTS:
+            if lease.crashes >= retries.ATTEMPTS:
                 raise retries.KeepsCrashing
             yield
         except LeaseLost:
             raise
         except Exception as error:
-            if later := retries.postponement(error, claim):
+            if later := retries.postponement(error, lease):
                 if later.lane is Lane.SLOW:
                     self._write({"status": "in_progress", "output": vars(_WAITING)})
-            elif claim.attempt >= retries.ATTEMPTS or isinstance(error, retries.KeepsCrashing):
+            elif lease.attempt >= retries.ATTEMPTS or isinstance(error, retries.KeepsCrashing):
                 self.complete("neutral", failure_summary(self._reason(error)))
             raise
 

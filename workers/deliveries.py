@@ -10,7 +10,6 @@ from ghapp.github.errors import Refused
 from ghapp.service import metrics
 from ghapp.service.hashes import read_hash
 from ghapp.service.timing import backoff
-from ghapp.store.redis import host_key
 from workers.job import Job
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ class _Missed(Struct):
 
 
 def recover_deliveries(job: Job) -> None:
-    key = f"{host_key(job.settings.github_url)}:deliveries"
+    key = job.keys.missed_deliveries
     _read_new_attempts(job, key)
     now = time.time()
     missed = read_hash(job.redis, key, _Missed)
@@ -52,7 +51,7 @@ def recover_deliveries(job: Job) -> None:
 
 def _read_new_attempts(job: Job, key: str) -> None:
     """Update the hash of missed deliveries, by GUID, from the attempts made since the last round."""
-    newest = float(job.redis.get(f"{key}:read") or time.time() - _KEPT_BY_GITHUB_SECONDS)
+    newest = float(job.redis.get(job.keys.deliveries_read) or time.time() - _KEPT_BY_GITHUB_SECONDS)
     oldest = newest - _OVERLAP_SECONDS
     settled, failed = set(), {}
     for attempt in job.app.deliveries():
@@ -68,5 +67,5 @@ def _read_new_attempts(job: Job, key: str) -> None:
             pipeline.hsetnx(key, guid, json.encode(entry))
         if settled:
             pipeline.hdel(key, *settled)
-        pipeline.set(f"{key}:read", newest)
+        pipeline.set(job.keys.deliveries_read, newest)
         pipeline.execute()

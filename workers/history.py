@@ -50,7 +50,7 @@ def learn_before_review(job: Job, tip: str) -> None:
     if known and known.commit == tip:
         return
     job.queue.submit(tasks.learn_history(job.task.installation, job.repo.id))
-    may_take_long = known is None and job.claim.lane is not Lane.QUICK
+    may_take_long = known is None and job.lease.lane is not Lane.QUICK
     deadline = time.monotonic() + _QUICK_LEARNING_SECONDS
 
     def watch_the_time(done: int, total: int) -> None:

@@ -12,17 +12,17 @@ from ghapp.credentials import Credentials
 from ghapp.git.mirror import FETCH_TIMEOUT_SECONDS, Mirror, Mirrors
 from ghapp.github.app import App
 from ghapp.github.errors import NotInstalled
-from ghapp.github.installation import InstallationApi
 from ghapp.github.models import Account, Repo
 from ghapp.github.repository import RepositoryClient
 from ghapp.service import metrics
-from ghapp.service.queue import Claim, TaskQueue
+from ghapp.service.installation_api import InstallationApi
+from ghapp.service.keys import HostKeys
+from ghapp.service.queue import Lease, TaskQueue
 from ghapp.service.repositories import Repositories
 from ghapp.service.tasks import Lane
 from ghapp.service.timing import scaled
 from ghapp.settings import Settings
 from ghapp.store.memories import MemoryStore
-from ghapp.store.redis import host_key
 
 QUICK_FETCH_SECONDS = 5
 _SLUG_SECONDS = 3600
@@ -42,15 +42,16 @@ class LeaseLost(Exception):
 class Job(ExitStack):
     def __init__(
         self,
-        claim: Claim,
+        lease: Lease,
         settings: Settings,
         credentials: Credentials,
         redis: Redis,
         clock: Callable[[], int] = now,
     ) -> None:
         super().__init__()
-        self.claim, self.task = claim, claim.task
+        self.lease, self.task = lease, lease.task
         self.settings, self.redis, self.clock = settings, redis, clock
+        self.keys = HostKeys(settings.github_url)
         self.queue = TaskQueue(redis)
         self.repositories = Repositories(redis, settings.github_url)
         self._credentials = credentials
@@ -90,17 +91,13 @@ class Job(ExitStack):
     @cached_property
     def mirror(self) -> Mirror:
         """In the quick lane, a fetch that takes long moves the task to the slow one."""
-        timeout = QUICK_FETCH_SECONDS if self.claim.lane is Lane.QUICK else FETCH_TIMEOUT_SECONDS
+        timeout = QUICK_FETCH_SECONDS if self.lease.lane is Lane.QUICK else FETCH_TIMEOUT_SECONDS
         mirrors = Mirrors(self.settings.data_dir, self.settings.github_url)
         return self.enter_context(mirrors.open(self.repo.id, self.repo.full_name, self.api.token, timeout))
 
     @property
     def repo_url(self) -> str:
         return f"{self.settings.github_url}/{self.repo.full_name}"
-
-    def key(self, name: str) -> str:
-        """A Redis key for something about this repository. Give it an expiry: only the store is ever erased."""
-        return f"{host_key(self.settings.github_url)}:{self.task.repository}:{name}"
 
     def is_us(self, account: Account | None) -> bool:
         """Anyone can copy our hidden markers, so they count only in what the App itself wrote."""
@@ -109,19 +106,19 @@ class Job(ExitStack):
     @contextmanager
     def lock(self, name: str, patience: float = 0.2) -> Iterator[None]:
         """Excludes this repository's other jobs, on every machine. If it stays busy, the task is postponed."""
-        deadline = time.monotonic() + patience
-        while not self.queue.lock(self.claim, self.key(name)):
+        key, deadline = self.keys.lock(self.task.repository, name), time.monotonic() + patience
+        while not self.queue.lock(self.lease, key):
             if time.monotonic() > deadline:
-                raise Postpone(min(max(0.2, self.claim.waited / 4), scaled(30)))
+                raise Postpone(min(max(0.2, self.lease.waited / 4), scaled(30)))
             time.sleep(0.02)
         try:
             yield
         finally:
-            self.queue.unlock(self.claim, self.key(name))
+            self.queue.unlock(self.lease, key)
 
     @cached_property
     def _slug(self) -> str:
-        key = f"{host_key(self.settings.github_url)}:slug:{self._credentials.app_id}"
+        key = self.keys.slug(self._credentials.app_id)
         if isinstance(known := self.redis.get(key), bytes):
             return known.decode()
         slug = self.app.info().slug
@@ -132,7 +129,7 @@ class Job(ExitStack):
         return next((repo for repo in self.api.repositories() if repo.id == self.task.repository), None)
 
     def _confirm_lease(self) -> None:
-        if not self.queue.renew(self.claim):
+        if not self.queue.renew(self.lease):
             raise LeaseLost
 
     def _count_calls(self, api: InstallationApi) -> None:

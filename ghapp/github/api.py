@@ -2,9 +2,9 @@
 
 import ssl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -12,7 +12,8 @@ import msgspec
 from githubkit import GitHub, TokenAuthStrategy
 from githubkit.auth import BaseAuthStrategy
 from githubkit.cache import MemCacheStrategy
-from githubkit.exception import RequestError, RequestFailed
+from githubkit.exception import GraphQLFailed, RateLimitExceeded, RequestError, RequestFailed
+from pydantic import ValidationError
 
 from ghapp.github.errors import GitHubError, RateLimited, Refused, Unavailable
 
@@ -35,7 +36,6 @@ class Api:
 
     def __init__(self, url: str, auth: str | BaseAuthStrategy) -> None:
         """`auth` is a token, or one of githubkit's strategies."""
-        self._url = url
         self._github = GitHub(
             TokenAuthStrategy(auth) if isinstance(auth, str) else auth,
             base_url=url,
@@ -69,30 +69,41 @@ class Api:
             response = self.request("GET", path, query=dict(httpx.URL(following).params))
 
     def graphql(self, query: str, **variables: object) -> dict[str, Any]:
-        url = self._url.removesuffix("/v3") + "/graphql"
-        response = self.request("POST", url, {"query": query, "variables": variables})
-        answer = decode(response, dict[str, Any])
-        if errors := answer.get("errors"):
-            if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in errors):
-                raise RateLimited(_wait(response))
-            raise Refused(f"GitHub refused a GraphQL request: {errors[0].get('message')}", response.status_code)
-        return convert(answer.get("data"), dict[str, Any])
+        return self._call("POST", "/graphql", lambda: self._github.graphql.request(query, variables))
+
+    def graphql_pages(self, query: str, **variables: object) -> Iterator[dict[str, Any]]:
+        """The query takes `$cursor`, and asks for `pageInfo`."""
+        pages = self._github.graphql.paginate(query, variables)
+        while page := self._call("POST", "/graphql", lambda: next(pages, None)):
+            yield page
 
     def request(
         self, method: str, path: str, body: object = None, query: Mapping[str, str | int] | None = None
     ) -> httpx.Response:
         headers = {"X-GitHub-Api-Version": API_VERSION}
+        send = partial(self._github.request, method, path, params=query or None, json=body, headers=headers)
+        response = self._call(method, path, send).raw_response
+        if response.request.method != method:
+            raise Unavailable(f"GitHub redirected {method} {path}. The repository has just moved.")
+        return response
+
+    def _call(self, method: str, path: str, send: Callable[[], T]) -> T:
+        """Every request passes through here."""
         try:
-            response = self._github.request(method, path, params=query or None, json=body, headers=headers).raw_response
+            return send()
+        except RateLimitExceeded as limit:
+            raise RateLimited(_wait(limit.response.raw_response)) from None
         except RequestFailed as failure:
             raise _error_for(failure.response.raw_response, f"{method} {path}") from None
         except RequestError as failure:
             if not isinstance(failure.exc, httpx.HTTPError):
                 raise failure.exc from None
             raise Unavailable(f"GitHub did not answer {method} {path}: {failure.exc!r}.") from None
-        if response.request.method != method:
-            raise Unavailable(f"GitHub redirected {method} {path}. The repository has just moved.")
-        return response
+        except GraphQLFailed as failure:
+            reason = "; ".join(error.message for error in failure.response.errors or ())
+            raise Refused(f"GitHub refused a GraphQL request: {reason}", 200) from None
+        except ValidationError:
+            raise Unavailable("GitHub's answer is not GraphQL. Check LOCKSTEP_GITHUB_API_URL.") from None
 
 
 def decode(response: httpx.Response, shape: type[T]) -> T:

@@ -9,10 +9,10 @@ from ghapp.github.models import Account, Comment, Repo
 from ghapp.github.repository import RepositoryClient
 
 _THREADS = """
-query($owner: String!, $name: String!, $number: Int!, $after: String) {
+query($owner: String!, $name: String!, $number: Int!, $cursor: String) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
-      reviewThreads(first: 100, after: $after) {
+      reviewThreads(first: 100, after: $cursor) {
         pageInfo { hasNextPage endCursor }
         nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId body } } }
       }
@@ -57,17 +57,11 @@ class Conversation:
 
     def threads(self, *, resolved: bool) -> Iterator[Thread]:
         owner, _, name = self._repo.full_name.partition("/")
-        after = None
-        while True:
-            data = self._api.graphql(_THREADS, owner=owner, name=name, number=self._number, after=after)
-            threads = data["repository"]["pullRequest"]["reviewThreads"]
-            for node in threads["nodes"]:
+        for page in self._api.graphql_pages(_THREADS, owner=owner, name=name, number=self._number):
+            for node in page["repository"]["pullRequest"]["reviewThreads"]["nodes"]:
                 if node["isResolved"] == resolved:
                     for first in node["comments"]["nodes"]:
                         yield Thread(node["id"], int(first["fullDatabaseId"]), first["body"])
-            if not threads["pageInfo"]["hasNextPage"]:
-                return
-            after = threads["pageInfo"]["endCursor"]
 
     def resolve(self, thread: Thread) -> None:
         self._api.graphql(_RESOLVE, id=thread.id)

@@ -28,6 +28,9 @@ class RepositoryClient:
     def can_write(self, login: str) -> bool:
         return self.permission(login) in ("admin", "write")
 
+    def author_can_write(self, pull: Pull) -> bool:
+        return pull.user is not None and not pull.user.is_bot and self.can_write(pull.user.login)
+
     def pull(self, number: int) -> Pull:
         return self.api.get(f"{self.path}/pulls/{number}", Pull)
 

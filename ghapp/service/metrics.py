@@ -10,6 +10,8 @@ from msgspec import json
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis import Redis
 
+from ghapp.service import keys
+
 _BUCKETS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0, 1800.0, float("inf"))
 
 
@@ -21,7 +23,7 @@ class _Stored:
 
     @property
     def key(self) -> str:
-        return f"lockstep:metrics:{self.name}"
+        return keys.metric(self.name)
 
     def values(self, redis: Redis) -> Iterator[tuple[list[Any], float]]:
         for labels, value in sorted(redis.hgetall(self.key).items()):

@@ -16,27 +16,24 @@ from redis import Redis
 from rq import Queue, Worker
 from rq.serializers import JSONSerializer
 
+from ghapp.service.keys import BELL, DUE, LOCKS, TASK
 from ghapp.service.tasks import Lane, Task
 from ghapp.service.timing import scaled
 
 LEASE_SECONDS = scaled(15)  # longer than GitHub works on a request, so a dead worker's last write has settled
 TIME_LIMITS = {Lane.QUICK: 60, Lane.SLOW: 3 * 3600, Lane.LEARNING: 3 * 3600}
-DUE = "lockstep:tasks:due"
-_TASK = "lockstep:task:"
-_BELL = "lockstep:tasks:bell"
-_LOCKS = "lockstep:tasks:locks"
 _ISSUED_AT_ONCE = 500
 
 _PRELUDE = f"""
 local id = ARGV[1]
-local task = '{_TASK}' .. id
+local task = '{TASK}' .. id
 local clock = redis.call('TIME')
 local now = clock[1] + clock[2] / 1e6
 local function due_in(seconds) redis.call('ZADD', '{DUE}', now + seconds, id) end
 local function field(name) return redis.call('HGET', task, name) end
 local function due_now()
     redis.call('ZADD', '{DUE}', 'LT', now, id)
-    if redis.call('EXISTS', '{_BELL}') == 0 then redis.call('LPUSH', '{_BELL}', 1) end
+    if redis.call('EXISTS', '{BELL}') == 0 then redis.call('LPUSH', '{BELL}', 1) end
 end
 """
 _SUBMIT = """
@@ -98,18 +95,18 @@ return field('lane')
 """
 # A lock is held for as long as its holder's lease is.
 _LOCK = f"""
-local other, owner = string.match(redis.call('HGET', '{_LOCKS}', ARGV[3]) or '', '(.+) (.+)')
-if other and owner ~= ARGV[2] and redis.call('HGET', '{_TASK}' .. other, 'owner') == owner then return false end
-redis.call('HSET', '{_LOCKS}', ARGV[3], id .. ' ' .. ARGV[2])
+local other, owner = string.match(redis.call('HGET', '{LOCKS}', ARGV[3]) or '', '(.+) (.+)')
+if other and owner ~= ARGV[2] and redis.call('HGET', '{TASK}' .. other, 'owner') == owner then return false end
+redis.call('HSET', '{LOCKS}', ARGV[3], id .. ' ' .. ARGV[2])
 return 1
 """
 _UNLOCK = f"""
-if redis.call('HGET', '{_LOCKS}', ARGV[3]) == id .. ' ' .. ARGV[2] then redis.call('HDEL', '{_LOCKS}', ARGV[3]) end
+if redis.call('HGET', '{LOCKS}', ARGV[3]) == id .. ' ' .. ARGV[2] then redis.call('HDEL', '{LOCKS}', ARGV[3]) end
 """
 
 
 @dataclass(frozen=True)
-class Claim:
+class Lease:
     """One worker's lease on one task."""
 
     task: Task
@@ -138,30 +135,30 @@ class TaskQueue:
         """Once this returns, the task will start at least once more."""
         self._run(_SUBMIT, *submission(task))
 
-    def claim(self, task_id: str) -> Claim | None:
+    def claim(self, task_id: str) -> Lease | None:
         """None if the task is done, or in other hands."""
         owner = uuid.uuid4().hex
         if not (found := self._run(_CLAIM, task_id, owner)):
             return None
         task, lane, attempt, crashes, *times = found
-        return Claim(json.decode(task, type=Task), owner, Lane(lane.decode()), attempt, crashes, *map(float, times))
+        return Lease(json.decode(task, type=Task), owner, Lane(lane.decode()), attempt, crashes, *map(float, times))
 
-    def renew(self, claim: Claim) -> bool:
+    def renew(self, lease: Lease) -> bool:
         """False once the task has been given to someone else."""
-        return bool(self._run(_RENEW, claim.task.id, claim.owner))
+        return bool(self._run(_RENEW, lease.task.id, lease.owner))
 
-    def finish(self, claim: Claim) -> None:
+    def finish(self, lease: Lease) -> None:
         """A task that was asked for again while it ran goes back into the queue."""
-        self._run(_FINISH, claim.task.id, claim.owner)
+        self._run(_FINISH, lease.task.id, lease.owner)
 
-    def release(self, claim: Claim, seconds: float, *, failed: bool, lane: Lane | None = None) -> None:
+    def release(self, lease: Lease, seconds: float, *, failed: bool, lane: Lane | None = None) -> None:
         """Have the task run again later, or soon if it was asked for meanwhile. Only a failure uses up an attempt."""
-        attempts = claim.attempt if failed else claim.attempt - 1
-        self._run(_RELEASE, claim.task.id, claim.owner, seconds, (lane or claim.lane).value, attempts)
+        attempts = lease.attempt if failed else lease.attempt - 1
+        self._run(_RELEASE, lease.task.id, lease.owner, seconds, (lane or lease.lane).value, attempts)
 
     def wait_for_tasks(self, seconds: float) -> None:
         """Returns early, in one of those waiting, when a task is submitted."""
-        self._redis.blpop([_BELL], seconds)
+        self._redis.blpop([BELL], seconds)
 
     def issue_tickets(self) -> None:
         now, microseconds = self._redis.time()
@@ -171,11 +168,11 @@ class TaskQueue:
             if lane := self._run(_ISSUE, task_id, ticket, Queue.redis_queue_namespace_prefix):
                 self._send(task_id, ticket, Lane(lane.decode()))
 
-    def lock(self, claim: Claim, name: str) -> bool:
-        return bool(self._run(_LOCK, claim.task.id, claim.owner, name))
+    def lock(self, lease: Lease, name: str) -> bool:
+        return bool(self._run(_LOCK, lease.task.id, lease.owner, name))
 
-    def unlock(self, claim: Claim, name: str) -> None:
-        self._run(_UNLOCK, claim.task.id, claim.owner, name)
+    def unlock(self, lease: Lease, name: str) -> None:
+        self._run(_UNLOCK, lease.task.id, lease.owner, name)
 
     def owed(self) -> int:
         """Tasks that are queued, running, or waiting to be tried again. 0 means that the service is idle."""

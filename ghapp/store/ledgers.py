@@ -13,9 +13,9 @@ KEPT_LEDGERS = 10_000
 KEPT_ANSWERS = 200
 
 
-class Fate(StrEnum):
+class Resolution(StrEnum):
     OPEN = "open"
-    MENDED = "mended"  # no longer found, and the missed file was edited
+    FIXED = "mended"  # no longer found, and the missed file was edited
     LAPSED = "lapsed"  # no longer found for another reason, such as a revert
 
 
@@ -31,7 +31,7 @@ class Entry(Struct, omit_defaults=True):
     memory: str
     path: str
     content: str  # identifies what stood at the path when the finding was last made
-    fate: Fate = Fate.OPEN
+    resolution: Resolution = field(default=Resolution.OPEN, name="fate")  # its stored name
     dismissal: Dismissal | None = None
     from_marker: bool = False
     recorded: bool = False  # the store holds feedback on it

@@ -5,7 +5,6 @@ A table is four keys: `values` (hash), `ranks` (sorted set), `tags` (hash of eac
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from urllib.parse import urlsplit
 
 from redis import Redis
 
@@ -74,15 +73,9 @@ redis.call('DEL', KEYS[1])
 """
 
 
-def host_key(github_url: str) -> str:
-    """Starts the name of each key about one GitHub: ids are unique only within a host."""
-    return f"lockstep:{urlsplit(github_url).netloc}"
-
-
 class RedisBackend:
-    def __init__(self, redis: Redis, github_url: str, repository_id: int) -> None:
-        self._redis = redis
-        self._tables = f"{host_key(github_url)}:{repository_id}:tables"
+    def __init__(self, redis: Redis, prefix: str) -> None:
+        self._redis, self._tables = redis, prefix
 
     def get(self, table: str, keys: Collection[str]) -> dict[str, bytes]:
         wanted = list(keys)

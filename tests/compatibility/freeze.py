@@ -21,9 +21,10 @@ from ghapp.engine.workspace import Workspace
 from ghapp.exchange.lines import write_lines
 from ghapp.memory.model import Feedback, Origin, Source
 from ghapp.ops.private_redis import PrivateRedis
+from ghapp.service.keys import HostKeys
 from ghapp.store.archive import dump
 from ghapp.store.backend import Row
-from ghapp.store.ledgers import Dismissal, Entry, Fate, Ledger, save_ledger
+from ghapp.store.ledgers import Dismissal, Entry, Ledger, Resolution
 from ghapp.store.redis import RedisBackend
 from tests.compatibility.project import CODE, PINS, remove_old_client, write_history
 from tests.support.repos import Repo
@@ -42,8 +43,8 @@ def fill(repo, workspace):
 
     [version] = store.learned([CODE])
     store.record_feedback(7, "finding", version.id, Feedback(acted_on=1, thumbs_up=2))
-    entry = Entry(version.id, CODE, "content", Fate.MENDED, Dismissal("maintainer", True, True), True, True)
-    save_ledger(store.backend, 7, Ledger(base, base, {"finding": entry}, [1001]))
+    entry = Entry(version.id, CODE, "content", Resolution.FIXED, Dismissal("maintainer", True, True), True, True)
+    store.save_ledger(7, Ledger(base, base, {"finding": entry}, [1001]))
     for memory in store.learned(PINS):
         workspace.forget(memory.id, "maintainer")
 
@@ -73,7 +74,7 @@ def as_redis_commands(database, folder):
         tags[row].append(tag)
     rows = database.execute("SELECT id, tbl, key, value, rank FROM rows")
     with PrivateRedis(folder) as server, Redis.from_url(server.url) as redis:
-        backend = RedisBackend(redis, "https://github.com", 1)
+        backend = RedisBackend(redis, HostKeys("https://github.com").tables(1))
         backend.write([Row(table, key, value, tags[row], rank) for row, table, key, value, rank in rows])
         for key in sorted(redis.keys()):
             match redis.type(key):

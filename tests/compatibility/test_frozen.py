@@ -24,8 +24,9 @@ from ghapp.exchange.lines import read_lines
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Feedback
 from ghapp.render.stamps import read_stamps
+from ghapp.service.keys import HostKeys
 from ghapp.store.archive import dump, restore
-from ghapp.store.ledgers import Dismissal, Fate, load_ledger
+from ghapp.store.ledgers import Dismissal, Resolution
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
 from tests.compatibility.freeze import AGENT, NO_KEY, NOW
@@ -60,7 +61,7 @@ def store(request, frozen, project, data_dir):
         with Redis.from_url(request.getfixturevalue("redis_url")) as redis:
             for command in json_lines(frozen / "redis.jsonl"):
                 redis.execute_command(command[0], *(part.encode("latin-1") for part in command[1:]))
-            yield MemoryStore(RedisBackend(redis, "https://github.com", 1))
+            yield MemoryStore(RedisBackend(redis, HostKeys("https://github.com").tables(1)))
         return
     if request.param == "sqlite":
         folder = data_dir / "local" / sha256(bytes((project.path / ".git").resolve())).hexdigest()[:32]
@@ -134,10 +135,10 @@ def test_what_was_to_expire_still_does(store, clock):
 
 @pytest.mark.parametrize("store", ["sqlite", "redis"], indirect=True)
 def test_a_pull_requests_ledger(store):
-    ledger = load_ledger(store.backend, 7)
+    ledger = store.ledger(7)
     entry = ledger.entries["finding"]
     assert (ledger.answered, ledger.base, ledger.head) == ([1001], *[store.checkpoint().commit] * 2)
-    assert (entry.path, entry.content, entry.fate) == (CODE, "content", Fate.MENDED)
+    assert (entry.path, entry.content, entry.resolution) == (CODE, "content", Resolution.FIXED)
     assert (entry.dismissal, entry.from_marker, entry.recorded) == (Dismissal("maintainer", True, True), True, True)
 
 

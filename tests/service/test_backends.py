@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from redis import Redis
 
+from ghapp.service.keys import HostKeys
 from ghapp.store.backend import Row
 from ghapp.store.redis import RedisBackend
 from ghapp.store.sqlite import SqliteBackend
@@ -16,7 +17,7 @@ from ghapp.store.sqlite import SqliteBackend
 @pytest.fixture
 def on_redis(redis_url):
     with Redis.from_url(redis_url) as redis:
-        yield lambda host="https://github.com", repository=1: RedisBackend(redis, host, repository)
+        yield lambda host="https://github.com", repository=1: RedisBackend(redis, HostKeys(host).tables(repository))
 
 
 @pytest.fixture(params=["sqlite", "redis"])

@@ -1,6 +1,7 @@
 """The service heals by itself when its own processes die or are kept busy."""
 
 import threading
+from functools import partial
 
 from redis import Redis
 
@@ -47,6 +48,8 @@ def test_a_slow_repository_holds_up_no_other_and_its_open_check_is_closed(servic
         wait_for(lambda: quick.check and waiting.check)
         assert (quick.check.conclusion, waiting.check.status) == ("neutral", "in_progress")
         outdated = waiting.check
+        reads = partial(service.github.calls, "GET", f"{large.full_name}/pulls/1$")
+        wait_for(lambda: sum(read.status == 200 for read in reads()) > 1, "the slow lane to take up the old head")
         waiting.push(bump(CLIENT))
     finally:
         may_finish.set()

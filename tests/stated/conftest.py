@@ -4,6 +4,7 @@ import pytest
 from redis import Redis
 
 from ghapp.engine.workspace import Workspace
+from ghapp.service.keys import HostKeys
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
 from ghapp.store.sqlite import SqliteBackend
@@ -21,7 +22,7 @@ def store(request):
     """An empty store on each backend."""
     if request.param == "redis":
         with Redis.from_url(request.getfixturevalue("redis_url")) as redis:
-            yield MemoryStore(RedisBackend(redis, "https://github.com", 1))
+            yield MemoryStore(RedisBackend(redis, HostKeys("https://github.com").tables(1)))
     else:
         with closing(SqliteBackend(None)) as backend:
             yield MemoryStore(backend)

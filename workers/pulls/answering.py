@@ -9,7 +9,6 @@ from ghapp.github.models import Comment
 from ghapp.render import answers
 from ghapp.render.stamps import Stamp, read_stamps
 from ghapp.service import tasks
-from ghapp.store.ledgers import load_ledger, save_ledger
 from workers.job import Job
 from workers.pulls.commands import Request, carry_out
 
@@ -22,7 +21,7 @@ ANSWERS_PER_HOUR = 20
 def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None:
     """Every command is harmless to repeat. The answer is not, so it carries a marker that a retry looks for."""
     with job.lock(f"pull:{number}"):
-        ledger = load_ledger(job.store.backend, number)
+        ledger = job.store.ledger(number)
         if comment in ledger.answered:
             return
         conversation = Conversation(job.github, job.repo, number)
@@ -42,12 +41,12 @@ def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None
                 replies = [answers.TOO_MANY]
             else:
                 replies = [reply for command in commands if (reply := carry_out(request, command))]
-            save_ledger(job.store.backend, number, ledger)
+            job.store.save_ledger(number, ledger)
             if request.outdates_review:
                 _bring_up_to_date(request)
             _answer(conversation, asked, in_thread, replies)
         ledger.answered.append(comment)
-        save_ledger(job.store.backend, number, ledger)
+        job.store.save_ledger(number, ledger)
 
 
 def _topic(asked: Comment, ours: list[Comment]) -> Stamp | None:
@@ -57,7 +56,7 @@ def _topic(asked: Comment, ours: list[Comment]) -> Stamp | None:
 
 
 def _within_allowance(job: Job, login: str, comment: int) -> bool:
-    key = job.key(f"answers:{login}:{int(job.clock() // 3600)}")
+    key = job.keys.answers(job.repo.id, login, job.clock() // 3600)
     with job.redis.pipeline() as pipeline:
         pipeline.sadd(key, comment)
         pipeline.expire(key, 3600)

@@ -13,10 +13,9 @@ from ghapp.github.models import Pull
 from ghapp.memory.model import Feedback
 from ghapp.render.stamps import read_stamps
 from ghapp.service import metrics
-from ghapp.store.ledgers import Entry, Fate, Ledger, load_ledger, save_ledger
+from ghapp.store.ledgers import Entry, Ledger, Resolution
 from workers.job import Job
-from workers.pulls.fates import entries_of, note_absences
-from workers.pulls.hooks import author_can_write
+from workers.pulls.tracking import entries_of, note_absences
 
 _MAX_REACTIONS = 100  # on one comment; each costs a permission check
 
@@ -29,13 +28,13 @@ def close_pull(job: Job, number: int) -> None:
             return
         if pull.merged and pull.base.ref == job.repo.default_branch:
             confirm_pull(store, number)
-        ledger = load_ledger(store.backend, number)
+        ledger = store.ledger(number)
         if not ledger.entries:
             return
         if ledger.head != pull.head.sha:
             _catch_up(job, pull, ledger)
         # Otherwise anyone could raise a memory's confidence, by breaking and mending it in pull requests of their own.
-        vouched_for = pull.merged or author_can_write(job, pull)
+        vouched_for = pull.merged or job.github.author_can_write(pull)
         thumbs = _writers_thumbs(job, pull, ledger)
         for key, entry in ledger.entries.items():
             outcome = _outcome(entry, pull.merged, vouched_for)
@@ -43,16 +42,16 @@ def close_pull(job: Job, number: int) -> None:
             if outcome != Feedback() or entry.recorded:
                 store.record_feedback(number, key, entry.memory, outcome)
                 entry.recorded = True
-        save_ledger(store.backend, number, ledger)
+        store.save_ledger(number, ledger)
         _publish_totals(job)
 
 
 def _outcome(entry: Entry, merged: bool, vouched_for: bool) -> Feedback:
-    if entry.fate is Fate.MENDED and vouched_for:
+    if entry.resolution is Resolution.FIXED and vouched_for:
         return Feedback(acted_on=1)
     if entry.dismissal and entry.dismissal.by_writer:
         return Feedback(dismissed=1)
-    return Feedback(merged_as_is=int(merged and entry.fate is Fate.OPEN))
+    return Feedback(merged_as_is=int(merged and entry.resolution is Resolution.OPEN))
 
 
 def _catch_up(job: Job, pull: Pull, ledger: Ledger) -> None:

@@ -17,10 +17,10 @@ from ghapp.render.explanation import explanation_markdown
 from ghapp.render.links import Links
 from ghapp.render.stamps import Stamp
 from ghapp.stated.citations import citations_in
-from ghapp.store.ledgers import Dismissal, Entry, Fate, Ledger
+from ghapp.store.ledgers import Dismissal, Entry, Ledger, Resolution
 from ghapp.store.tables import MIN_PREFIX_LENGTH
 from workers.job import Job
-from workers.pulls.fates import entries_of
+from workers.pulls.tracking import entries_of
 
 
 @dataclass
@@ -82,7 +82,7 @@ def _ignore(request: Request, argument: str) -> str:
     if not memory_id and request.in_thread:
         return answers.needs_id("ignore")
     entries = request.entries(memory_id) if memory_id else request.ledger.entries.values()
-    standing = [entry for entry in entries if entry.fate is Fate.OPEN]
+    standing = [entry for entry in entries if entry.resolution is Resolution.OPEN]
     if not standing:
         return answers.nothing_to_ignore(memory_id[:SHORT_ID_LENGTH])
     for entry in standing:
@@ -101,7 +101,7 @@ def _forget(request: Request, argument: str) -> str:
         return answers.FROM_MARKER
     memory = request.job.store.forget(memory_id, request.login).memory
     for entry in request.ledger.entries.values():
-        if entry.memory in (memory.id, *memory.former_ids) and entry.fate is Fate.OPEN:
+        if entry.memory in (memory.id, *memory.former_ids) and entry.resolution is Resolution.OPEN:
             entry.dismissal = Dismissal(request.login, by_writer=True, forgot=True)
     request.outdates_review = True
     return answers.forgotten(memory)

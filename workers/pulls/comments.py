@@ -18,8 +18,9 @@ from ghapp.render.stamps import Stamp, State, read_stamps, split_stamps, stamped
 from ghapp.review.verdict import Verdict
 from ghapp.service import metrics
 from ghapp.service.hashes import read_hash
+from ghapp.store.ledgers import Ledger, Resolution
 from workers.job import Job, Postpone
-from workers.pulls.hooks import closing_body
+from workers.pulls.tracking import entries_of
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +59,10 @@ class _Note(Struct):
 class Comments:
     """Use it under the pull request's lock."""
 
-    def __init__(self, job: Job, pull: Pull, verdict: Verdict) -> None:
-        self._job, self._pull, self._verdict = job, pull, verdict
+    def __init__(self, job: Job, pull: Pull, verdict: Verdict, ledger: Ledger) -> None:
+        self._job, self._pull, self._verdict, self._ledger = job, pull, verdict, ledger
         self._links, self._head = Links(job.repo_url), verdict.head
-        self._key = job.key(f"comments:{pull.number}")
+        self._key = job.keys.comments(job.repo.id, pull.number)
         self._notes = read_hash(job.redis, self._key, _Note)
         self._posts = self._read_posts()
 
@@ -81,7 +82,7 @@ class Comments:
             groups = {stamp: tuple(filter(stamp.covers, self._verdict.comments)) for stamp in post.stamps}
             if not any(groups.values()):
                 if any(stamp.state is State.OPEN for stamp in groups):
-                    self._edit(post, closing_body(self._job, self._pull, post.stamps, post.body))
+                    self._edit(post, self._closing_body(post))
                 closed += [post.id] * (post.inline and bool(groups))
             elif not all(self._is_current(stamp, group) for stamp, group in groups.items()):
                 self._restate(post, groups)
@@ -133,6 +134,15 @@ class Comments:
             return stamp.state is not State.OPEN
         note = self._notes.get(stamp.memory)
         return stamp.state is State.OPEN and note is not None and note.gist == _Note.of(group, posted=True).gist
+
+    def _closing_body(self, post: _Post) -> str:
+        """The post, saying why its findings are no longer reported."""
+        entries = [entry for stamp in post.stamps for entry in entries_of(self._ledger, stamp).values()]
+        for entry in entries:
+            if (dismissal := entry.dismissal) and entry.resolution is not Resolution.FIXED:
+                return (wording.forgotten_body if dismissal.forgot else wording.ignored_body)(post.body, dismissal.by)
+        is_fixed = {entry.resolution for entry in entries} - {Resolution.LAPSED} == {Resolution.FIXED}
+        return (wording.fixed_body if is_fixed else wording.lapsed_body)(post.body, self._links, self._head)
 
     def _restate(self, post: _Post, groups: Mapping[Stamp, Group]) -> None:
         standing = [group for group in groups.values() if group]

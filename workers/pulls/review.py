@@ -1,23 +1,25 @@
 """Reviews a pull request at its newest head."""
 
-from dataclasses import replace
-
 from ghapp.config.model import Config, ConfigError, Mode
 from ghapp.engine.config import read_config
+from ghapp.engine.provisional import learn_from_pull
+from ghapp.engine.recall import record_use
 from ghapp.engine.review import review
 from ghapp.github.errors import Refused
 from ghapp.github.models import Pull
 from ghapp.render.annotations import annotations
 from ghapp.render.links import Links
-from ghapp.render.summary import notice_summary, pull_request_summary
+from ghapp.render.summary import LISTED_MEMORIES, Extras, notice_summary, pull_request_summary
 from ghapp.review.verdict import Verdict
 from ghapp.service import metrics
+from ghapp.service.tasks import Lane
 from workers.check import Check
 from workers.configuration import config_to_follow
 from workers.history import learn_before_review
 from workers.job import Job, Postpone
 from workers.pulls.comments import Comments
-from workers.pulls.hooks import follow_review, prepare_review, reopen_threads, resolve_threads
+from workers.pulls.threads import reopen_threads, resolve_threads
+from workers.pulls.tracking import awaits_a_writer, note_findings, without_ignored
 
 MAX_FILES = 3000  # as many as GitHub lists
 _API_LAG_SECONDS = 10
@@ -32,7 +34,7 @@ _UNRELATED = notice_summary("Nothing to compare", "This pull request has no hist
 def review_pull(job: Job, number: int, rerun: bool) -> None:
     with job.lock(f"pull:{number}"):
         pull = job.github.pull(number)
-        if pull.state == "open" and pull.head.sha == job.task.replaced_head and job.claim.waited < _API_LAG_SECONDS:
+        if pull.state == "open" and pull.head.sha == job.task.replaced_head and job.lease.waited < _API_LAG_SECONDS:
             raise Postpone(1)  # the webhook is ahead of the API
         check = Check(job, f"pull:{number}", pull.head.sha, rerun=rerun)
         if pull.state != "open":
@@ -45,27 +47,45 @@ def review_pull(job: Job, number: int, rerun: bool) -> None:
 
 
 def _review(job: Job, pull: Pull, check: Check) -> None:
-    head = pull.head.sha
+    repository, store, head = job.mirror.repository, job.store, pull.head.sha
     base, default = job.mirror.fetch(pull.base.ref, job.repo.default_branch, pull=pull.number, commit=head)
     if not (config := config_to_follow(job, base, check)):
         return
-    if not job.mirror.repository.merge_base(base, head):
+    if not repository.merge_base(base, head):
         check.complete("neutral", _UNRELATED)
         return
 
     learn_before_review(job, default)
-    learned = prepare_review(job, pull, base)
-    verdict = review(job.mirror.repository, job.store, base, head, config, description=pull.body or "")
-    verdict, extras = follow_review(job, pull, verdict, learned)
+    if job.lease.lane is Lane.SLOW and job.github.pull(pull.number).head.sha != head:
+        raise Postpone  # there was a push during the long wait
+    learned = []
+    if job.github.author_can_write(pull):
+        learned = learn_from_pull(repository, store, base, head, pull.number, pull.title)
+    verdict = review(repository, store, base, head, config, description=pull.body or "")
+    record_use(store, verdict)
 
-    remarks = [*extras.remarks, *_proposed_config_problem(job, head)]
-    comments = Comments(job, pull, verdict)
+    ledger = store.ledger(pull.number)
+    note_findings(ledger, verdict, repository.tree(head))
+    store.save_ledger(pull.number, ledger)
+    verdict, ignored = without_ignored(verdict, ledger)
+
+    remarks = _proposed_config_problem(job, head)
+    comments = Comments(job, pull, verdict, ledger)
     reopen_threads(job, pull, comments.relapsed())  # before the edit, after which a retry could not tell
-    resolve_threads(job, pull, comments.update())
+    resolve_threads(job, pull, ledger, comments.update())
     if verdict.comments:
         remarks += _post_comments(comments, pull, config)
 
-    summary = pull_request_summary(verdict, Links(job.repo_url), replace(extras, remarks=remarks))
+    extras = Extras(
+        others=store.recent(LISTED_MEMORIES),
+        total=store.count(),
+        learned=learned,
+        ignored=ignored,
+        feedback=store.totals(),
+        remarks=remarks,
+        still_failing=config.fail_check and any(awaits_a_writer(finding, ledger) for finding in ignored),
+    )
+    summary = pull_request_summary(verdict, Links(job.repo_url), extras)
     check.complete(_conclusion(verdict, config, extras.still_failing), summary, annotations(verdict.findings))
     for finding in verdict.findings:
         metrics.FINDINGS.add(job.redis, finding.memory.kind, finding.level)

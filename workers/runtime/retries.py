@@ -6,7 +6,7 @@ from rq.timeouts import JobTimeoutException
 from ghapp.errors import LockstepError
 from ghapp.git.mirror import FetchError, TooSlow
 from ghapp.github.errors import RateLimited, Suspended, Unavailable
-from ghapp.service.queue import Claim
+from ghapp.service.queue import Lease
 from ghapp.service.tasks import Lane
 from ghapp.service.timing import backoff
 from workers.job import Postpone
@@ -23,20 +23,20 @@ class KeepsCrashing(LockstepError):
         super().__init__(f"The job was killed {ATTEMPTS} times in a row. The worker may be short of memory.")
 
 
-def postponement(error: Exception, claim: Claim) -> Postpone | None:
+def postponement(error: Exception, lease: Lease) -> Postpone | None:
     """For errors that only mean "not now" or "not here"."""
     if isinstance(error, Postpone):
         return error
     if isinstance(error, RateLimited):
         return Postpone(error.seconds)
-    if isinstance(error, Suspended) and claim.task.repository and claim.waited < _SUSPENSION_SECONDS:
+    if isinstance(error, Suspended) and lease.task.repository and lease.waited < _SUSPENSION_SECONDS:
         return Postpone(3600)
-    if isinstance(error, TooSlow | JobTimeoutException) and claim.lane is Lane.QUICK:
+    if isinstance(error, TooSlow | JobTimeoutException) and lease.lane is Lane.QUICK:
         return Postpone(lane=Lane.SLOW)
     return None
 
 
-def pause_before_retry(error: Exception, claim: Claim) -> float | None:
+def pause_before_retry(error: Exception, lease: Lease) -> float | None:
     """None gives up."""
     if isinstance(error, Unavailable | RedisError):
         allowed = _OUTAGE_ATTEMPTS
@@ -44,4 +44,4 @@ def pause_before_retry(error: Exception, claim: Claim) -> float | None:
         allowed = 0
     else:
         allowed = _FETCH_ATTEMPTS if isinstance(error, FetchError) else ATTEMPTS
-    return backoff(claim.attempt, 1, _LONGEST_PAUSE_SECONDS) if claim.attempt < allowed else None
+    return backoff(lease.attempt, 1, _LONGEST_PAUSE_SECONDS) if lease.attempt < allowed else None

@@ -6,6 +6,7 @@ import time
 from redis import Redis, RedisError
 
 from ghapp.errors import LockstepError
+from ghapp.service import keys
 from ghapp.service.queue import TaskQueue
 from ghapp.service.tasks import Task
 from ghapp.service.timing import scaled
@@ -45,7 +46,7 @@ class Scheduler:
 
     def _submit_periodic(self) -> None:
         for name, seconds in PERIODIC.items():
-            key = f"lockstep:periodic:{name}"
+            key = keys.periodic(name)
             is_due = not self._redis.exists(key) and self._settings.credentials()
             if is_due and self._redis.set(key, 1, nx=True, px=int(seconds * 1000)):
                 self._queue.submit(Task(name))

@@ -14,10 +14,10 @@ from ghapp.github.app import App
 from ghapp.github.errors import NotInstalled, Refused, Unavailable
 from ghapp.github.models import Account, Repo
 from ghapp.ops.preflight import check_key
+from ghapp.service.keys import HostKeys
 from ghapp.service.repositories import Repositories
 from ghapp.settings import ACCOUNT_NAME, Settings
 from ghapp.store.memories import MemoryStore
-from ghapp.store.redis import host_key
 from ghapp.web.memory import rates
 
 ACCESS_SECONDS = 60
@@ -75,7 +75,7 @@ def admit(settings: Settings, redis: Redis, token: str, address: str, owner: str
     if not _TOKEN.fullmatch(token):
         raise bad_token()
     digest = hashlib.sha256(token.encode()).hexdigest()
-    key = f"{host_key(settings.github_url)}:api:{digest}"
+    key = HostKeys(settings.github_url).caller(digest)
     api = Api(settings.github_api_url, token)
     try:
         login = _login(api, redis, key, address)

@@ -12,6 +12,7 @@ from redis import Redis, ResponseError
 
 from ghapp.errors import LockstepError
 from ghapp.github.errors import GitHubError, RateLimited, Refused
+from ghapp.service.keys import API_WRITTEN
 from ghapp.store.backend import StoreUnavailable
 from ghapp.store.lookup import UnknownMemory
 from ghapp.web.dependencies import CurrentSettings, SharedRedis
@@ -73,7 +74,7 @@ def wait_for_disk(redis: Redis) -> None:
     pipeline: Any = redis.pipeline(transaction=False)
     with pipeline:
         # WAITAOF covers one connection's writes, and with them all that stands before them in the log.
-        pipeline.set("lockstep:api:written", 1)
+        pipeline.set(API_WRITTEN, 1)
         pipeline.execute_command("WAITAOF", 1, 0, _DISK_MILLISECONDS)
         _, synced = pipeline.execute(raise_on_error=False)
     if not isinstance(synced, ResponseError) and not synced[0]:

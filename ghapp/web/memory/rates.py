@@ -5,6 +5,8 @@ from typing import NamedTuple
 from fastapi import HTTPException
 from redis import Redis
 
+from ghapp.service import keys
+
 _WINDOW_SECONDS = 60
 _COUNT = f"""
 local count = redis.call('INCR', KEYS[1])
@@ -34,7 +36,7 @@ class Rate(NamedTuple):
         return HTTPException(429, detail, {"Retry-After": str(seconds)})
 
     def _key(self, who: str) -> str:
-        return f"lockstep:api:rate:{self.name.replace(' ', '-')}:{who}"
+        return keys.rate(self.name, who)
 
 
 REQUESTS = Rate("requests", 1200)

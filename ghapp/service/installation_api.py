@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import httpx
 from cryptography.fernet import Fernet, InvalidToken
@@ -17,8 +18,10 @@ from ghapp.github.api import Api
 from ghapp.github.app import App
 from ghapp.github.errors import RateLimited, Refused
 from ghapp.github.models import Repo
+from ghapp.service.keys import HostKeys
 from ghapp.settings import Settings
-from ghapp.store.redis import host_key
+
+T = TypeVar("T")
 
 _TOKEN_MARGIN_SECONDS = 600  # a token that git is given must outlast its negotiation
 
@@ -37,8 +40,9 @@ class InstallationApi(Api):
         super().__init__(settings.github_api_url, _CurrentToken(self.token))
         self._mint = partial(App(settings.github_api_url, credentials).mint_token, installation, repository)
         self._redis, self._before_write = redis, before_write
-        self._token_key = f"{host_key(settings.github_url)}:token:{installation}:{repository}"
-        self._pause_key = f"{host_key(settings.github_url)}:pause:{installation}"
+        keys = HostKeys(settings.github_url)
+        self._token_key = keys.token(installation, repository)
+        self._pause_key = keys.pause(installation)
         # Whatever is in Redis ends up in its backups, so tokens are sealed with a key that is not there.
         self._seal = Fernet(base64.urlsafe_b64encode(hashlib.sha256(credentials.private_key.encode()).digest()))
         self._token = ""
@@ -62,31 +66,34 @@ class InstallationApi(Api):
     def request(
         self, method: str, path: str, body: object = None, query: Mapping[str, str | int] | None = None
     ) -> httpx.Response:
-        if (pause := self._redis.pttl(self._pause_key)) > 0:
-            raise RateLimited(pause / 1000)
-        try:
-            try:
-                return self._send(method, path, body, query)
-            except Refused as error:
-                if error.status not in (401, 403):
-                    raise
-            # The token was revoked, or predates a newly granted permission. Nothing was written, so this is safe.
-            self.forget_token()
-            return self._send(method, path, body, query)
-        except RateLimited as limit:
-            self._redis.set(self._pause_key, 1, px=int(limit.seconds * 1000))
-            raise
-
-    def _send(self, method: str, path: str, body: object, query: Mapping[str, str | int] | None) -> httpx.Response:
-        self.token()
-        if method != "GET":
-            self._before_write()
-        self.calls += 1
         response = super().request(method, path, body, query)
         remaining = response.headers.get("x-ratelimit-remaining", "")
         if remaining.isdigit() and response.headers.get("x-ratelimit-resource", "core") == "core":
             self.remaining = int(remaining)
         return response
+
+    def _call(self, method: str, path: str, send: Callable[[], T]) -> T:
+        if (pause := self._redis.pttl(self._pause_key)) > 0:
+            raise RateLimited(pause / 1000)
+        try:
+            try:
+                return self._call_once(method, path, send)
+            except Refused as error:
+                if error.status not in (401, 403):
+                    raise
+            # The token was revoked, or predates a newly granted permission. Nothing was written, so this is safe.
+            self.forget_token()
+            return self._call_once(method, path, send)
+        except RateLimited as limit:
+            self._redis.set(self._pause_key, 1, px=int(limit.seconds * 1000))
+            raise
+
+    def _call_once(self, method: str, path: str, send: Callable[[], T]) -> T:
+        self.token()
+        if method != "GET":
+            self._before_write()
+        self.calls += 1
+        return super()._call(method, path, send)
 
     def _shared_token(self) -> str | None:
         try:

@@ -1,10 +1,12 @@
 """Follows a pull request's findings from one review to the next."""
 
+from msgspec.structs import replace
+
 from ghapp.git.objects import GitTree
 from ghapp.memory.model import digest
 from ghapp.render.stamps import Stamp, fingerprint
-from ghapp.review.verdict import Level, Verdict
-from ghapp.store.ledgers import Entry, Fate, Ledger
+from ghapp.review.verdict import Finding, Level, Verdict
+from ghapp.store.ledgers import Entry, Ledger, Resolution
 
 MAX_ENTRIES = 2000
 
@@ -30,10 +32,23 @@ def note_findings(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
 def note_absences(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
     found = {finding.key for finding in verdict.findings}
     for key, entry in ledger.entries.items():
-        if key not in found and entry.fate is Fate.OPEN:
+        if key not in found and entry.resolution is Resolution.OPEN:
             # A partial review may not have looked for it.
-            is_mended = not verdict.notices and _content(head, entry.path) != entry.content
-            entry.fate = Fate.MENDED if is_mended else Fate.LAPSED
+            is_fixed = not verdict.notices and _content(head, entry.path) != entry.content
+            entry.resolution = Resolution.FIXED if is_fixed else Resolution.LAPSED
+
+
+def without_ignored(verdict: Verdict, ledger: Ledger) -> tuple[Verdict, list[Finding]]:
+    """The verdict without what people have ignored, and those findings."""
+    keys = {key for key, entry in ledger.entries.items() if entry.dismissal}
+    standing = tuple(finding for finding in verdict.findings if finding.key not in keys)
+    return replace(verdict, findings=standing), [finding for finding in verdict.findings if finding.key in keys]
+
+
+def awaits_a_writer(finding: Finding, ledger: Ledger) -> bool:
+    """Whether it was ignored by someone who cannot clear a failing check."""
+    dismissal = ledger.entries[finding.key].dismissal
+    return finding.level is Level.COMMENT and dismissal is not None and not dismissal.by_writer
 
 
 def entries_of(ledger: Ledger, stamp: Stamp) -> dict[str, Entry]:

@@ -1,0 +1,65 @@
+"""The name of every Redis key, apart from RQ's own. A running service holds these, so none may be renamed."""
+
+from urllib.parse import urlsplit
+
+TASK = "lockstep:task:"  # followed by the task's id
+DUE = "lockstep:tasks:due"
+BELL = "lockstep:tasks:bell"
+LOCKS = "lockstep:tasks:locks"
+API_WRITTEN = "lockstep:api:written"
+
+
+def metric(name: str) -> str:
+    return f"lockstep:metrics:{name}"
+
+
+def periodic(task: str) -> str:
+    return f"lockstep:periodic:{task}"
+
+
+def rate(name: str, who: str) -> str:
+    return f"lockstep:api:rate:{name.replace(' ', '-')}:{who}"
+
+
+class HostKeys:
+    """The keys about one GitHub, since ids are unique only within a host."""
+
+    def __init__(self, github_url: str) -> None:
+        self._host = f"lockstep:{urlsplit(github_url).netloc}"
+        self.installed = f"{self._host}:installed"  # installation ids by repository id
+        self.lost = f"{self._host}:lost"  # repository ids by the time they were lost
+        self.missed_deliveries = f"{self._host}:deliveries"
+        self.deliveries_read = f"{self._host}:deliveries:read"
+
+    def repositories_of(self, installation: int) -> str:
+        return f"{self.installed}:{installation}"
+
+    def token(self, installation: int, repository: int) -> str:
+        return f"{self._host}:token:{installation}:{repository}"
+
+    def pause(self, installation: int) -> str:
+        return f"{self._host}:pause:{installation}"
+
+    def slug(self, app_id: str) -> str:
+        return f"{self._host}:slug:{app_id}"
+
+    def caller(self, token_digest: str) -> str:
+        """What GitHub said about a token that was sent to the memory API."""
+        return f"{self._host}:api:{token_digest}"
+
+    def tables(self, repository: int) -> str:
+        """Starts each key of a store. Only the store is erased with a repository, so the keys below must expire."""
+        return f"{self._host}:{repository}:tables"
+
+    def lock(self, repository: int, name: str) -> str:
+        """A field of LOCKS."""
+        return f"{self._host}:{repository}:{name}"
+
+    def check(self, repository: int, subject: str) -> str:
+        return f"{self._host}:{repository}:check:{subject}"
+
+    def comments(self, repository: int, pull: int) -> str:
+        return f"{self._host}:{repository}:comments:{pull}"
+
+    def answers(self, repository: int, login: str, hour: int) -> str:
+        return f"{self._host}:{repository}:answers:{login}:{hour}"
