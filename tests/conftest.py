@@ -3,7 +3,12 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.repos import Repo, version_files
 
-pytest_plugins = ["tests.support.clock", "tests.support.redis_server", "tests.support.service"]
+pytest_plugins = [
+    "tests.support.clock",
+    "tests.support.commands",
+    "tests.support.redis_server",
+    "tests.support.service",
+]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]

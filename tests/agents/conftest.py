@@ -6,8 +6,7 @@ import pytest
 
 from ghapp.agents.tools import briefing
 from ghapp.agents.tools.server import build_server
-from ghapp.cli.main import main
-from tests.agents.mcp_client import HISTORY, Outcome, connected
+from tests.agents.mcp_client import HISTORY, connected
 from tests.support.repos import Repo
 
 
@@ -37,15 +36,6 @@ def start_agent(monkeypatch):
             return stack.enter_context(connected(build_server(folder, server, session, lines)))
 
         yield start
-
-
-@pytest.fixture
-def lockstep(capfd):
-    def run(clone, *arguments):
-        capfd.readouterr()
-        return Outcome(main([*map(str, arguments), "--repo", str(clone.path)]), *capfd.readouterr())
-
-    return run
 
 
 @pytest.fixture

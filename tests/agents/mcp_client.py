@@ -1,9 +1,7 @@
 """An MCP client that tests can call without `await`, and what their stories share."""
 
-import json
 import os
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -70,23 +68,6 @@ def connected(server, **options):
 def stdio(folder, *arguments, **variables):
     environment = {"LOCKSTEP_DATA_DIR": os.environ["LOCKSTEP_DATA_DIR"], **variables}
     return StdioServerParameters(command=LOCKSTEP, args=["mcp", *arguments], cwd=folder, env=environment)
-
-
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def lines(self):
-        assert self.status == 0, self.err
-        return [json.loads(line) for line in self.out.split("\n") if line]
-
-    @property
-    def refusal(self):
-        assert self.status == 2
-        assert "Traceback" not in self.err
-        return self.err
 
 
 def route(repo, rest=""):

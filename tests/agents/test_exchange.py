@@ -6,8 +6,9 @@ from markdown_it import MarkdownIt
 
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.model import Feedback
-from tests.agents.mcp_client import CLIENT, LINK, NOTE, TOKEN, Outcome, cite, route
+from tests.agents.mcp_client import CLIENT, LINK, NOTE, TOKEN, cite, route
 from tests.fake_github import replace
+from tests.support.commands import Outcome
 from tests.support.repos import Repo
 from tests.support.running import LOCKSTEP
 

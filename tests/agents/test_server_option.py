@@ -110,9 +110,9 @@ def test_with_no_server_reads_go_on_and_writes_say_so(project, lockstep, start_a
     checked = lockstep(project, "check", "--json", server)
     assert checked.status == 1 and "Carrying on with this clone's local memories" in checked.err
     memory = json.loads(checked.out)["findings"][0]["memory"]
-    assert "Nothing was forgotten" in lockstep(project, "forget", memory, server).refusal
+    assert "Nothing was forgotten" in lockstep(project, "forget", memory, server).failure
     assert "cannot be reached" in lockstep(project, "export", server).refusal
-    assert "not shared yet" in lockstep(project, "remember", *cite(NOTE), server).refusal
+    assert "not shared yet" in lockstep(project, "remember", *cite(NOTE), server).failure
 
     agent = start_agent(project.path, dead_url)
     assert "cannot be reached" in agent.instructions
@@ -136,7 +136,7 @@ def test_nothing_is_lost_across_a_crash_of_the_server(start_service, github, clo
     offline = lockstep(clone, "memories", server)
     assert LINK["fact"] in offline.out and "last seen on the server" in offline.err
     for memory in (doomed, NOTE):
-        assert "not shared yet" in lockstep(clone, "remember", *cite(memory), server).refusal
+        assert "not shared yet" in lockstep(clone, "remember", *cite(memory), server).failure
 
     service.start()
     wait_for(lambda: service.api("GET", route(hosted, "/recent"), "reader").is_success)

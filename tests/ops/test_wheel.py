@@ -33,7 +33,7 @@ def link_locked_packages(site):
 
 
 @pytest.fixture
-def lockstep(tmp_path, monkeypatch):
+def installed(tmp_path, monkeypatch):
     run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path / "dist", cwd=ROOT)
     [wheel] = (tmp_path / "dist").iterdir()
     monkeypatch.chdir(tmp_path)
@@ -48,9 +48,9 @@ def lockstep(tmp_path, monkeypatch):
     return python.with_name("lockstep")
 
 
-def test_check_and_serve_work_from_the_wheel(lockstep, versioned, github, start_unconfigured):
+def test_check_and_serve_work_from_the_wheel(installed, versioned, github, start_unconfigured):
     versioned.replace("v2.1.4", "v2.2.0", "src/client/sdk/constants.ts")
-    check = subprocess.run([lockstep, "check", "--json"], cwd=versioned.path, capture_output=True, text=True)
+    check = subprocess.run([installed, "check", "--json"], cwd=versioned.path, capture_output=True, text=True)
     assert check.returncode == 1, check.stderr
     missed = {finding["missed"]["path"] for finding in json.loads(check.stdout)["findings"]}
     assert missed == {"server/routes/api.go", "docs/api-reference.md"}

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from ghapp.engine.drift import out_of_step
+from ghapp.engine.heal import heal
 from ghapp.engine.remember import Statement
 from ghapp.engine.why import why
 from ghapp.memory.model import Record
@@ -172,6 +173,7 @@ def test_healing_is_free_when_nothing_moved(project, workspace, monkeypatch):
     monkeypatch.setattr(workspace.store.backend, "write", lambda *_: pytest.fail("it wrote"))
     monkeypatch.setattr(workspace.repository, "changed_paths", lambda *_: pytest.fail("it compared"))
     workspace.learn()
+    heal(workspace.repository, workspace.store)
 
 
 def test_an_omission_is_listed_until_it_is_repaired(repo, workspace):
