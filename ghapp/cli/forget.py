@@ -1,4 +1,4 @@
-"""Remove a memory for good. History, pull requests and agents cannot teach it again."""
+"""Remove memories for good. History, pull requests and agents cannot teach them again."""
 
 import argparse
 
@@ -9,12 +9,13 @@ from ghapp.render.life import forgotten_line
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_workspace_arguments(parser)
-    parser.add_argument("id", metavar="ID", help="the memory's id, or its start")
+    parser.add_argument("ids", nargs="+", metavar="ID", help="a memory's id, or its start")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
         catch_up(workspace)
-        tombstone = workspace.forget(arguments.id, user_name())
-    print(forgotten_line(tombstone, output_style()))
+        # All are looked up first, so that one mistyped id forgets nothing.
+        for memory_id in dict.fromkeys([workspace.store.look_up(written).memory.id for written in arguments.ids]):
+            print(forgotten_line(workspace.forget(memory_id, user_name()), output_style()))
     return 0

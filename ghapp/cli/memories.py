@@ -1,30 +1,68 @@
-"""Catch up on the default branch's history, then list the memories as they stand in the checkout."""
+"""List the memories that can comment and those that were stated, the best first, as they stand in the checkout."""
 
 import argparse
 import json
+import os
+from pathlib import Path
 
 from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator
 from ghapp.engine.drift import excusing_old_differences
+from ghapp.engine.overview import in_order
+from ghapp.errors import LockstepError
+from ghapp.memory.model import Kind, Memory
+from ghapp.memory.ranking import closeness
+from ghapp.memory.search import Search, labels_of
 from ghapp.memory.verification import verify
 from ghapp.render.json import verified_json
-from ghapp.render.listing import memory_listing
+from ghapp.render.listing import NO_MEMORIES, memory_listing
+from ghapp.review.strength import is_worth_listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_workspace_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print an array of memory JSON")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="only those about one of these files or folders")
+    parser.add_argument("--search", default="", metavar="WORDS", help="only those that have all of these words")
+    parser.add_argument("--kind", choices=[kind.value for kind in Kind], help="only those of this kind")
+    parser.add_argument("--all", action="store_true", help="also those that are too weak for a comment")
+    parser.add_argument("--json", action="store_true", help="print an array of memory JSON, the weak ones too")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
-        learned = catch_up(workspace)
+        learned, store, root = catch_up(workspace), workspace.store, workspace.repository.work_tree
+        everything = store.recent()
+        paths = {_from_root(path, root) for path in arguments.paths}
+        matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)
+        listed = matching
+        if not arguments.json:
+            strong = [memory for memory in matching if arguments.all or is_worth_listing(memory)]
+            listed = in_order(store, strong)
         checkout = workspace.checkout()
         renamed = workspace.repository.renames(learned, checkout.object_id)
-        memories = [verify(memory, checkout, renamed) for memory in workspace.store.recent()]
-        memories = excusing_old_differences(workspace.store, workspace.repository.tree(learned), memories)
-        locate = path_locator(workspace.repository.work_tree)
+        memories = [verify(memory, checkout, renamed) for memory in listed]
+        memories = excusing_old_differences(store, workspace.repository.tree(learned), memories)
     if arguments.json:
         print(json.dumps([verified_json(verified) for verified in memories]))
+    elif matching:
+        print("\n".join(memory_listing(memories, output_style(), path_locator(root), len(matching) - len(listed))))
     else:
-        print("\n".join(memory_listing(memories, output_style(), locate)))
+        print(f"No memory matches, among {len(everything):,}." if everything else NO_MEMORIES)
     return 0
+
+
+def _matching(memories: list[Memory], search: Search, paths: set[str]) -> list[Memory]:
+    if labels := search.labels():
+        memories = [memory for memory in memories if labels_of(memory) >= labels]
+    if paths and "." not in paths:
+        memories = [memory for memory in memories if closeness(memory, paths)]
+    return memories
+
+
+def _from_root(written: str, root: Path | None) -> str:
+    """A path that exists from here means that file, as it does for git. Any other is taken from the root."""
+    path = Path(written).resolve()
+    if root and path.is_relative_to(root) and (os.path.lexists(path) or Path(written).is_absolute()):
+        return path.relative_to(root).as_posix()
+    if Path(written).is_absolute() or os.path.normpath(written).split("/")[0] == "..":
+        raise LockstepError(f"{written} is outside the repository. Give a path from its root, such as docs/.")
+    return os.path.normpath(written)

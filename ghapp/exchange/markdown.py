@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from ghapp.memory.search import is_stated
 from ghapp.memory.verification import Verified
-from ghapp.render.markdown import code, counted, paragraphs, text
+from ghapp.render.markdown import code, counted, message, paragraphs, text
 from ghapp.stated.statements import MAX_LENGTHS
 
 MAX_MEMORIES = 100  # an agent reads the whole file in every conversation
@@ -29,8 +30,10 @@ def _item(verified: Verified) -> str:
     places = ", ".join(code(seen.label) for seen in verified.spots[:_MAX_PLACES])
     more = len(verified.spots) - _MAX_PLACES
     is_repeated = " ".join(memory.fact.split()).startswith(memory.subject.removesuffix("…")) and " " in memory.subject
+    is_repeated |= not is_stated(memory)  # a learned memory's subject only shortens its fact
+    subject = "" if is_repeated else f"{text(memory.subject)}: "
     lines = [
-        f"- {text(memory.fact, limit)}" if is_repeated else f"- {text(memory.subject)}: {text(memory.fact, limit)}",
+        f"- {subject}{message(memory.fact, limit)}",
         f"  - See {places}" + f" and {more} more" * (more > 0),
     ]
     return "\n".join([*lines, f"  - Why: {text(memory.reason, limit)}"] if memory.reason else lines)

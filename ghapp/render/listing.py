@@ -3,22 +3,25 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ghapp.memory.model import Citation
+from ghapp.memory.search import is_stated
 from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
 from ghapp.render.terminal import plural
 
-MAX_PLACES = 8
+MAX_PLACES = 5
 _MAX_PADDING = 60
+NO_MEMORIES = "No memories yet. They come from the default branch's history, LINT markers and `lockstep remember`."
 
 
-def memory_listing(memories: Sequence[Verified], style: Style, locate: Callable[[str], str] = str) -> Iterator[str]:
-    """Those that are out of step come last, where a terminal leaves them in view."""
-    if not memories:
-        yield "No memories yet. They come from the default branch's history, LINT markers and `lockstep remember`."
-        return
+def memory_listing(
+    memories: Sequence[Verified], style: Style, locate: Callable[[str], str] = str, weaker: int = 0
+) -> Iterator[str]:
+    """Those that are out of step come last, where a terminal leaves them in view. `weaker` were left out."""
     for verified in sorted(memories, key=lambda verified: verified.out_of_step):
         yield from _entry(verified, style, locate)
         yield ""
+    if weaker:
+        yield f"Left out: {plural(weaker, 'memory', 'memories')} too weak for a comment. Add --all to see everything."
     drifted = sum(verified.out_of_step for verified in memories)
     total = plural(len(memories), "memory", "memories")
     yield f"{total}, {style(f'{drifted} out of step', BOLD, RED)}." if drifted else f"{total}."
@@ -27,8 +30,10 @@ def memory_listing(memories: Sequence[Verified], style: Style, locate: Callable[
 def _entry(verified: Verified, style: Style, locate: Callable[[str], str]) -> Iterator[str]:
     memory = verified.memory
     flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
-    yield f"{style(memory.short_id, YELLOW)} {style(memory.kind, CYAN)}  {style(memory.subject, BOLD)}{flag}"
-    yield "  " + style(memory.fact)
+    # A learned memory's subject only shortens its fact.
+    title, *rest = dict.fromkeys((memory.subject, memory.fact) if is_stated(memory) else (memory.fact,))
+    yield f"{style(memory.short_id, YELLOW)} {style(memory.kind, CYAN)}  {style(title, BOLD)}{flag}"
+    yield from ("  " + style(fact) for fact in rest)
     shown = verified.spots if verified.out_of_step else verified.spots[:MAX_PLACES]
     labels = [Citation(locate(seen.path), seen.line, seen.end_line).label for seen in shown]
     width = min(_MAX_PADDING, max(map(len, labels), default=0))

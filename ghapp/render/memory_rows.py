@@ -6,20 +6,24 @@ from collections.abc import Sequence
 from ghapp.memory.model import Feedback, Memory, Origin
 from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.links import Links
-from ghapp.render.markdown import code, counted, row, table_head, text
-from ghapp.render.withholding import screened_memory
+from ghapp.render.markdown import code, counted, message, row, table_head
+from ghapp.render.withholding import screened, screened_memory
+from ghapp.review.verdict import Finding
 
 MEMORY_HEAD = table_head("Memory", "Places", "ID")
 
 _MAX_PLACES = 8
+_MAX_LINKS = 4
 _MAX_LINES = 4
-_MAX_SUBJECT = 160
-_MAX_FACT = 300
+_MAX_FACT = 220
 
 
-def stored_row(memory: Memory) -> str:
-    """A memory that was not verified here, so its lines get no permalinks."""
-    return _row(screened_memory(memory)[0], _shortened(_by_file(memory), "file"))
+def stored_item(memory: Memory) -> str:
+    """A memory that was not verified here, so it gets no permalinks. Its files are named if its fact names none."""
+    memory, _ = screened_memory(memory)
+    is_placed = any(cited.path.rstrip("/").rpartition("/")[2] in memory.fact for cited in memory.citations)
+    places = [] if is_placed else _shortened(_by_file(memory), "file", 2)
+    return f"- {message(memory.fact, _MAX_FACT)} <sub>{' · '.join([*places, code(memory.short_id)])}</sub>"
 
 
 def verified_row(verified: Verified, links: Links, head: str) -> str:
@@ -38,9 +42,16 @@ def out_of_step_row(verified: Verified, links: Links, head: str) -> str:
     return _row(memory, _shortened(places))
 
 
+def stale_row(finding: Finding, links: Links, head: str) -> str:
+    """Something on the default branch that is out of step, such as a dead path or an incomplete list."""
+    finding = screened(finding)
+    place = links.place(head, finding.missed.path, finding.missed.line)
+    return row(message(finding.message, 2 * _MAX_FACT), place, code(finding.memory.short_id))
+
+
 def note_item(verified: Verified, links: Links, head: str) -> str:
     memory, places = verified.memory, " · ".join(_spot_labels(verified, links, head))
-    return f"- {text(memory.fact)}<br><sub>{code(memory.short_id)}, {origin(memory)} · {places}</sub>"
+    return f"- {message(memory.fact)}<br><sub>{code(memory.short_id)}, {origin(memory)} · {places}</sub>"
 
 
 def places_of(memory: Memory) -> str:
@@ -86,15 +97,14 @@ def _link(seen: Spot, links: Links, head: str) -> str:
 
 
 def _row(memory: Memory, places: Sequence[str]) -> str:
-    words = text(memory.fact, _MAX_FACT) if memory.is_note else text(memory.subject, _MAX_SUBJECT)
-    about = f"{words}<br><sub>{memory.kind}, {origin(memory)}</sub>"
+    about = f"{message(memory.fact, _MAX_FACT)}<br><sub>{memory.kind}, {origin(memory)}</sub>"
     return row(about, "<br>".join(places), code(memory.short_id))
 
 
 def _spot_labels(verified: Verified, links: Links, head: str) -> list[str]:
     """What the change did comes first, so that it is never among the places left out."""
     ordered = sorted(verified.spots, key=lambda seen: seen.status in (Status.INTACT, Status.MOVED))
-    return _shortened([spot_label(seen, links, head) for seen in ordered])
+    return _shortened([spot_label(seen, links, head) for seen in ordered], limit=_MAX_LINKS)
 
 
 def _by_file(memory: Memory) -> list[str]:
@@ -110,7 +120,7 @@ def _by_file(memory: Memory) -> list[str]:
     return labels
 
 
-def _shortened(items: Sequence[str], noun: str = "place") -> list[str]:
+def _shortened(items: Sequence[str], noun: str = "place", limit: int = _MAX_PLACES) -> list[str]:
     shown = list(dict.fromkeys(items))
-    left_out = len(shown) - _MAX_PLACES
-    return [*shown[:_MAX_PLACES], f"and {counted(left_out, f'more {noun}')}"] if left_out > 0 else shown
+    left_out = len(shown) - limit
+    return [*shown[:limit], f"and {counted(left_out, f'more {noun}')}"] if left_out > 0 else shown

@@ -24,9 +24,10 @@ class Section:
     head: str = ""  # of the table, if the items are rows
     separator: str = "\n"
     rest: str = ""  # where to see what did not fit
+    max_bytes: int = MAX_BYTES
 
     def render(self, budget: int) -> str:
-        budget -= size(self._around([""]))
+        budget = min(budget, self.max_bytes) - size(self._around([""]))
         shown = []
         for item in self.items:
             budget -= size(item + self.separator)
@@ -48,12 +49,13 @@ def fit(parts: Sequence[str | Section], budget: int = MAX_BYTES) -> str:
     parts = [part for part in parts if isinstance(part, str) or part.total]
     budget -= sum(size(part) for part in parts if isinstance(part, str)) + 2 * len(parts)
     waiting = sum(isinstance(part, Section) for part in parts)
+    kept = min(_KEPT_FOR_EACH_LATER_SECTION, budget // (2 * waiting or 1))
     blocks = []
     for part in parts:
         if isinstance(part, Section):
             waiting -= 1
             # The margin covers the count of what was left out, which `render` can only estimate.
-            part = part.render(budget - waiting * _KEPT_FOR_EACH_LATER_SECTION - 100)
+            part = part.render(budget - waiting * kept - 100)
             budget -= size(part)
         blocks.append(part)
     return paragraphs(*blocks)

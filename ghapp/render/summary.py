@@ -1,23 +1,40 @@
 """The check run's summary: the verdict, then what needs attention, and the rest folded."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from urllib.parse import quote
 
 from ghapp.config.model import CONFIG_PATH
+from ghapp.memory.areas import by_topic
 from ghapp.memory.model import Feedback, Memory
+from ghapp.memory.ranking import worth
 from ghapp.memory.verification import Verified
 from ghapp.render.findings import by_memory, describe
 from ghapp.render.links import Links
 from ghapp.render.markdown import clip, code, counted, fence, message, paragraphs
-from ghapp.render.memory_rows import MEMORY_HEAD, note_item, out_of_step_row, rates, stored_row, verified_row
-from ghapp.render.sections import Section, fit
+from ghapp.render.memory_rows import (
+    MEMORY_HEAD,
+    note_item,
+    out_of_step_row,
+    rates,
+    stale_row,
+    stored_item,
+    verified_row,
+)
+from ghapp.render.sections import MAX_BYTES, Section, fit
+from ghapp.review.strength import is_worth_listing
 from ghapp.review.verdict import Finding, Level, Verdict
 
-LISTED_MEMORIES = 200  # about as many as fit
-_UNFOLDED_ROWS = 5
-_FINDING_BYTES = 15_000
+LISTED_MEMORIES = 200
+GREEN_BYTES = 7_900
+_BEST = 20
+_IN_OVERVIEW, _PER_TOPIC = 100, 12
+_UNFOLDED_ROWS, _MAX_ROWS = 5, 100
+_FINDING_BYTES, _HINT_BYTES = 15_000, 1_500
+_GREEN_TABLE_BYTES = 2_200
 _ALL_MEMORIES = "`lockstep memories` lists them all."
+_ALL_DRIFT = "`lockstep check --all` lists them all."
 
 
 @dataclass(frozen=True)
@@ -30,12 +47,13 @@ class Output:
 class Extras:
     """What a summary shows besides the verdict."""
 
-    others: Sequence[Memory] = ()  # the repository's newest memories; those shown elsewhere are skipped
+    others: Sequence[Memory] = ()  # the repository's best memories, in order; those shown elsewhere are skipped
     total: int = 0  # how many it has in all
     learned: Sequence[Memory] = ()
     ignored: Sequence[Finding] = ()
     feedback: Feedback = field(default_factory=Feedback)
     remarks: Sequence[str] = ()  # plain text
+    page_url: str = ""  # of the memory page, if the server knows its address
     still_failing: bool = False  # a finding was ignored by someone who cannot clear a failing check
 
 
@@ -46,6 +64,8 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
     notes = [seen for seen in verdict.touched if seen.memory.is_note]
     touched = [seen for seen in verdict.touched if not seen.memory.is_note]
     title, opening = _verdict(verdict, len(touched), len(hints), extras)
+    is_green = not (verdict.comments or verdict.notices or extras.still_failing)
+    table = partial(_table, max_bytes=_GREEN_TABLE_BYTES if is_green else MAX_BYTES)
     parts: list[str | Section] = [
         opening,
         _remarks([*verdict.notices, *verdict.remarks, *extras.remarks]),
@@ -60,53 +80,71 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
         "---" if verdict.comments or notes else "",
         _findings(hints, links, head, f"{counted(len(hints), 'hint')}, not sure enough for a comment"),
         _findings(extras.ignored, links, head, f"{counted(len(extras.ignored), 'place')} ignored in this pull request"),
-        _table(
+        table(
             f"{_memories(len(verdict.drifted))} out of step before this pull request",
             (out_of_step_row(seen, links, head) for seen in verdict.drifted),
             len(verdict.drifted),
         ),
-        _table(
+        table(
             f"{_memories(len(touched))} that this pull request touches",
-            (verified_row(seen, links, head) for seen in touched),
+            (verified_row(seen, links, head) for seen in sorted(touched, key=lambda seen: -worth(seen.memory))),
             len(touched),
-            "Each citation was looked up at the head commit. Its status describes the cited code only.",
+            "A status describes the cited code at the head commit.",
         ),
-        _table(
-            f"{_memories(len(extras.learned))} learned from this pull request",
-            map(stored_row, extras.learned),
+        Section(
+            map(stored_item, extras.learned),
             len(extras.learned),
-            "Provisional: a merge into the default branch confirms them. Otherwise they expire.",
+            f"{_memories(len(extras.learned))} learned from this pull request",
+            folded=True,
+            intro="Provisional: a merge into the default branch confirms them. Otherwise they expire.",
+            max_bytes=_GREEN_TABLE_BYTES,
         ),
-        _others(extras, [*(seen.memory for seen in (*verdict.touched, *verdict.drifted)), *extras.learned]),
+        _best(extras, [*(seen.memory for seen in (*verdict.touched, *verdict.drifted)), *extras.learned]),
         _footer(extras, links, head),
     ]
-    return Output(title, fit(parts))
+    return Output(title, fit(parts, GREEN_BYTES if is_green else MAX_BYTES))
 
 
 def branch_summary(
-    branch: str, head: str, out_of_step: Sequence[Verified], links: Links, extras: Extras | None = None
+    branch: str,
+    head: str,
+    out_of_step: Sequence[Verified],
+    links: Links,
+    extras: Extras | None = None,
+    stale: Sequence[Finding] = (),
 ) -> Output:
-    """For the default branch's head: linked places that hold different values today."""
+    """For the default branch's head: what is out of step today, then the best memories by topic."""
     extras = extras or Extras()
-    if out_of_step:
-        title = f"{_memories(len(out_of_step))} out of step"
+    if count := len(out_of_step) + len(stale):
+        title = f"{counted(count, 'thing')} out of step"
         opening = (
-            f"**Places that used to change together hold different values on {code(branch)}.** If one was missed, "
-            "bring it up to date. If they are no longer linked, comment `/lockstep forget ID` on any pull request."
+            f"**Some places on {code(branch)} no longer agree.** If one was missed, bring it up to date. "
+            "If they are no longer linked, comment `/lockstep forget ID` on any pull request."
         )
     elif extras.total:
-        title, opening = "Nothing out of step", f"**No linked values are out of step on {code(branch)}.**"
+        title, opening = "Nothing out of step", f"**Nothing is known to be out of step on {code(branch)}.**"
     else:
         title, opening = _NOTHING_LEARNED
     surest_first = sorted(out_of_step, key=lambda seen: -seen.memory.confidence)
-    shown, folded = surest_first[:_UNFOLDED_ROWS], surest_first[_UNFOLDED_ROWS:]
-    row = partial(out_of_step_row, links=links, head=head)
+    rows = [
+        *(stale_row(finding, links, head) for finding in stale[:_MAX_ROWS]),
+        *(out_of_step_row(seen, links, head) for seen in surest_first[:_MAX_ROWS]),
+    ]
+    shown, folded = rows[:_UNFOLDED_ROWS], rows[_UNFOLDED_ROWS:]
     parts: list[str | Section] = [
         opening,
         _remarks(extras.remarks),
-        Section(map(row, shown), len(shown), head=MEMORY_HEAD, rest=_ALL_MEMORIES),
-        _table(f"{len(folded):,} more out of step", map(row, folded), len(folded)),
-        _others(extras, [seen.memory for seen in out_of_step]),
+        Section(shown, len(shown), head=MEMORY_HEAD, rest=_ALL_DRIFT),
+        Section(
+            folded,
+            count - len(shown),
+            f"{count - len(shown):,} more out of step",
+            folded=True,
+            head=MEMORY_HEAD,
+            rest=_ALL_DRIFT,
+            max_bytes=MAX_BYTES // 4,
+        ),
+        *_overview(extras),
         _footer(extras, links, head),
     ]
     return Output(title, fit(parts))
@@ -176,8 +214,8 @@ def _findings(findings: Sequence[Finding], links: Links, head: str, folded_as: s
     groups = by_memory(findings)
     items = (
         paragraphs(
-            describe(group, links, head, budget=_FINDING_BYTES),
-            f"<sub>Memory {code(group[0].memory.short_id)} · confidence {group[0].confidence:.0%}</sub>",
+            describe(group, links, head, budget=_HINT_BYTES if folded_as else _FINDING_BYTES),
+            f"<sub>Memory {code(group[0].memory.short_id)}</sub>",
         )
         for group in groups
     )
@@ -185,23 +223,35 @@ def _findings(findings: Sequence[Finding], links: Links, head: str, folded_as: s
     return Section(items, len(groups), folded_as, folded=bool(folded_as), separator="\n\n---\n\n", rest=rest)
 
 
-def _table(title: str, rows: Iterable[str], total: int, intro: str = "") -> Section:
-    return Section(rows, total, title, folded=True, intro=intro, head=MEMORY_HEAD, rest=_ALL_MEMORIES)
+def _table(title: str, rows: Iterable[str], total: int, intro: str = "", *, max_bytes: int) -> Section:
+    return Section(rows, total, title, True, intro, MEMORY_HEAD, rest=_ALL_MEMORIES, max_bytes=max_bytes)
 
 
-def _others(extras: Extras, shown: Sequence[Memory]) -> Section:
+def _best(extras: Extras, shown: Sequence[Memory]) -> Section:
     ids = {memory.id for memory in shown}
-    others = [memory for memory in extras.others if memory.id not in ids]
-    # Markers are read from the files, so not every memory that was shown is one of the store's.
-    stored = len({memory.id for memory in shown if memory.updated} | ids & {memory.id for memory in extras.others})
-    total = len(others) if len(extras.others) >= extras.total else max(extras.total - stored, len(others))
-    title = f"{counted(total, 'other memory', 'other memories') if shown else _memories(total)} in this repository"
-    return _table(title, map(stored_row, others), total, "Newest first, as stored. These were not verified here.")
+    best = [memory for memory in extras.others if memory.id not in ids and is_worth_listing(memory)][:_BEST]
+    title = f"{'More of what' if shown else 'What'} Lockstep knows about this repository"
+    return Section(map(stored_item, best), len(best), title, folded=True)
+
+
+def _overview(extras: Extras) -> Iterator[str | Section]:
+    best = list(filter(is_worth_listing, extras.others))[:_IN_OVERVIEW]
+    if best:
+        yield "### What Lockstep knows about this repository\n\nThe memories that matter most, by topic."
+    for topic, memories in by_topic(best).items():
+        title = code(topic, 120) if topic.endswith("/") else topic
+        yield Section(map(stored_item, memories[:_PER_TOPIC]), len(memories), title)
 
 
 def _footer(extras: Extras, links: Links, head: str) -> str:
     sentences = [f"Checked at {links.commit(head)}.", rates(extras.feedback), "Commands: `/lockstep help`."]
-    return f"<sub>{' '.join(filter(None, sentences))}</sub>"
+    if not extras.total:
+        everything = ""
+    elif extras.page_url:
+        everything = f"[Browse {_memories(extras.total)}]({quote(extras.page_url, safe='/:%')})"
+    else:
+        everything = f"Lockstep has {_memories(extras.total)}. In a clone, try `lockstep browse`."
+    return paragraphs(everything, f"<sub>{' '.join(filter(None, sentences))}</sub>")
 
 
 def _memories(number: int) -> str:

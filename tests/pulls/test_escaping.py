@@ -93,7 +93,9 @@ def test_whole_comments_and_summaries_keep_foreign_text_inert(value, problem, or
     found = finding(value + "x", memory=linked, problem=problem, changed=Location(value + "y", 1), edit=edit, **words)
     comment = inline_comment([found], LINKS, HEAD, lambda *lines: True).body
     seen = verdict(found, touched=(verified(note),), drifted=(verified(linked),), notices=(value,))
-    summary = pull_request_summary(seen, LINKS, Extras([memory(3, subject=value)], 3, [note], [found])).summary
+    summary = pull_request_summary(
+        seen, LINKS, Extras([memory(3, fact=value, confidence=1)], 3, [note], [found])
+    ).summary
     bodies = [comment, fixed_body(comment, LINKS, HEAD), review_body(LINKS, HEAD, 0, [[found]])]
 
     for written in (*bodies, summary):

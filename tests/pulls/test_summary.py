@@ -6,7 +6,17 @@ from ghapp.memory.model import Citation, Feedback, Kind, Origin, Source
 from ghapp.memory.verification import Status
 from ghapp.render.summary import Extras, branch_summary, config_summary, failure_summary, pull_request_summary
 from ghapp.review.verdict import Level
-from tests.pulls.samples import API_VERSION, EXAMPLE, HEAD, LINKS, Page, finding, memory, verdict, verified
+from tests.pulls import samples
+from tests.pulls.samples import API_VERSION, EXAMPLE, HEAD, LINKS, Page, finding, verdict, verified
+
+PAGE = "https://lockstep.example/repos/acme/widgets"
+
+
+def memory(number, **fields):
+    return samples.memory(
+        number, **{"fact": f"The version of p{number} is in `two` files.", "confidence": 0.9} | fields
+    )
+
 
 NOTE = memory(9, kind=Kind.NOTE, fact="Handlers never log tokens.", source=Source(Origin.AGENT, "coder"))
 
@@ -42,7 +52,8 @@ def test_the_verdict_comes_first_and_only_what_matters_is_unfolded():
     for words in ("maybe.py", "ts:14 changed", "go:8 moved", "md:37 gone", "json:3 says 1.0", "of p3", "of p4"):
         assert words in everything
         assert words not in shown
-    assert "1 other memory" in everything
+    assert "Lockstep has 2 memories" in shown
+    assert "confidence" not in everything and "97%" not in everything
 
 
 def test_an_ignored_finding_is_not_shown_as_a_hint_too():
@@ -52,15 +63,29 @@ def test_an_ignored_finding_is_not_shown_as_a_hint_too():
     assert output.summary.count("still says") == 1
 
 
-@pytest.mark.parametrize("subject", ["Short", "語" * 300, "\u202e" * 300], ids=["short", "wide", "escaped"])
-def test_5000_memories_are_cut_between_rows_and_the_rest_is_counted(subject):
-    memories = [memory(number, subject=subject) for number in range(5000)]
+def test_a_green_summary_folds_the_best_twenty_that_can_comment_and_links_the_page():
+    memories = [memory(0, confidence=0.6), *map(memory, range(1, 200))]
 
-    summary = pull_request_summary(verdict(), LINKS, Extras(memories, 5000)).summary
+    summary = pull_request_summary(verdict(), LINKS, Extras(memories, 5000, page_url=PAGE)).summary
 
-    assert 55_000 < len(summary.encode()) <= 65_535
     page = Page(summary)
-    assert f"… and {5000 - (page.tags.count('tr') - 1):,} more." in page.text
+    assert re.findall(r"of p(\d+) is", page.text) == [str(number) for number in range(1, 21)]
+    assert "two" in page.code and PAGE in page.links
+    assert "Browse 5,000 memories" in unfolded(summary) and "of p1" not in unfolded(summary)
+
+
+@pytest.mark.parametrize("fact", ["Short", "語" * 300, "\u202e" * 300], ids=["short", "wide", "escaped"])
+def test_a_green_summary_stays_short_whatever_the_change_touches(fact):
+    memories = [memory(number, fact=fact) for number in range(400)]
+    hints = [finding(f"f{number}", memory=each, level=Level.HINT) for number, each in enumerate(memories[:50])]
+    touched = (*map(verified, memories[:100]), *[verified(NOTE)] * 50)
+    seen = verdict(*hints[1:], touched=touched, drifted=touched[:50], remarks=("x" * 500,) * 20)
+
+    summary = pull_request_summary(seen, LINKS, Extras(memories, 5000, memories[100:200], hints[:1])).summary
+
+    assert len(summary) < 8000
+    assert summary.count("<details>") == summary.count("</details>")
+    assert "49 hints" in summary and "100 memories that this pull request touches" in summary
     assert "Checked at" in unfolded(summary)
 
 
@@ -78,9 +103,31 @@ def test_no_section_crowds_out_the_others():
 
 def test_the_default_branch_lists_the_odd_place_out_first():
     output = branch_summary("main", HEAD, [verified(API_VERSION, values=("v3", "v3", "v2"))], LINKS, Extras(total=1))
-    assert output.title == "1 memory out of step"
+    assert output.title == "1 thing out of step"
     assert re.search(r"api-reference.md:37 says v2.*constants.ts:14 says v3", unfolded(output.summary))
     assert branch_summary("main", HEAD, [], LINKS, Extras(total=1)).title == "Nothing out of step"
+
+
+def test_the_default_branch_lists_old_drift_and_then_the_memories_by_topic():
+    def within(number, folder):
+        return memory(number, citations=(Citation(f"{folder}/a.py", 1), Citation("b.py", 1)))
+
+    memories = [
+        within(1, "api"),
+        within(2, "web"),
+        within(3, "api"),
+        NOTE,
+        within(4, "web"),
+        within(5, "x"),
+        within(6, "y"),
+    ]
+    dead = finding("README.md", 7, message="README.md:7 names `old.sh`, which is gone.")
+
+    output = branch_summary("main", HEAD, [], LINKS, Extras(memories, 7), [dead])
+
+    assert output.title == "1 thing out of step"
+    order = r"names old.sh, which.*api/.*p1 .*p3 .*web/.*p2 .*p4 .*Conventions.*log tokens.*Elsewhere.*p5 .*p6 "
+    assert re.search(order, unfolded(output.summary), re.DOTALL)
 
 
 def test_many_places_are_listed_by_file_with_the_edited_ones_first():
@@ -91,7 +138,7 @@ def test_many_places_are_listed_by_file_with_the_edited_ones_first():
     touched = Page(pull_request_summary(verdict(touched=(edited,)), LINKS).summary).text
 
     assert "f0.py:1, 2, 3, 4, …" in listed
-    assert "and 2 more files" in listed
+    assert "and 8 more files" in listed
     assert "f9.py:99 changed" in touched
 
 

@@ -49,13 +49,14 @@ def test_a_finding_names_the_place_but_not_the_credential(where):
     seen = verdict(found, touched=(verified(found.memory),))
     comment = inline_comment([found], LINKS, HEAD, lambda *_: True).body
     summary = pull_request_summary(seen, LINKS).summary
-    for text in (comment, summary, str(annotations([found])), *workflow_commands(seen)):
+    old_drift = branch_summary("main", HEAD, [], LINKS, stale=[found]).summary
+    for text in (comment, summary, old_drift, str(annotations([found])), *workflow_commands(seen)):
         assert SECRET not in text and found.missed.path in text and "withheld" in text
     assert "```" not in comment
 
 
 def test_a_listed_memory_does_not_show_it_either():
-    stored = citing('password = "{}"', SECRET, f"{SECRET} in settings.py")
+    stored = replace(citing('password = "{}"', SECRET, f"{SECRET} in settings.py"), confidence=0.9)
     drifted = verified(citing('password = "{}"', "changeme"), values=("changeme", SECRET))
     for text in (
         branch_summary("main", HEAD, [], LINKS, Extras([stored], 1)).summary,

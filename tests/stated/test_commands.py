@@ -51,7 +51,7 @@ def test_memories_marks_an_omission_and_not_a_number_that_went_its_own_way(repo,
     for version in versions[:2]:
         repo.commit(version_files(version))
     repo.commit({SERVER: version_files(versions[2])[SERVER]})
-    assert lockstep("memories").said.endswith("1 memory, 1 out of step.\n" if is_listed else "1 memory.\n")
+    assert lockstep("memories", "--all").said.endswith("1 memory, 1 out of step.\n" if is_listed else "1 memory.\n")
 
 
 def test_paths_are_taken_from_the_current_folder_or_the_root(repo, lockstep, monkeypatch):

@@ -1,0 +1,66 @@
+"""Divides a repository into the areas that its memories are about, and counts the ties between them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from ghapp.memory.model import Memory
+from ghapp.text.files import folders_of
+
+CONVENTIONS, TOP_LEVEL, ELSEWHERE = "Conventions", "Top-level files", "Elsewhere"
+_TOPICS, _MAP_AREAS = 12, 32  # an area has at least one share in so many
+_AREAS_PER_MEMORY = 6
+_PLACES_PER_MEMORY = 40
+
+
+class Tie(NamedTuple):
+    first: str
+    second: str
+    memories: int
+
+
+def by_topic(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """Under the folder that sets each off, or one of three names. Topics and their memories keep the given order."""
+    areas = _areas([[folders_of(memory.citations[0].path)] for memory in memories if memory.citations], _TOPICS)
+    groups = defaultdict(list)
+    for memory in memories:
+        if memory.is_note or not memory.citations:
+            groups[CONVENTIONS].append(memory)
+        else:
+            groups[_area_of(folders_of(memory.citations[0].path), areas) or TOP_LEVEL].append(memory)
+    lone = [topic for topic, group in groups.items() if len(group) == 1 and topic.endswith("/")]
+    if len(lone) > 1:
+        groups[ELSEWHERE] = [groups.pop(topic)[0] for topic in lone]
+    return dict(groups)
+
+
+def ties(memories: Sequence[Memory]) -> list[Tie]:
+    """The strongest first. A file that many memories cite is an area of its own."""
+    cited = [
+        [[path, *folders_of(path.rstrip("/"))] for path in _paths(memory)] for memory in memories if not memory.is_note
+    ]
+    areas = _areas(cited, _MAP_AREAS)
+    counts: Counter[tuple[str, str]] = Counter()
+    for places in cited:
+        touched = list(dict.fromkeys(_area_of(nested, areas) for nested in places))[:_AREAS_PER_MEMORY]
+        counts.update(combinations(sorted(touched), 2))
+    return [Tie(first, second, count) for (first, second), count in counts.most_common()]
+
+
+def _paths(memory: Memory) -> list[str]:
+    return list(dict.fromkeys(citation.path for citation in memory.citations[:_PLACES_PER_MEMORY]))
+
+
+def _areas(cited: Sequence[Sequence[list[str]]], shares: int) -> set[str]:
+    """`cited` has for each memory its places, each with the folders around it, innermost first."""
+    weights: dict[str, float] = defaultdict(float)
+    for places in cited:
+        for nested in places:
+            for area in nested:
+                weights[area] += 1 / len(places)
+    return {area for area, weight in weights.items() if weight >= len(cited) / shares}
+
+
+def _area_of(nested: list[str], areas: set[str]) -> str:
+    return next((area for area in nested if area in areas), nested[-1] if nested else "")

@@ -1,0 +1,44 @@
+import pytest
+from msgspec.structs import replace
+
+from ghapp.engine.workspace import Workspace
+from ghapp.memory.model import Citation, Kind, digest
+from ghapp.store.tables import LEARNED, memory_row
+
+
+@pytest.fixture
+def ids(versioned, lockstep):
+    """A strong value, a weak companion and a note."""
+    versioned.commit({"a.txt": "a\n", "conf/b.txt": "b\n"})
+    lockstep("remember", "--fact", "Handlers are registered by hand.", "--cite", "server/")
+    with Workspace(versioned.path) as workspace:
+        [strong], [note] = workspace.store.learned(), workspace.store.stated()
+        places = (Citation("a.txt"), Citation("conf/b.txt"))
+        weak = replace(strong, id=digest("weak"), kind=Kind.COMPANION, citations=places, confidence=0.6)
+        workspace.store.backend.write([memory_row(LEARNED, weak)])
+    return {"strong": strong.short_id, "weak": weak.short_id, "note": note.short_id}
+
+
+def test_filters_narrow_the_list_and_the_json(ids, lockstep, versioned):
+    def listed(*options):
+        out = lockstep("memories", *options).out
+        return sorted((name for name, id in ids.items() if id in out), key=lambda name: out.index(ids[name]))
+
+    assert listed() == ["note", "strong"]
+    assert "Left out: 1 memory too weak" in lockstep("memories").out
+    assert listed("--all") == ["note", "strong", "weak"]
+    assert listed("--all", "--kind", "companion") == ["weak"]
+    assert listed("--search", "register handler") == ["note"]
+    assert listed("./docs/") == ["strong"]
+    assert listed("server/new.go", "conf", "--all") == ["note", "weak"]
+    assert listed("--json", str(versioned.path / "conf/b.txt")) == ["weak"]
+    assert lockstep("memories", "--search", "handlers zebra").out == "No memory matches, among 3.\n"
+    assert "outside the repository" in lockstep("memories", "/etc").err
+
+
+def test_several_are_forgotten_at_once_or_none(ids, lockstep):
+    assert "not a memory id" in lockstep("forget", ids["weak"], "oops").err
+    assert len(lockstep("memories", "--json").json) == 3
+
+    assert lockstep("forget", ids["weak"], ids["note"], ids["weak"][:6]).out.count("Forgot") == 2
+    assert [memory["id"][:8] for memory in lockstep("memories", "--json").json] == [ids["strong"]]
