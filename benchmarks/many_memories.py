@@ -20,6 +20,7 @@ from redis import Redis
 from benchmarks.clones import each_clone, parser_for
 from benchmarks.measuring import report, scratch_clone
 from ghapp import clock
+from ghapp.engine.overview import best_memories
 from ghapp.engine.recall import record_use
 from ghapp.engine.review import review
 from ghapp.git.history import first_parents
@@ -28,7 +29,7 @@ from ghapp.memory.lifecycle import LIFETIME_SECONDS
 from ghapp.memory.model import Origin, Source, digest
 from ghapp.ops.private_redis import PrivateRedis
 from ghapp.render.links import Links
-from ghapp.render.summary import LISTED_MEMORIES, Extras, pull_request_summary
+from ghapp.render.summary import Extras, pull_request_summary
 from ghapp.service.keys import HostKeys
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
@@ -83,7 +84,7 @@ def timed_review(clone, open_backend, commit):
         store = MemoryStore(timed := TimedBackend(backend))
         verdict = review(repository, store, commit.parent, commit.id)
         record_use(store, verdict)
-        extras = Extras(others=store.recent(LISTED_MEMORIES), total=store.count(), feedback=store.totals())
+        extras = Extras(others=best_memories(store), total=store.count(), feedback=store.totals())
         pull_request_summary(verdict, Links(f"{HOST}/owner/name"), extras)
     findings = sorted((finding.key, finding.level) for finding in verdict.findings)
     return time.perf_counter() - started, timed.seconds, findings

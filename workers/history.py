@@ -2,16 +2,14 @@
 
 import logging
 import time
-from itertools import combinations
 
 from ghapp.config.model import Config
-from ghapp.engine.drift import out_of_step
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import learn
+from ghapp.engine.overview import best_memories, survey_drift
 from ghapp.git.mirror import MissingBranch
-from ghapp.memory.model import Memory
 from ghapp.render.links import Links
-from ghapp.render.summary import LISTED_MEMORIES, Extras, branch_summary
+from ghapp.render.summary import Extras, branch_summary
 from ghapp.service import tasks
 from ghapp.service.tasks import Lane
 from workers.check import Check
@@ -67,12 +65,8 @@ def learn_before_review(job: Job, tip: str) -> None:
 
 def _report(job: Job, tip: str, config: Config, check: Check) -> None:
     store = job.store
-    drifted = [seen for seen in out_of_step(store, job.mirror.repository.tree(tip)) if _is_wanted(seen.memory, config)]
-    extras = Extras(others=store.recent(LISTED_MEMORIES), total=store.count(), feedback=store.totals())
-    summary = branch_summary(job.repo.default_branch, tip, drifted, Links(job.repo_url), extras)
-    check.complete("neutral" if drifted else "success", summary)
-
-
-def _is_wanted(memory: Memory, config: Config) -> bool:
-    pairs = list(combinations((citation.path for citation in memory.citations), 2))
-    return memory.kind in config.kinds and not (pairs and all(config.ignores(*pair) for pair in pairs))
+    drift = survey_drift(job.mirror.repository, store, tip, config)
+    page_url = job.settings.sign_in().page_url(job.repo.full_name)
+    extras = Extras(others=best_memories(store), total=store.count(), feedback=store.totals(), page_url=page_url)
+    summary = branch_summary(job.repo.default_branch, tip, drift.values, Links(job.repo_url), extras, drift.findings)
+    check.complete("neutral" if drift.count else "success", summary)

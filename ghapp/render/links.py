@@ -18,13 +18,18 @@ class Links:
     def place(self, commit: str, path: str, line: int = 0, end_line: int = 0) -> str:
         """A permalink, labelled `path:line`."""
         label = code(Citation(path, line, end_line).label)
+        url = self.place_url(commit, path, line, end_line)
+        return f"[{label}]({url})" if url else label
+
+    def place_url(self, commit: str, path: str, line: int = 0, end_line: int = 0) -> str:
+        """Empty for a path that is too long."""
         address = quote(path, errors="replace")
         if len(address) > _MAX_URL_PATH:
-            return label
+            return ""
         if line:
             address += "?plain=1" * path.lower().endswith(_RENDERED) + f"#L{line}" + f"-L{end_line}" * (end_line > line)
         view = "tree" if path.endswith("/") else "blob"
-        return f"[{label}]({self.repository_url}/{view}/{quote(commit)}/{address})"
+        return f"{self.repository_url}/{view}/{quote(commit)}/{address}"
 
     def commit(self, commit: str) -> str:
         return f"[{code(commit[:7])}]({self.repository_url}/commit/{quote(commit)})"

@@ -26,7 +26,6 @@ from ghapp.render.sections import MAX_BYTES, Section, fit
 from ghapp.review.strength import is_worth_listing
 from ghapp.review.verdict import Finding, Level, Verdict
 
-LISTED_MEMORIES = 200
 GREEN_BYTES = 7_900
 _BEST = 20
 _IN_OVERVIEW, _PER_TOPIC = 100, 12

@@ -47,6 +47,10 @@ class HostKeys:
         """What GitHub said about a token that was sent to the memory API."""
         return f"{self._host}:api:{token_digest}"
 
+    def session(self, cookie_digest: str) -> str:
+        """The encrypted token of someone who signed in to the memory page."""
+        return f"{self._host}:session:{cookie_digest}"
+
     def tables(self, repository: int) -> str:
         """Starts each key of a store. Only the store is erased with a repository, so the keys below must expire."""
         return f"{self._host}:{repository}:tables"

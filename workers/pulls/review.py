@@ -2,6 +2,7 @@
 
 from ghapp.config.model import Config, ConfigError, Mode
 from ghapp.engine.config import read_config
+from ghapp.engine.overview import best_memories
 from ghapp.engine.provisional import learn_from_pull
 from ghapp.engine.recall import record_use
 from ghapp.engine.review import review
@@ -9,7 +10,7 @@ from ghapp.github.errors import Refused
 from ghapp.github.models import Pull
 from ghapp.render.annotations import annotations
 from ghapp.render.links import Links
-from ghapp.render.summary import LISTED_MEMORIES, Extras, notice_summary, pull_request_summary
+from ghapp.render.summary import Extras, notice_summary, pull_request_summary
 from ghapp.review.verdict import Verdict
 from ghapp.service import metrics
 from ghapp.service.tasks import Lane
@@ -77,12 +78,13 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
         remarks += _post_comments(comments, pull, config)
 
     extras = Extras(
-        others=store.recent(LISTED_MEMORIES),
+        others=best_memories(store),
         total=store.count(),
         learned=learned,
         ignored=ignored,
         feedback=store.totals(),
         remarks=remarks,
+        page_url=job.settings.sign_in().page_url(job.repo.full_name),
         still_failing=config.fail_check and any(awaits_a_writer(finding, ledger) for finding in ignored),
     )
     summary = pull_request_summary(verdict, Links(job.repo_url), extras)
