@@ -1,4 +1,5 @@
 # `docker compose up --detach`, then open the link in `docker compose logs web`. Settings go in .env.
+# It needs Compose 2.24 or newer, for an optional env_file.
 name: lockstep
 
 x-lockstep: &lockstep

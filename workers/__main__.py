@@ -19,7 +19,7 @@ from ghapp.ops.supervisor import StopSignals
 from ghapp.service.tasks import Lane
 from ghapp.settings import Settings
 from workers.runtime.janitor import keep_disk_clear
-from workers.runtime.process import connect, fork, quieten_rq, work
+from workers.runtime.process import connect, fork, quieten_rq, settle_proxies, work
 from workers.runtime.scheduler import Scheduler
 
 log = logging.getLogger("workers")
@@ -38,6 +38,7 @@ def main() -> None:
         importlib.import_module(module)
     load_kinds()
     tls_context()
+    settle_proxies()
     gc.freeze()  # or each job's first collection would copy all of this
 
     signals = StopSignals()

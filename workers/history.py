@@ -11,6 +11,7 @@ from ghapp.git.mirror import MissingBranch
 from ghapp.render.links import Links
 from ghapp.render.summary import Extras, branch_summary
 from ghapp.service import tasks
+from ghapp.service.subjects import BRANCH
 from ghapp.service.tasks import Lane
 from workers.check import Check
 from workers.configuration import config_to_follow
@@ -18,7 +19,6 @@ from workers.job import Job, Postpone
 
 log = logging.getLogger(__name__)
 
-BRANCH = "branch"
 _QUICK_LEARNING_SECONDS = 2
 
 
@@ -42,11 +42,11 @@ def learn_history(job: Job, rerun: bool) -> None:
     job.mirror.tidy()
 
 
-def learn_before_review(job: Job, tip: str) -> None:
-    """Catch up if that is quick. If not, review with what is known, or wait in the slow lane when nothing is."""
+def learn_before_review(job: Job, tip: str) -> bool:
+    """Catch up if that is quick, and say whether it was. With nothing learned yet, wait in the slow lane."""
     known = job.store.checkpoint()
     if known and known.commit == tip:
-        return
+        return True
     job.queue.submit(tasks.learn_history(job.task.installation, job.repo.id))
     may_take_long = known is None and job.lease.lane is not Lane.QUICK
     deadline = time.monotonic() + _QUICK_LEARNING_SECONDS
@@ -61,6 +61,8 @@ def learn_before_review(job: Job, tip: str) -> None:
     except Postpone as later:
         if not job.store.checkpoint():
             raise Postpone(later.seconds, Lane.SLOW) from None
+        return False
+    return True
 
 
 def _report(job: Job, tip: str, config: Config, check: Check) -> None:

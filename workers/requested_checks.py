@@ -3,9 +3,8 @@
 import logging
 
 from ghapp.render.summary import notice_summary
-from ghapp.service import tasks
-from workers.check import Check, subject_of
-from workers.history import BRANCH
+from ghapp.service.subjects import subject_of, task_to_check
+from workers.check import Check
 from workers.job import Job
 
 log = logging.getLogger(__name__)
@@ -23,12 +22,6 @@ def rerun_checks(job: Job, commit: str, sender: str) -> None:
     if not job.github.can_write(sender):
         log.info("Ignored a re-run by someone without write access")
         return
-    where = (job.task.installation, job.repo.id)
-    for subject in {subject_of(run) for run in job.github.check_runs(commit)}:
-        kind, _, number = subject.partition(":")
-        if kind == "pull" and number.isdecimal():
-            job.queue.submit(tasks.review_pull(*where, int(number), rerun=True))
-        elif kind == "queue":
-            job.queue.submit(tasks.check_merge_group(*where, commit, rerun=True))
-        elif kind == BRANCH:
-            job.queue.submit(tasks.learn_history(*where, rerun=True))
+    for subject in {subject_of(run.external_id) for run in job.github.check_runs(commit)}:
+        if task := task_to_check(subject, commit, job.task.installation, job.repo.id, rerun=True):
+            job.queue.submit(task)

@@ -69,7 +69,7 @@ def start_git(
     try:
         return _Process(command, env=variables, stdin=stdin, stdout=stdout, stderr=stderr)
     except FileNotFoundError:
-        raise GitError("git is not on PATH. Install git 2.31 or later.") from None
+        raise GitError("git is not on PATH. Install git 2.32 or later.") from None
 
 
 def run_git(

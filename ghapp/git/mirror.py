@@ -11,13 +11,13 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from ghapp.git.command import GitError, run_git
+from ghapp.git.command import TIMEOUT_SECONDS, GitError, run_git
 from ghapp.git.objects import Objects
 from ghapp.git.repository import Repository
 from ghapp.memory.model import digest
@@ -38,6 +38,7 @@ _SIGNS_OF_DAMAGE = (
     ),
     *("did not send all necessary objects", "unresolved delta", "missing from the repository", "is empty"),
     *("could not parse commit", "not a valid commit", "packed-refs", "broken ref", "does not match index", ".pack"),
+    "mismatched algorithms",
 )
 _SIGNS_OF_NETWORK_TROUBLE = (
     "rpc failed",
@@ -88,7 +89,7 @@ class Mirror:
         if not self._git_dir.exists():
             with self._writing():
                 self._create()
-        run_git(folder, "--git-dir=git", "rev-parse")  # or git would look for a repository further up
+        self._git("rev-parse")  # fails in git's own words, by which damage is known
         self.repository = Repository(self._git_dir)
         self.repository.objects = _CompleteObjects(partial(self.repository.start, stderr=subprocess.DEVNULL))
 
@@ -112,13 +113,19 @@ class Mirror:
     def tidy(self) -> None:
         """Repack once fetches have left many small files, and drop what nothing has reached for two weeks."""
         options = ("-c", "gc.auto=2000", "-c", "gc.autoDetach=false", "-c", "gc.packRefs=false")
-        run_git(self._git_dir, *options, "gc", "--auto", "--quiet", timeout=FETCH_TIMEOUT_SECONDS)
+        self._git(*options, "gc", "--auto", "--quiet", timeout=FETCH_TIMEOUT_SECONDS)
+
+    def _git(self, *arguments: str, env: Mapping[str, str] | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+        """Git is told the folder, since `safe.bareRepository` may forbid it to find a bare one."""
+        run_git(self._folder, f"--git-dir={self._git_dir.name}", *arguments, env=env, timeout=timeout)
 
     def _create(self) -> None:
         if not self._git_dir.exists():
             unfinished = self._folder / "git.new"
             shutil.rmtree(unfinished, ignore_errors=True)
-            run_git(self._folder, "init", "--quiet", "--bare", "--template=", unfinished.name)
+            # Git 3 has other defaults. GitHub serves SHA-1, and we look at the refs and their locks as files.
+            formats = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+            run_git(self._folder, "init", "--quiet", "--bare", "--template=", unfinished.name, env=formats)
             unfinished.rename(self._git_dir)
 
     def _fetch(self, refspecs: list[str]) -> None:
@@ -128,9 +135,7 @@ class Mirror:
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
         started = time.monotonic()
         try:
-            run_git(
-                self._git_dir, "fetch", *options, self._url, *refspecs, env=self._variables(), timeout=self._timeout
-            )
+            self._git("fetch", *options, self._url, *refspecs, env=self._variables(), timeout=self._timeout)
         except GitError as error:
             if time.monotonic() - started >= self._timeout:
                 raise TooSlow(f"fetching the repository took more than {self._timeout:g} seconds.") from None

@@ -22,7 +22,7 @@ T = TypeVar("T")
 API_VERSION = "2022-11-28"  # the newest that every supported Enterprise Server knows
 TIMEOUT_SECONDS = 20  # GitHub itself gives up after 10
 PAGE_SIZE = 100
-_UNSTATED_WAIT_SECONDS = 60  # what GitHub asks for when a limit names no time
+_THROTTLED = "submitted too quickly"  # how GitHub words a limit that it reports as an invalid request
 
 
 @cache
@@ -33,6 +33,8 @@ def tls_context() -> ssl.SSLContext:
 
 class Api:
     """Inside a `with` block, requests share one connection. Paths start with a slash."""
+
+    unstated_wait: float = 60  # the seconds that GitHub asks for when a limit names no time
 
     def __init__(self, url: str, auth: str | BaseAuthStrategy) -> None:
         """`auth` is a token, or one of githubkit's strategies."""
@@ -92,15 +94,17 @@ class Api:
         try:
             return send()
         except RateLimitExceeded as limit:
-            raise RateLimited(_wait(limit.response.raw_response)) from None
+            raise RateLimited(_stated_wait(limit.response.raw_response) or self.unstated_wait) from None
         except RequestFailed as failure:
-            raise _error_for(failure.response.raw_response, f"{method} {path}") from None
+            raise _error_for(failure.response.raw_response, f"{method} {path}", self.unstated_wait) from None
         except RequestError as failure:
             if not isinstance(failure.exc, httpx.HTTPError):
                 raise failure.exc from None
             raise Unavailable(f"GitHub did not answer {method} {path}: {failure.exc!r}.") from None
         except GraphQLFailed as failure:
             reason = "; ".join(error.message for error in failure.response.errors or ())
+            if _THROTTLED in reason:
+                raise RateLimited(self.unstated_wait) from None
             raise Refused(f"GitHub refused a GraphQL request: {reason}", 200) from None
         except ValidationError:
             raise Unavailable("GitHub's answer is not GraphQL. Check LOCKSTEP_GITHUB_API_URL.") from None
@@ -126,7 +130,7 @@ def _items(response: httpx.Response, inside: str) -> list[Any]:
     return decode(response, list[Any])
 
 
-def _error_for(response: httpx.Response, call: str) -> GitHubError:
+def _error_for(response: httpx.Response, call: str, unstated_wait: float) -> GitHubError:
     status, headers, reason = response.status_code, response.headers, response.reason_phrase
     with suppress(ValueError, AttributeError, TypeError):
         answer = response.json()
@@ -134,17 +138,17 @@ def _error_for(response: httpx.Response, call: str) -> GitHubError:
     if status >= 500 or status == 408:
         return Unavailable(f"GitHub answered {call} with {status}.")
     limited = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in reason.lower()
-    if status == 429 or (status == 403 and limited):
-        return RateLimited(_wait(response))
+    if status == 429 or (status == 403 and limited) or _THROTTLED in reason:
+        return RateLimited(_stated_wait(response) or unstated_wait)
     if status == 403 and (needed := headers.get("x-accepted-github-permissions")):
         reason += f". The App needs the permission {needed}"
     return Refused(f"GitHub refused {call} with {status}: {reason.rstrip('.')}.", status)
 
 
-def _wait(response: httpx.Response) -> float:
+def _stated_wait(response: httpx.Response) -> float | None:
     headers = response.headers
     if headers.get("retry-after", "").isdigit():
         return max(1, int(headers["retry-after"]))
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
         return max(1, int(headers["x-ratelimit-reset"]) - time.time())
-    return _UNSTATED_WAIT_SECONDS
+    return None

@@ -1,7 +1,6 @@
 """One pull request's comments, reactions and review threads."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from msgspec import Struct
 
@@ -52,8 +51,8 @@ class Conversation:
     def react(self, comment: int, in_thread: bool) -> None:
         self._api.request("POST", f"{self._side(in_thread)}/comments/{comment}/reactions", {"content": "+1"})
 
-    def reactions(self, review_comment: int, limit: int) -> Iterator[Reaction]:
-        return islice(self._api.pages(f"{self._path}/pulls/comments/{review_comment}/reactions", Reaction), limit)
+    def reactions(self, review_comment: int) -> Iterator[Reaction]:
+        return self._api.pages(f"{self._path}/pulls/comments/{review_comment}/reactions", Reaction)
 
     def threads(self, *, resolved: bool) -> Iterator[Thread]:
         owner, _, name = self._repo.full_name.partition("/")

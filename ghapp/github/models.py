@@ -1,6 +1,7 @@
 """The few fields of GitHub's answers and events that Lockstep reads. Any others are ignored."""
 
 from datetime import datetime
+from hashlib import sha256
 
 from msgspec import Struct
 
@@ -38,6 +39,13 @@ class Branch(Struct, frozen=True):
     repo: Repo | None = None  # None once a fork is deleted
 
 
+class Version(Struct, frozen=True):
+    """Tells whether an event and the API show a pull request alike."""
+
+    time: int
+    digest: str  # of what a review depends on
+
+
 class Pull(Struct, frozen=True):
     number: int
     state: str
@@ -49,6 +57,14 @@ class Pull(Struct, frozen=True):
     draft: bool = False
     merged: bool = False
     changed_files: int = 0
+    updated_at: datetime | None = None
+    maintainer_can_modify: bool = False
+
+    @property
+    def version(self) -> Version:
+        relevant = ascii((self.state, self.draft, self.head.sha, self.base.ref, self.body or ""))
+        time = int(self.updated_at.timestamp()) if self.updated_at else 0
+        return Version(time, sha256(relevant.encode()).hexdigest())
 
 
 class ChangedFile(Struct, frozen=True):
@@ -87,7 +103,11 @@ class CheckRun(Struct, frozen=True):
     head_sha: str
     status: str
     external_id: str | None = None
-    app: AppInfo | None = None
+    conclusion: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.conclusion == "failure"
 
 
 class Installation(Struct, frozen=True):

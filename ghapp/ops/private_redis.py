@@ -74,7 +74,8 @@ class PrivateRedis:
                 "logfile": self._log,
                 "loglevel": "warning",
             }
-            self.process = spawn([program, *(word for name in options for word in (f"--{name}", str(options[name])))])
+            command = [program, *(word for name in options for word in (f"--{name}", str(options[name])))]
+            self.process = spawn(command, variables={"LC_ALL": "C"})  # it exits on a locale that is not installed
             self._wait_until_ready(self.process)
         except BaseException:
             self.stop()

@@ -46,6 +46,13 @@ def is_answer_to(comment: int, body: str) -> bool:
     return body.startswith(_stamp(comment))
 
 
+def last_answer(per_hour: int) -> str:
+    return (
+        f"Without write access you get {per_hour} answers an hour, and this was the last. "
+        "Further commands are ignored until the next full hour."
+    )
+
+
 def unknown_command(verb: str) -> str:
     return f"Lockstep has no command {code(verb, 40)}. `/lockstep help` lists them."
 

@@ -1,11 +1,13 @@
 """Turns a webhook event into tasks. An event is only a prompt: its tasks read the current state from GitHub."""
 
+from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
+from msgspec.structs import replace
 
 from ghapp.commands import mentions_lockstep
-from ghapp.github.models import Account
+from ghapp.github.models import Account, Branch, Pull, Version
 from ghapp.service import tasks
 from ghapp.service.tasks import Task
 
@@ -24,9 +26,27 @@ class _Repository(Struct):
     default_branch: str | None = None
 
 
-class _Numbered(Struct):
+class _Issue(Struct):
     number: Id
-    pull_request: dict[str, object] | None = None  # on an issue, says that it is a pull request
+    pull_request: dict[str, object] | None = None  # says that it is a pull request
+
+
+class _Pull(Struct):
+    """Routing needs only the number. The rest is for `Pull.version`."""
+
+    number: Id
+    state: str = ""
+    draft: bool = False
+    head: Branch | None = None
+    base: Branch | None = None
+    body: str | None = None
+    updated_at: datetime | None = None
+
+    @property
+    def version(self) -> Version | None:
+        if not (self.head and self.base):
+            return None
+        return convert(self, Pull, from_attributes=True).version
 
 
 class _Comment(Struct):
@@ -47,9 +67,8 @@ class Event(Struct):
     sender: Account | None = None
     changes: dict[str, object] | None = None
     ref: str = ""
-    before: str = ""
-    pull_request: _Numbered | None = None
-    issue: _Numbered | None = None
+    pull_request: _Pull | None = None
+    issue: _Issue | None = None
     comment: _Comment | None = None
     check_run: _OnCommit | None = None
     check_suite: _OnCommit | None = None
@@ -71,7 +90,15 @@ EVENTS = frozenset(
 )
 
 
-def task_for(name: str, event: Event) -> Task | None:
+def task_for(name: str, event: Event, delivery: str) -> Task | None:
+    if not (task := _route(name, event)):
+        return None
+    full_name = event.repository.full_name if event.repository else ""
+    announced = event.pull_request.version if name == "pull_request" and event.pull_request else None
+    return replace(task, delivery=delivery, full_name=full_name, announced=announced)
+
+
+def _route(name: str, event: Event) -> Task | None:
     if not event.installation:
         return None
     if name in ("installation", "installation_repositories") or (name, event.action) == ("repository", "deleted"):

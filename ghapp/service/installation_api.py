@@ -19,6 +19,7 @@ from ghapp.github.app import App
 from ghapp.github.errors import RateLimited, Refused
 from ghapp.github.models import Repo
 from ghapp.service.keys import HostKeys
+from ghapp.service.timing import scaled
 from ghapp.settings import Settings
 
 T = TypeVar("T")
@@ -27,6 +28,8 @@ _TOKEN_MARGIN_SECONDS = 600  # a token that git is given must outlast its negoti
 
 
 class InstallationApi(Api):
+    unstated_wait = scaled(Api.unstated_wait)
+
     def __init__(
         self,
         settings: Settings,

@@ -37,7 +37,12 @@ local function due_now()
 end
 """
 _SUBMIT = """
-redis.call('HSET', task, 'task', ARGV[2])
+local function event_time(stored)
+    local announced = stored and cjson.decode(stored).announced
+    return type(announced) == 'table' and announced.time or 0
+end
+if event_time(ARGV[2]) >= event_time(field('task')) then redis.call('HSET', task, 'task', ARGV[2]) end
+redis.call('HSET', task, 'last', now)
 redis.call('HSETNX', task, 'lane', ARGV[3])
 redis.call('HSETNX', task, 'since', now)
 redis.call('HSETNX', task, 'asked', now)
@@ -55,7 +60,8 @@ redis.call('HDEL', task, 'ticket', 'asked')
 redis.call('HSET', task, 'owner', ARGV[2])
 due_in({LEASE_SECONDS})
 local attempts, starts = redis.call('HINCRBY', task, 'attempts', 1), redis.call('HINCRBY', task, 'starts', 1)
-return {{field('task'), field('lane'), attempts, starts - 1, field('since'), tostring(now - field('since'))}}
+local waited, since_last = tostring(now - field('since')), tostring(now - (field('last') or field('since')))
+return {{field('task'), field('lane'), attempts, starts - 1, field('since'), waited, since_last}}
 """
 _OWNER_ONLY = "if field('owner') ~= ARGV[2] then return false end\n"
 _RENEW = _OWNER_ONLY + f"due_in({LEASE_SECONDS}) return 1"
@@ -116,6 +122,7 @@ class Lease:
     crashes: int  # how many attempts in a row ended without a word
     asked_at: float  # the same for all attempts
     waited: float  # seconds since then
+    since_last_asked: float  # less than that, if another request has merged with it
 
 
 def submission(task: Task) -> tuple[str, bytes, str]:

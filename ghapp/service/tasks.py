@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct, field, json
 
+from ghapp.github.models import Version
 from ghapp.memory.model import digest
 
 FORMAT_VERSION = 1
@@ -25,10 +26,10 @@ class Task(Struct, frozen=True):
     repository: int = 0
     arguments: dict[str, str | int | bool] = field(default_factory=dict)
     lane: Lane = Lane.QUICK
-    # Of tasks that merge, the latest gives these.
+    # Of tasks that merge, the one with the newest event gives these.
     delivery: str = ""  # for logs
     full_name: str = ""  # for logs
-    replaced_head: str = ""  # what a push has moved the pull request away from
+    announced: Version | None = None  # the pull request as the event showed it
     format: int = FORMAT_VERSION
 
     @property

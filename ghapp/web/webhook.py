@@ -52,17 +52,15 @@ async def receive(request: Request) -> JSONResponse:
     with log_context(delivery=delivery, event=name):
         body = await _verified_body(request, state.webhook_secret.current())
         event = _parse(body) if name in EVENTS else Event()
-        if not (task := task_for(name, event)):
+        if not (task := task_for(name, event, delivery)):
             return JSONResponse({"status": "ignored"})
         if event.account and not state.settings.allows(event.account):
             log.warning(
                 "Ignored an event: the account is not in LOCKSTEP_ALLOWED_ACCOUNTS", extra={"account": event.account}
             )
             return JSONResponse({"status": "ignored", "detail": "This account may not use this server."})
-        full_name = event.repository.full_name if event.repository else ""
-        task = msgspec.structs.replace(task, delivery=delivery, full_name=full_name, replaced_head=event.before)
         await state.intake.submit(task)
-        with log_context(repository=full_name or None, pull_request=task.arguments.get("number")):
+        with log_context(repository=task.full_name or None, pull_request=task.arguments.get("number")):
             log.debug("Queued", extra={"task": task.name})
         return JSONResponse({"status": "queued"}, status_code=202)
 

@@ -61,6 +61,11 @@ class Faults:
 
         return self._add(method, path, refuse, **options)
 
+    def throttle(self, method, path, **options):
+        """The limit on creating content, which GitHub reports as an invalid request."""
+        problem = {"resource": "PullRequestReview", "code": "custom", "message": "was submitted too quickly"}
+        return self._add(method, path, lambda _: error(422, "Validation Failed", errors=[problem]), **options)
+
     def on(self, method, path, callback, **options):
         """Call `callback()` while the request waits, say to push or to kill a worker at just that moment."""
 

@@ -1,5 +1,8 @@
 """A pull request, and what people do to it."""
 
+import copy
+from collections import Counter
+
 from . import shapes
 from .git import hunks
 from .model import Comment, Reaction, Review, ReviewComment, next_id, story
@@ -21,7 +24,8 @@ class Pull:
         self.merged_by = self.merge_commit = None
         self.reviews, self.review_comments, self.comments = [], [], []
         self.git = head_repo.git  # a fork borrows its parent's objects, so it sees both sides
-        self._ref = None
+        self._ref = self._announced = None
+        self._stale, self._unlisted = [], Counter()
         self._merge_bases = {}
         if not repo.lagging_fetches:
             self.update_ref()
@@ -83,11 +87,27 @@ class Pull:
     # The branch
 
     def emit(self, action, by, **details):
-        self.updated_at = self.github.now()
+        # As if people took a second for each step.
+        self.updated_at = max(self.github.now(), int(self.updated_at) + 1)
         if self.repo.installation:
+            if self.repo.api_lag:
+                self._stale = (self._stale or [self._announced])[:1] * self.repo.api_lag
+            else:
+                self._stale = []
+            self._announced = shapes.pull(self)
             self.repo.emit(
-                "pull_request", by, action=action, number=self.number, pull_request=shapes.pull(self), **details
+                "pull_request", by, action=action, number=self.number, pull_request=self._announced, **details
             )
+
+    def shown(self):
+        """What one read of the API gives: None while a new pull request is still missing there."""
+        return copy.copy(self._stale.pop()) if self._stale else shapes.pull(self)
+
+    def listed(self, comments):
+        """Those that one read of the API gives."""
+        missed = {comment for comment in comments if self._unlisted[comment] > 0}
+        self._unlisted.subtract(missed)
+        return [comment for comment in comments if comment not in missed]
 
     def update_ref(self):
         if self._ref != self.head:
@@ -189,6 +209,8 @@ class Pull:
     # The conversation
 
     def announce(self, comment, action, **details):
+        if action == "created" and comment.user is not self.github.bot:
+            self._unlisted[comment] = self.repo.api_lag
         if isinstance(comment, ReviewComment):
             event = "pull_request_review_comment"
             details |= {"comment": shapes.review_comment(self, comment), "pull_request": shapes.simple_pull(self)}

@@ -23,6 +23,7 @@ class Repo:
         self.former_names = set()
         self.deleted = False
         self.lagging_fetches = 0
+        self.api_lag = 0  # how many reads miss each change to a pull request, and each new comment by a person
         if default_branch != "main":
             git.run("symbolic-ref", "HEAD", f"refs/heads/{default_branch}")
 

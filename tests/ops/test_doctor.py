@@ -75,7 +75,7 @@ def test_before_set_up_it_says_what_to_do_and_writes_nothing(doctor, github, dat
 def test_no_worker_and_no_git(doctor, tmp_path):
     report = doctor(PATH=str(tmp_path))
     assert report["workers"].endswith("Fix: Start one with `lockstep worker`.")
-    assert report["git"].endswith("Fix: Install git 2.31 or newer.")
+    assert report["git"].endswith("Fix: Install git 2.32 or newer.")
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,8 @@ def test_no_worker_and_no_git(doctor, tmp_path):
         ({"appendonly": "no"}, "fail .* `appendonly yes`"),
         ({"appendfsync": "everysec"}, "warn .* `appendfsync always`"),
         ({"maxmemory": "1gb", "maxmemory-policy": "allkeys-lru"}, "fail .* `maxmemory-policy noeviction`"),
+        ({"maxmemory": "1gb", "maxmemory-policy": "volatile-lru"}, "fail .* `maxmemory-policy noeviction`"),
+        ({"maxmemory-policy": "volatile-lru"}, "warn .* `maxmemory-policy noeviction`"),
     ],
 )
 def test_a_redis_that_can_lose_memories(doctor, tmp_path, change, expected):
@@ -91,6 +93,13 @@ def test_a_redis_that_can_lose_memories(doctor, tmp_path, change, expected):
         for name, value in change.items():
             redis.config_set(name, value)
         assert re.match(expected, doctor(LOCKSTEP_REDIS_URL=server.url)["persistence"])
+
+
+def test_a_managed_redis_without_an_append_only_file_is_a_warning(doctor, tmp_path):
+    with PrivateRedis(tmp_path) as server, Redis.from_url(server.url) as redis:
+        redis.config_set("appendonly", "no")
+        redis.execute_command("ACL", "SETUSER", "default", "-config")
+        assert re.match("warn .* managed .* backups", doctor(LOCKSTEP_REDIS_URL=server.url)["persistence"])
 
 
 def test_a_wrong_redis_password_is_not_shown(doctor, redis_url):

@@ -50,6 +50,14 @@ def test_damaged_data_is_reported_and_left_alone(tmp_path):
     assert journal.read_bytes() == damaged
 
 
+@pytest.mark.parametrize("variable", ["LANG", "LC_ALL"])
+def test_it_starts_under_a_locale_that_is_not_installed(tmp_path, monkeypatch, variable):
+    monkeypatch.delenv("LC_ALL", raising=False)
+    monkeypatch.setenv(variable, "xx_XX.UTF-8")
+    with PrivateRedis(tmp_path) as server:
+        assert Redis.from_url(server.url).ping()
+
+
 def test_a_missing_program_names_the_fix(tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     with pytest.raises(LockstepError, match="LOCKSTEP_REDIS_URL"):

@@ -8,6 +8,8 @@ from tests.pulls.samples import Page
 def test_each_finding_and_each_writers_thumb_is_recorded_once(project, service):
     pull = project.open()
     [thread] = pull.threads
+    for number in range(100):
+        pull.react(thread, f"passer-by-{number}", "eyes")
     for user, thumb in (("writer", "+1"), ("maintainer", "+1"), ("maintainer", "-1"), ("writer", "heart")):
         pull.react(thread, user, thumb)
     for user in ("reader", "outsider", "helper[bot]"):

@@ -129,4 +129,5 @@ def test_a_passer_by_cannot_use_up_the_write_budget(project):
     project.then(*(pull.comment("outsider", "/lockstep help") for _ in range(ANSWERS_PER_HOUR + 2)))
 
     assert len([comment for comment in pull.comments if comment in pull.app_comments]) == ANSWERS_PER_HOUR
+    assert ["this was the last" in answer.body for answer in pull.app_comments[-2:]] == [False, True]
     assert project.say(pull, "writer", "/lockstep help")

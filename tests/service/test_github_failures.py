@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from ghapp.service.repositories import Repositories
+from ghapp.service.tasks import review_pull
 from tests.service.releases import CLIENT, DOCS, HARMLESS, HISTORY, SERVER, bump, mirror_of, reviewed
 from tests.support.repos import Repo
 from tests.support.running import descendants, wait_for
@@ -113,6 +115,51 @@ def test_a_webhook_that_is_ahead_of_the_api_is_waited_out(service, repo):
     pull.head = new
     hurry_until(service, lambda: pull.check)
     assert_reviewed_once(pull)
+
+
+def test_throttling_that_arrives_as_422_is_waited_out_and_costs_no_inline_comment(service, repo, faults):
+    faults.throttle("POST", "/reviews$")
+    pull = reviewed(service, repo, bump(CLIENT))
+    assert pull.reviews == []
+    service.redis.delete(*service.redis.keys(f"*:pause:{repo.installation.id}"))
+    hurry_until(service, lambda: pull.check)
+    assert_reviewed_once(pull)
+
+
+def test_nothing_is_dropped_that_the_api_shows_only_later(service, repo):
+    def at_rest():
+        hurry_until(service, lambda: not any(str(repo.id) in task.task for task in service.tasks()))
+
+    repo.api_lag = 2
+    pull = repo.open_pull(bump(CLIENT), draft=True)
+    at_rest()
+    assert (pull.check.conclusion, pull.threads) == ("neutral", [])
+    pull.mark_ready()
+    at_rest()
+    assert len(pull.threads) == 1
+    pull.comment("writer", "/lockstep ignore")
+    at_rest()
+    assert "Ignored" in pull.threads[0].body
+    pull.close()
+    at_rest()
+    assert Repositories(service.redis, service.github.url).store(repo.id).totals().dismissed == 2
+    pull.push(HARMLESS)
+    pull.reopen()
+    at_rest()
+    assert pull.check.conclusion == "success"
+
+
+def test_a_long_lag_does_not_outlast_the_task(service, repo):
+    pull = reviewed(service, repo, bump(CLIENT), draft=True)
+    repo.api_lag = 2
+    task = review_pull(repo.installation.id, repo.id, pull.number)
+
+    def a_minute_passes():
+        service.redis.hincrbyfloat(f"lockstep:task:{task.id}", "last", -60)
+
+    service.github.faults.on("GET", f"{repo.full_name}/pulls/1$", a_minute_passes, times=2)
+    pull.mark_ready()
+    hurry_until(service, lambda: pull.threads)
 
 
 def test_a_revoked_token_is_replaced(service, repo):

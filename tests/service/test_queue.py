@@ -1,8 +1,10 @@
 """The task ledger, on a real Redis. A lapse of time is played by making tasks due."""
 
 import pytest
+from msgspec.structs import replace
 from redis import Redis
 
+from ghapp.github.models import Version
 from ghapp.service.queue import DUE, TaskQueue
 from ghapp.service.tasks import Lane, learn_history, review_pull
 
@@ -99,3 +101,9 @@ def test_a_new_event_cuts_a_back_off_short(queue):
     queue.release(draw(queue), 600, failed=True)
     queue.submit(TASK)
     assert draw(queue).attempt == 1
+
+
+def test_a_late_event_does_not_replace_what_a_newer_one_announced(queue):
+    for announced in (Version(1, "first"), Version(3, "third"), Version(2, "second"), None):
+        queue.submit(replace(TASK, announced=announced))
+    assert draw(queue).task.announced.digest == "third"

@@ -2,9 +2,12 @@
 
 import pytest
 
+from ghapp.service import keys
+from ghapp.service.tasks import Task
 from tests.fake_github import replace
 from tests.service.releases import CLIENT, CONFIG, DOCS, HARMLESS, HISTORY, SERVER, bump, many_links, reviewed
 from tests.support.repos import version_files
+from tests.support.running import wait_for
 
 
 def test_a_missed_version_gets_one_comment_and_its_fix_turns_the_check_green(service):
@@ -160,3 +163,50 @@ def test_a_pull_request_past_the_file_limit_is_told_so_without_a_fetch(service):
     pull = reviewed(service, repo, {f"generated/{n}.txt": "x\n" for n in range(3001)})
     assert (pull.check.conclusion, pull.check.title) == ("neutral", "Too large to review")
     assert len(service.github.calls(None, "/info/refs")) == fetches
+
+
+@pytest.mark.parametrize("ending", ["closed", "ignored", "pushed"])
+def test_no_other_check_on_the_same_commit_passes_while_a_pull_request_fails_there(service, ending):
+    repo = service.repo(HISTORY[0] | {CONFIG: "fail_check: true"}, HISTORY[1])
+    ahead = repo.commit(bump(CLIENT), branch="next")
+    failing = reviewed(service, repo, HARMLESS, head=ahead)
+    other = reviewed(service, repo, None, base="next", head=failing.head)
+    assert [run.conclusion for run in other.checks] == ["failure", "failure"]
+    assert f"pull request {failing.number}," in other.check.title
+
+    if ending == "ignored":
+        failing.comment("writer", "/lockstep ignore")
+    elif ending == "pushed":
+        failing.push(bump(SERVER, DOCS))
+    else:
+        failing.close()
+    service.settle()
+    assert other.check.conclusion == "success"
+    if ending == "closed":
+        failing.reopen()
+        service.settle()
+        assert failing.check.conclusion == "failure"
+
+
+def test_the_check_says_when_there_are_more_findings_than_annotations(service):
+    def copies(version):
+        return {f"services/s{n}/settings.py": f'API_VERSION = "{version}"\n' for n in range(53)}
+
+    pull = reviewed(service, service.repo(copies("v2.1.3"), copies("v2.1.4")), bump("services/s0/settings.py"))
+    assert len(pull.check.annotations) == 50 and "Only the first 50 places" in pull.check.summary
+
+
+def test_the_check_says_when_the_latest_history_was_not_learned_yet(service):
+    repo = service.repo(*HISTORY)
+    busy = Task("sync_installation", repo.installation.id)
+    with service.redis.pipeline() as pipeline:  # another worker is learning, and takes long
+        pipeline.hset(keys.TASK + busy.id, "owner", "other")
+        pipeline.hset(keys.LOCKS, keys.HostKeys(service.github.url).lock(repo.id, "learning"), f"{busy.id} other")
+        pipeline.execute()
+    repo.commit(HARMLESS)
+    pull = repo.open_pull(bump(CLIENT))
+    try:
+        assert "still learning" in wait_for(lambda: pull.check).summary
+    finally:
+        service.redis.delete(keys.TASK + busy.id)
+    service.settle()

@@ -11,6 +11,7 @@ from ghapp.render.stamps import Stamp, read_stamps
 from ghapp.service import tasks
 from workers.job import Job
 from workers.pulls.commands import Request, carry_out
+from workers.pulls.lag import look_again
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +28,16 @@ def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None
         conversation = Conversation(job.github, job.repo, number)
         everything = conversation.comments(in_thread)
         asked = everything.get(comment)
+        if not asked:  # not listed yet, or deleted
+            look_again(job)
         if not asked or not asked.user or asked.user.is_bot or not (commands := parse_commands(asked.body)):
             return
         ours = [each for each in everything.values() if job.is_us(each.user)]
         if not any(answers.is_answer_to(comment, each.body) for each in ours):
             login = asked.user.login
             can_write = job.github.can_write(login)
-            if not can_write and not _within_allowance(job, login, comment):
+            used = 0 if can_write else _answers_this_hour(job, login, comment)
+            if used > ANSWERS_PER_HOUR:
                 log.warning("Too many commands from someone without write access", extra={"login": login})
                 return
             request = Request(job, job.github.pull(number), ledger, login, can_write, in_thread, _topic(asked, ours))
@@ -41,6 +45,8 @@ def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None
                 replies = [answers.TOO_MANY]
             else:
                 replies = [reply for command in commands if (reply := carry_out(request, command))]
+            if used == ANSWERS_PER_HOUR:
+                replies.append(answers.last_answer(ANSWERS_PER_HOUR))
             job.store.save_ledger(number, ledger)
             if request.outdates_review:
                 _bring_up_to_date(request)
@@ -55,14 +61,14 @@ def _topic(asked: Comment, ours: list[Comment]) -> Stamp | None:
     return next(stamps, None)
 
 
-def _within_allowance(job: Job, login: str, comment: int) -> bool:
+def _answers_this_hour(job: Job, login: str, comment: int) -> int:
     key = job.keys.answers(job.repo.id, login, job.clock() // 3600)
     with job.redis.pipeline() as pipeline:
         pipeline.sadd(key, comment)
         pipeline.expire(key, 3600)
         pipeline.scard(key)
         *_, count = pipeline.execute()
-    return bool(count <= ANSWERS_PER_HOUR)
+    return int(count)
 
 
 def _bring_up_to_date(request: Request) -> None:

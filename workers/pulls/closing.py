@@ -14,18 +14,19 @@ from ghapp.memory.model import Feedback
 from ghapp.render.stamps import read_stamps
 from ghapp.service import metrics
 from ghapp.store.ledgers import Entry, Ledger, Resolution
+from workers.check import Check
 from workers.job import Job
+from workers.pulls.lag import announced_pull
 from workers.pulls.tracking import entries_of, note_absences
-
-_MAX_REACTIONS = 100  # on one comment; each costs a permission check
 
 
 def close_pull(job: Job, number: int) -> None:
     """Safe to repeat: a pull request's feedback replaces what it gave before."""
-    with job.lock(f"pull:{number}"):
-        pull, store = job.github.pull(number), job.store
+    with job.lock(f"pull:{number}"), announced_pull(job, number) as pull:
         if pull.state != "closed":
             return
+        store = job.store
+        Check(job, f"pull:{number}", pull.head.sha).withdraw()
         if pull.merged and pull.base.ref == job.repo.default_branch:
             confirm_pull(store, number)
         ledger = store.ledger(number)
@@ -71,7 +72,7 @@ def _writers_thumbs(job: Job, pull: Pull, ledger: Ledger) -> Counter[tuple[str, 
     for comment in job.github.review_comments(pull.number):
         stamps = read_stamps(comment.body) if job.is_us(comment.user) else []
         if stamps and (key := min(entries_of(ledger, stamps[0]), default=None)):
-            for reaction in conversation.reactions(comment.id, _MAX_REACTIONS):
+            for reaction in conversation.reactions(comment.id):
                 user = reaction.user
                 if reaction.content in ("+1", "-1") and user and not user.is_bot and can_write(user.login):
                     thumbs[key, reaction.content] += 1

@@ -8,7 +8,7 @@ from ghapp.engine.recall import record_use
 from ghapp.engine.review import review
 from ghapp.github.errors import Refused
 from ghapp.github.models import Pull
-from ghapp.render.annotations import annotations
+from ghapp.render.annotations import MAX_ANNOTATIONS, annotations
 from ghapp.render.links import Links
 from ghapp.render.summary import Extras, notice_summary, pull_request_summary
 from ghapp.review.verdict import Verdict
@@ -19,24 +19,25 @@ from workers.configuration import config_to_follow
 from workers.history import learn_before_review
 from workers.job import Job, Postpone
 from workers.pulls.comments import Comments
+from workers.pulls.lag import announced_pull
 from workers.pulls.threads import reopen_threads, resolve_threads
 from workers.pulls.tracking import awaits_a_writer, note_findings, without_ignored
 
 MAX_FILES = 3000  # as many as GitHub lists
-_API_LAG_SECONDS = 10
 
 _TOO_LARGE = notice_summary(
     "Too large to review",
     f"This pull request changes more than {MAX_FILES:,} files. Running lockstep check in a clone has no such limit.",
 )
+_STILL_LEARNING = (
+    "Lockstep was still learning the latest history, so this review lacks what that teaches. "
+    "Comment `/lockstep recheck` to review again."
+)
 _UNRELATED = notice_summary("Nothing to compare", "This pull request has no history in common with its base branch.")
 
 
 def review_pull(job: Job, number: int, rerun: bool) -> None:
-    with job.lock(f"pull:{number}"):
-        pull = job.github.pull(number)
-        if pull.state == "open" and pull.head.sha == job.task.replaced_head and job.lease.waited < _API_LAG_SECONDS:
-            raise Postpone(1)  # the webhook is ahead of the API
+    with job.lock(f"pull:{number}"), announced_pull(job, number) as pull:
         check = Check(job, f"pull:{number}", pull.head.sha, rerun=rerun)
         if pull.state != "open":
             check.withdraw()
@@ -56,7 +57,7 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
         check.complete("neutral", _UNRELATED)
         return
 
-    learn_before_review(job, default)
+    is_up_to_date = learn_before_review(job, default)
     if job.lease.lane is Lane.SLOW and job.github.pull(pull.number).head.sha != head:
         raise Postpone  # there was a push during the long wait
     learned = []
@@ -71,6 +72,10 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
     verdict, ignored = without_ignored(verdict, ledger)
 
     remarks = _proposed_config_problem(job, head)
+    if not is_up_to_date:
+        remarks.append(_STILL_LEARNING)
+    if len(verdict.comments) > MAX_ANNOTATIONS:
+        remarks.append(f"Only the first {MAX_ANNOTATIONS} places are annotated.")
     comments = Comments(job, pull, verdict, ledger)
     reopen_threads(job, pull, comments.relapsed())  # before the edit, after which a retry could not tell
     resolve_threads(job, pull, ledger, comments.update())

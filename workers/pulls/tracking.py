@@ -8,7 +8,7 @@ from ghapp.render.stamps import Stamp, fingerprint
 from ghapp.review.verdict import Finding, Level, Verdict
 from ghapp.store.ledgers import Entry, Ledger, Resolution
 
-MAX_ENTRIES = 2000
+KEPT_ENTRIES = 2000  # beyond these, only the ones that still tell something are kept
 
 
 def note_findings(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
@@ -16,7 +16,7 @@ def note_findings(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
     ledger.base, ledger.head = verdict.base, verdict.head
     for finding in verdict.findings:
         memory, entry = finding.memory, ledger.entries.get(finding.key)
-        if entry or (finding.level is Level.COMMENT and len(ledger.entries) < MAX_ENTRIES):
+        if entry or finding.level is Level.COMMENT:
             path = finding.missed.path
             ledger.entries[finding.key] = Entry(
                 memory.id,
@@ -27,6 +27,12 @@ def note_findings(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:
                 recorded=bool(entry and entry.recorded),
             )
     note_absences(ledger, verdict, head)
+    if len(ledger.entries) > KEPT_ENTRIES:
+        ledger.entries = {
+            key: entry
+            for key, entry in ledger.entries.items()
+            if entry.resolution is not Resolution.LAPSED or entry.dismissal or entry.recorded
+        }
 
 
 def note_absences(ledger: Ledger, verdict: Verdict, head: GitTree) -> None:

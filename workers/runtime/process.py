@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from multiprocessing.process import BaseProcess
+from urllib.request import getproxies, getproxies_environment
 
 from redis import Redis, RedisError
 from rq import Queue, Worker
@@ -32,6 +33,12 @@ def fork(run: Callable[[], None]) -> BaseProcess:
     child = multiprocessing.get_context("fork").Process(target=as_child)
     child.start()
     return child
+
+
+def settle_proxies() -> None:
+    """With no proxy variable set, httpx asks macOS for its settings, and that can crash a forked process."""
+    if not getproxies_environment():
+        os.environ.update({f"{scheme}_proxy": url for scheme, url in getproxies().items()} or {"no_proxy": "*"})
 
 
 def connect(url: str) -> Redis:

@@ -13,7 +13,7 @@ from ghapp.git.command import run_git
 from ghapp.ops.doctor.result import Result, fail, ok, warn
 from ghapp.settings import Settings
 
-_OLDEST_GIT = (2, 31)
+_OLDEST_GIT = (2, 32)  # the first to know GIT_CONFIG_GLOBAL
 _LOW_DISK_BYTES = 10**9
 
 

@@ -54,15 +54,20 @@ def _server(info: Mapping[str, Any], settings: Settings) -> Result:
 
 
 def _persistence(redis: Redis, info: Mapping[str, Any]) -> Iterator[Result]:
-    if info.get("maxmemory") and str(info.get("maxmemory_policy")).startswith("allkeys"):
-        detail = "Redis deletes keys, memories among them, when it is full."
-        yield fail("persistence", detail, "Set `maxmemory-policy noeviction`.")
-    if not info.get("aof_enabled"):
+    if (eviction := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+        # The volatile policies spare memories, but not the records that keep a comment from being posted twice.
+        detail = f"With {eviction}, Redis deletes Lockstep's keys when it reaches a memory limit."
+        yield (fail if info.get("maxmemory") else warn)("persistence", detail, "Set `maxmemory-policy noeviction`.")
+    policy = _fsync_policy(redis)
+    if not info.get("aof_enabled") and policy == "unknown":
+        detail = "This Redis is managed and has no append-only file, so a failover may lose the latest writes."
+        yield warn("persistence", detail, "Turn on its provider's replication and backups.")
+    elif not info.get("aof_enabled"):
         detail = "The append-only file is off, so a crash of Redis loses memories."
         yield fail("persistence", detail, "Set `appendonly yes` and `appendfsync always`.")
     elif info.get("aof_last_write_status", "ok") != "ok":
         yield fail("persistence", "Redis cannot write its append-only file.", "Free space on its disk; read its log.")
-    elif (policy := _fsync_policy(redis)) != "always":
+    elif policy != "always":
         detail = f"appendfsync is {policy}, so a power cut may lose the latest writes."
         yield warn("persistence", detail, "Set `appendfsync always`.")
     else:

@@ -22,7 +22,9 @@ def _find(request, kind, wanted):
 @repo_route("GET", KIND + "/{number}/comments", "pull_requests:read")
 def list_comments(request, kind, number):
     pull, since = pull_of(request, number), request.query.get("since", "")
-    comments = [comment for comment in _comments(pull, kind) if shapes.timestamp(comment.updated_at) >= since]
+    comments = [
+        comment for comment in pull.listed(_comments(pull, kind)) if shapes.timestamp(comment.updated_at) >= since
+    ]
     if kind == "pulls" and request.query.get("direction") == "desc":
         comments.reverse()
     return request.page(comments, lambda comment: SHAPES[kind](pull, comment))

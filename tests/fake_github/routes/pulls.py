@@ -40,7 +40,7 @@ def list_pulls(request):
 
 @repo_route("GET", "/pulls/{number}", "pull_requests:read")
 def get_pull(request, number):
-    return _for_version(request, shapes.pull(pull_of(request, number)))
+    return _for_version(request, found(pull_of(request, number).shown()))
 
 
 @repo_route("GET", "/pulls/{number}/files", "pull_requests:read")
