@@ -32,6 +32,7 @@ COMMANDS = {
     "export": "write memories as JSON lines",
     "import": "read memories from JSON lines",
     "mcp": "serve memories to a coding agent",
+    "hook": "check a coding agent's change before it stops",
     "serve": "run the GitHub App: web server, workers and, if needed, Redis",
     "worker": "run one more worker",
     "doctor": "check an installation of the GitHub App",

@@ -14,7 +14,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ghapp.config.model import Config, ConfigError, Mode, Rule, Sensitivity
 from ghapp.errors import LockstepError
 from ghapp.memory.model import TERM_NAMES, Kind, Terms
-from ghapp.memory.terms import checked_terms, glob_mistake, tidy_glob
+from ghapp.memory.terms import checked_terms, glob_mistake, has_check, tidy_glob
 
 MAX_DEPTH = 8
 MAX_ALIASES = 100
@@ -156,7 +156,7 @@ def _rule(node: Node, key: str) -> Rule:
         raise _error(node, str(error)) from None
     if not terms.scope:
         raise _error(node, "this rule names no files. Give it `when` and `then`, or `applies_to`.")
-    if not (message or terms.when or terms.require or terms.forbid):
+    if not (message or has_check(terms)):
         raise _error(node, "this rule says nothing. Give it `require`, `forbid` or a `message`.")
     return Rule(terms, message)
 

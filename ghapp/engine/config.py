@@ -1,8 +1,13 @@
 """Finds a repository's configuration in one of its trees."""
 
-from ghapp.config.model import CONFIG_PATH, MAX_CONFIG_BYTES, Config, ConfigError
+from ghapp.config.model import CONFIG_PATH, MAX_CONFIG_BYTES, Config, ConfigError, Rule
+from ghapp.config.rules import configured
+from ghapp.errors import LockstepError
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
+from ghapp.memory.adherence import adherence_to
+from ghapp.memory.model import Kind, Memory
+from ghapp.memory.terms import kind_of
 from ghapp.text.encoding import decode_lines
 
 _FOLDER = ".github"
@@ -55,9 +60,28 @@ def config_for_change(
         current = read_config(base_tree)
     except ConfigError:
         return edited, ()
-    return current, () if edited == current else (
-        f"The edit to {CONFIG_PATH} is valid, and applies once it is merged.",
-    )
+    if edited == current:
+        return current, ()
+    new_rules = [rule for rule in edited.rules if rule not in current.rules]
+    valid = f"The edit to {CONFIG_PATH} is valid, and applies once it is merged."
+    return current, (valid, *filter(None, (_standing(rule, head_tree) for rule in new_rules)))
+
+
+def rules_in(config: Config, tree: GitTree) -> list[Memory]:
+    return configured(config, next(iter(config_paths(tree)), CONFIG_PATH)) if config.rules else []
+
+
+def _standing(rule: Rule, tree: GitTree) -> str:
+    """What the author of a new rule should know of it."""
+    from ghapp.stated.scopes import examples_of
+
+    terms = rule.terms
+    try:
+        examples_of(terms, tree)
+    except LockstepError as error:
+        return f"The rule for `{terms.scope}` will have no effect yet: {error}"
+    is_convention = kind_of(terms) is Kind.CONVENTION
+    return f"The convention for `{terms.scope}` {adherence_to(terms, tree).figures}." if is_convention else ""
 
 
 def _blobs(tree: GitTree) -> dict[str, str | None]:

@@ -1,12 +1,16 @@
 """Picks the memories that an agent should know, checked against the code that it has before it."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
 from ghapp import clock
-from ghapp.memory.model import Citation, Feedback, Origin
+from ghapp.kinds.convention.learned import Habit, habits_around
+from ghapp.memory.adherence import adherence_to
+from ghapp.memory.model import Citation, Feedback, Memory, Origin
 from ghapp.memory.ranking import rank
+from ghapp.memory.terms import has_check
 from ghapp.memory.verification import Spot, Status, Verified, verify
 from ghapp.review.verdict import Verdict
 from ghapp.stated.contradictions import contradiction
@@ -18,6 +22,9 @@ DEFAULT_BUDGET = 8000
 _EXCERPT_LINES = 8
 _EXCERPT_WIDTH = 200
 _PLACES_WITH_EXCERPTS = 12
+_PATHS_WITH_SIBLINGS = 10
+_EXPECTED_FILES = 3
+_CONFIRMING_FILES = 40
 _CHECKED_PER_RESULT = 5  # bounds the files read for memories that then turn out not to apply or not to fit
 
 
@@ -35,11 +42,16 @@ def recall(
     paths: Collection[str] = (),
     limit: int = 10,
     budget: int = DEFAULT_BUDGET,
+    rules: Sequence[Memory] = (),
 ) -> list[Recalled]:
-    """The best memories whose text fits in `budget` characters. The first is given whatever its size."""
+    """The best memories whose text fits in `budget` characters. The first is given whatever its size.
+
+    `rules` are the configuration's, which no store holds.
+    """
     paths = {path.removeprefix("./").strip("/") for path in paths} - {"", "."}
     only_files = paths and not query.strip() and not any(tree.names_in(path) for path in paths)
-    candidates = store.citing(paths) if only_files else store.recent()
+    unstored = [memory for memory in (*rules, *_shown_by_siblings(paths, tree)) if not store.is_forgotten(memory)]
+    candidates = [*(store.citing(paths) if only_files else store.recent()), *unstored]
     feedback = store.feedback(candidates)
     results: list[Recalled] = []
     for memory in rank(candidates, query, paths, feedback, clock.now())[: limit * _CHECKED_PER_RESULT]:
@@ -53,7 +65,24 @@ def recall(
         if len(results) == limit:
             break
     store.refresh([result.verified.memory for result in results if not result.problem])
+    store.keep_grounds([result.verified.memory for result in results if result.verified.memory in unstored])
     return results
+
+
+def _shown_by_siblings(paths: Collection[str], tree: Tree) -> list[Memory]:
+    files = (file for path in sorted(paths)[:_PATHS_WITH_SIBLINGS] for file in _files_expected_at(path, tree))
+    learned = {memory.id: memory for file in files for memory in map(Habit.memory, habits_around(file, tree))}
+    return [one for one in learned.values() if adherence_to(one.terms, tree, _CONFIRMING_FILES).is_followed]
+
+
+def _files_expected_at(path: str, tree: Tree) -> list[str]:
+    """A file itself. For a folder, also one that is yet to be made, the files that are usual in its neighbours."""
+    parent, _, name = path.rpartition("/")
+    if "." in name:
+        return [path]
+    folders = [path, *(f"{parent}/{other}" for other in tree.names_in(parent)[:_CONFIRMING_FILES] if parent)]
+    counts = Counter(entry for folder in folders for entry in tree.names_in(folder) if "." in entry)
+    return [f"{path}/{entry}" for entry, _ in counts.most_common(_EXPECTED_FILES)]
 
 
 def record_use(store: MemoryStore, verdict: Verdict) -> None:
@@ -70,6 +99,10 @@ def record_use(store: MemoryStore, verdict: Verdict) -> None:
 def problem_with(verified: Verified, tree: Tree) -> str:
     """How the code contradicts a memory, if it does."""
     memory = verified.memory
+    if (adherence := verified.adherence) and adherence.total and not adherence.is_followed:
+        return f"The code does not follow this convention, so reviews leave it out. {adherence.summary}"
+    if has_check(memory.terms):  # its citations are only examples
+        return ""
     if gone := [seen.citation.label for seen in verified.spots if seen.status is Status.GONE]:
         return f"What was cited at {', '.join(gone[:3])} is no longer there."
     if verified.out_of_step:

@@ -2,10 +2,11 @@
 
 from ghapp.config.model import Config
 from ghapp.engine.applicable import applicable
-from ghapp.engine.config import read_config
+from ghapp.engine.config import read_config, rules_in
 from ghapp.git.command import GitError
 from ghapp.git.repository import Repository
 from ghapp.kinds.candidates import candidates_in, worth_judging
+from ghapp.kinds.convention.support import lapsed
 from ghapp.review.comparison import Comparison
 from ghapp.review.relevance import touched_and_drifted
 from ghapp.review.selection import select
@@ -41,15 +42,15 @@ def review(
         renamed=_renamed_since_learning(repository, store, merge_base),
         is_forgotten=store.is_forgotten,
     )
-    memories, notices = worth_judging(applicable(repository, store, comparison.cited_paths(), base), comparison, config)
+    known = [*applicable(repository, store, comparison.cited_paths(), base), *rules_in(config, tip_tree)]
+    memories, notices = worth_judging(known, comparison, config)
     candidates = list(candidates_in(memories, comparison, config))
     findings, rejected = select(
         candidates, store.feedback({c.memory.id: c.memory for c in candidates}.values()), config
     )
     touched, drifted = touched_and_drifted(memories, comparison)
-    return Verdict(
-        base, WORKING_TREE if working_tree else head, merge_base, findings, touched, drifted, notices, rejected=rejected
-    )
+    reviewed, remarks = WORKING_TREE if working_tree else head, tuple(lapsed(memories, comparison))
+    return Verdict(base, reviewed, merge_base, findings, touched, drifted, notices, remarks, rejected)
 
 
 def _renamed_since_learning(repository: Repository, store: MemoryStore, merge_base: str) -> dict[str, str]:

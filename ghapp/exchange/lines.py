@@ -11,7 +11,8 @@ from ghapp.engine.remember import Statement
 from ghapp.errors import LockstepError
 from ghapp.exchange.records import agent_in, decode, records, statement_from
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, has_expired
-from ghapp.memory.model import Memory, Origin, Source
+from ghapp.memory.model import TERM_NAMES, Memory, Origin, Source, Terms
+from ghapp.memory.terms import checked_terms, has_check, kind_of
 from ghapp.render.json import Json, memory_json, time_json
 from ghapp.stated.statements import MAX_LENGTHS
 from ghapp.store.archive import Entry, check_entry
@@ -92,11 +93,20 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Entry]:
     entries = archived(fields)
     for entry in entries:
         check_entry(entry)
+        if entry.memory:
+            _check_terms(entry.memory)
         if entry.memory and entry.memory.source.origin in (Origin.AGENT, Origin.PERSON):
             check_stated(entry.memory)
     if entries and entries[0].memory and _was_edited(fields, entries[0].memory):
         entries[0] = _bare(fields, anchor)
     return list(map(_renewed, entries))
+
+
+def _check_terms(memory: Memory) -> None:
+    terms = checked_terms(memory.terms)
+    is_whole = kind_of(terms) is memory.kind and (terms.scope or not has_check(terms))
+    if (memory.is_note or terms != Terms()) and not is_whole:
+        raise LockstepError(f"the scope or the check of {memory.short_id} does not fit its kind. Export again.")
 
 
 def _bare(fields: Mapping[str, Any], anchor: Anchor) -> Entry:
@@ -105,7 +115,8 @@ def _bare(fields: Mapping[str, Any], anchor: Anchor) -> Entry:
 
 def _was_edited(fields: Mapping[str, Any], memory: Memory) -> bool:
     exported = memory_json(memory)
-    return any(fields.get(name, exported[name]) != exported[name] for name in (*MAX_LENGTHS, "citations"))
+    names = (*MAX_LENGTHS, "citations", *TERM_NAMES)
+    return any((fields[name] or None) != (exported.get(name) or None) for name in names if name in fields)
 
 
 def _renewed(entry: Entry) -> Entry:

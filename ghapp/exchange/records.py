@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ghapp.engine.remember import Statement
 from ghapp.errors import LockstepError
+from ghapp.memory.model import TERM_NAMES, Terms
 from ghapp.text.encoding import decode_saved
 from ghapp.text.secrets import credential_in
 
@@ -58,17 +59,19 @@ def one_object(text: str) -> dict[str, Any]:
 
 
 def statement_from(fields: Mapping[str, Any]) -> Statement:
-    if missing := [name for name in ("subject", "fact", "citations") if fields.get(name) is None]:
+    has_scope = fields.get("when") or fields.get("applies_to")
+    needed = ("subject", "fact") if has_scope else ("subject", "fact", "citations")
+    if missing := [name for name in needed if fields.get(name) is None]:
         raise LockstepError(f"this memory has no {' and no '.join(missing)}. Write it like {EXAMPLE}.")
-    texts = {
-        name: "" if fields.get(name) is None else fields[name] for name in ("subject", "fact", "reason", "category")
-    }
+    names = ("subject", "fact", "reason", "category", *TERM_NAMES)
+    texts = {name: "" if fields.get(name) is None else fields[name] for name in names}
     if wrong := [name for name, text in texts.items() if not isinstance(text, str)]:
         raise LockstepError(f"the {wrong[0]} must be a string.")
-    citations = fields["citations"]
+    citations = [] if fields.get("citations") is None else fields["citations"]
     if not isinstance(citations, str | list) or not all(isinstance(citation, str) for citation in citations):
         raise LockstepError('citations must be a list of strings such as "path:line", or one string with commas.')
-    return Statement(citations=citations, **texts)
+    terms = Terms(**{name: texts.pop(name) for name in TERM_NAMES}, is_inferred=False)
+    return Statement(citations=citations, terms=terms, **texts)
 
 
 def agent_name(claimed: object, default: str) -> str:

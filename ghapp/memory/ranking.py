@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from ghapp.memory.model import Feedback, Memory, Origin
 from ghapp.memory.search import search_terms, terms_in
+from ghapp.memory.terms import may_apply_in
 from ghapp.text.files import is_lock, split_name
 
 # What a statement is taken for, since it has no record: a strength, and a number of occasions.
@@ -43,7 +44,7 @@ def rank(
 
 
 def closeness(memory: Memory, paths: Collection[str]) -> float:
-    """1 for a cited file; less for a folder that holds one, and for a file in a cited folder."""
+    """1 for a cited file or a stated scope; less for an inferred one, and where either side is a folder."""
     best = 0.0
     for path in paths:
         for citation in memory.citations:
@@ -51,7 +52,9 @@ def closeness(memory: Memory, paths: Collection[str]) -> float:
                 return 1.0
             inside = citation.path.endswith("/") and path.startswith(citation.path)
             if inside or citation.path.startswith(f"{path}/"):
-                best = 0.7
+                best = max(best, 0.7)
+        if (scope := memory.terms.scope) and may_apply_in(scope, path):
+            best = max(best, 0.5 if memory.terms.is_inferred else 1.0)
     return best
 
 

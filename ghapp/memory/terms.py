@@ -13,6 +13,7 @@ from ghapp.text.patterns import groups_in, literal, pattern_mistake
 from ghapp.text.secrets import credential_in
 
 MAX_GLOB_LENGTH = 300
+_MAX_SUBJECT_LENGTH = 200
 _GLOB_MISTAKES = (
     (r"\\", "has a backslash. Put / between folders, and write a literal * as [*]"),
     (r"^[\u201c\u2018]", "has curly quotes. Use straight ones"),
@@ -63,6 +64,10 @@ def _mistake_in(name: str, written: str) -> str:
     return mistake
 
 
+def has_check(terms: Terms) -> bool:
+    return kind_of(terms) is not Kind.NOTE
+
+
 def kind_of(terms: Terms) -> Kind:
     return Kind.RULE if terms.when else Kind.CONVENTION if terms.require or terms.forbid else Kind.NOTE
 
@@ -84,10 +89,26 @@ def in_words(terms: Terms) -> str:
     return f"{what} in `{terms.applies_to}` {' and '.join(asks)}."
 
 
+def subject_for(terms: Terms) -> str:
+    subject = f"{terms.when} needs {terms.then}" if terms.when else f"{terms.require or terms.forbid} in {terms.scope}"
+    return subject.removeprefix(" in ")[:_MAX_SUBJECT_LENGTH]
+
+
 def fixed_folder(glob: str) -> str:
     """The deepest folder that holds everything which the glob can match; the root is empty."""
     folders = glob.strip("/").split("/")[:-1]
     return "".join(f"{name}/" for name in takewhile(lambda name: not has_wildcard(name), filter(None, folders)))
+
+
+def may_apply_in(glob: str, path: str) -> bool:
+    """Whether the glob names the path, or could name a file in it, if it is a folder that may not exist yet."""
+    parts, names = glob.strip("/").split("/"), path.split("/")
+    leads_through = len(names) < len(parts) or "**" in parts[: len(names)]
+    could_be_folder = "." not in names[-1][1:]
+    start = "/" + "/".join(takewhile(lambda part: part != "**", parts[: len(names)]))
+    return matches(glob, path) or (
+        could_be_folder and (matches(glob, f"{path}/") or (leads_through and matches(start, path)))
+    )
 
 
 def has_wildcard(glob: str) -> bool:

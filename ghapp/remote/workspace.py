@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import Progress, learn
-from ghapp.engine.remember import Remembered, Statement, draft
+from ghapp.engine.remember import Remembered, Statement, draft, similar_in
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
 from ghapp.git.checkout import default_branch_tip
+from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Tombstone
-from ghapp.memory.model import Memory, Origin, Source
+from ghapp.memory.model import TERM_NAMES, Memory, Origin, Source
+from ghapp.memory.verification import verify
 from ghapp.remote.client import ServerDown
 from ghapp.remote.outbox import Queued
 from ghapp.remote.replica import replica_for
@@ -64,10 +66,13 @@ class SharedWorkspace(Workspace):
             written = [statement.citations] if isinstance(statement.citations, str) else statement.citations
             statement = replace(statement, citations=[item.replace(f"{root}/", "") for item in written])
         checked = draft(tree, statement, Source(Origin.AGENT, source.agent or "cli"))
-        body = _request(replace(checked, category=statement.category), tree)
+        citations = checked.citations if statement.citations else ()
+        body = _request(replace(checked, category=statement.category, terms=statement.terms, citations=citations), tree)
         try:
             if not self._down:
-                return self._replica.client.store(body)
+                stored = self._replica.client.store(body)
+                similar = (old for old in similar_in(self.store, checked) if old.id not in ids_of(stored.memory))
+                return replace(stored, adherence=verify(checked, tree).adherence, similar=tuple(similar))
         except ServerDown as error:
             self._down = error
         raise Queued(
@@ -125,5 +130,6 @@ def _request(memory: Memory, tree: Tree) -> dict[str, Any]:
         if citation.line and (document := tree.document(citation.path)):
             files[citation.path] = document.content + "\n"
     texts = {name: getattr(memory, name) for name in ("subject", "fact", "reason", "category")}
+    texts |= {name: term for name in TERM_NAMES if (term := getattr(memory.terms, name))}
     labels = [citation.label for citation in memory.citations]
     return texts | {"citations": labels, "source": {"agent": memory.source.agent}, "files": files}

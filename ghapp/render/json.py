@@ -1,8 +1,10 @@
 """The JSON that other programs read. A key may be added, never renamed or removed."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from ghapp.memory.adherence import Adherence
 from ghapp.memory.model import TERM_NAMES, Memory, Source
 from ghapp.memory.verification import Verified
 from ghapp.review.candidate import Location
@@ -79,6 +81,12 @@ def verified_json(verified: Verified) -> Json:
         "out_of_step": verified.out_of_step,
         **({"holds": verified.adherence.summary} if verified.adherence else {}),
     }
+
+
+def remembered_json(adherence: Adherence | None, similar: Sequence[Memory]) -> Json:
+    """What the answer to a statement says beside the memory."""
+    answer: Json = {"holds": adherence.summary} if adherence else {}
+    return answer | ({"similar": list(map(memory_json, similar))} if similar else {})
 
 
 def _location_json(location: Location) -> Json:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from ghapp.memory.lifecycle import Explanation, Revision, State, Tombstone
 from ghapp.memory.model import ChangeRef, Citation, Feedback, Memory, Origin, Record
+from ghapp.memory.terms import has_check, in_words
 from ghapp.memory.verification import Spot
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
 from ghapp.stated.merging import Result
@@ -17,8 +18,12 @@ def remembered_lines(memory: Memory, result: Result, style: Style, locate: Calla
     yield f"{_RESULTS[result]} {style(memory.short_id, YELLOW)}: {style(memory.subject, BOLD)}"
     for citation in memory.citations:
         yield f"  {style(_label(citation, locate))}  {style(citation.text[:100], DIM)}".rstrip()
-    if memory.is_note:
+    if has_check(memory.terms):
+        yield style(f"Reviews check this: {in_words(memory.terms)}")
+    elif memory.is_note:
         yield "It is a note: reviews show it when its lines change, and agents can recall it."
+        if memory.terms.scope:
+            yield style(f"It also applies to {memory.terms.scope}.")
     else:
         yield "A change to one of these places but not the others will be reported."
 

@@ -1,7 +1,7 @@
 """Citations as people and agents write them: `path`, `path:line` or `path:start-end`, separated by commas."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ghapp.errors import LockstepError
 from ghapp.memory.model import Citation
@@ -48,10 +48,11 @@ def parse_citation(written: str) -> Citation:
 
 
 def citations_in(prose: str, tree: Tree) -> list[str]:
-    """The words of a sentence that cite a line; failing those, the ones that name a file of the tree."""
-    lines, files = [], []
-    for quoted, bare in _PROSE_WORD.findall(prose):
-        word = quoted.strip() or bare.lstrip("([<\"'").rstrip(".:!?)]>\"'")
+    """The words of a sentence that name a folder or cite a line; failing lines, also those that name a file."""
+    lines: list[str] = []
+    files: list[str] = []
+    folders: list[str] = []
+    for word, is_quoted in words_of(prose):
         if "://" in word or len(word) > MAX_CITATION_LENGTH:
             continue
         match = _WITH_LINES.fullmatch(word)
@@ -60,9 +61,17 @@ def citations_in(prose: str, tree: Tree) -> list[str]:
         # A misspelt path is kept, so that its author hears of it; 10:30 and localhost:8080 are not paths.
         if match and (exists or re.fullmatch(r"[^\s:]*(/[^\s:]+|\.[A-Za-z]\w*)", path)):
             lines.append(word)
-        elif exists and (quoted or "/" in path or "." in path):
-            files.append(word)
-    return list(dict.fromkeys(lines or files))
+        elif exists and (is_quoted or "/" in path or "." in path):
+            (folders if tree.names_in(path.strip("/")) else files).append(word)
+        elif re.fullmatch(r"([\w.-]+/)+", path):
+            folders.append(word)
+    return list(dict.fromkeys([*(lines or files), *folders]))
+
+
+def words_of(prose: str) -> Iterator[tuple[str, bool]]:
+    """Each word without the punctuation around it, and whether it stands in backticks."""
+    for quoted, bare in _PROSE_WORD.findall(prose):
+        yield quoted.strip() or bare.lstrip("([<\"'").rstrip(".:!?)]>\"'"), bool(quoted)
 
 
 def _clean_path(path: str, written: str) -> str:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ghapp.memory.data_values import COMMENTING
 from ghapp.memory.lifecycle import describe_change, lost_an_anchor
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
+from ghapp.memory.terms import files_matching, has_check
 from ghapp.memory.verification import find_spot
 from ghapp.stated.contradictions import contradiction, mentions, reworded
 from ghapp.stated.following import Advance
@@ -30,6 +31,9 @@ class Healed(NamedTuple):
 def healed(memory: Memory, advance: Advance) -> Healed:
     followed = ((old, advance.follow(old, whatever_it_says=memory.kind is Kind.DECLARED)) for old in memory.citations)
     pairs = [(old, without_secrets(new)) for old, new in followed if new and _still_shows(memory, new)]
+    if has_check(memory.terms):  # it is verified at each use, and any file in its scope can serve as an example
+        examples = [new for _, new in pairs] or map(Citation, files_matching(memory.terms.scope, advance.new)[:1])
+        return Healed(replace(memory, citations=tuple(examples) or memory.citations))
     if len(pairs) < (1 if memory.is_note else 2):
         return Healed(None, "The default branch no longer has what it cited." if not pairs else "One place is left.")
     citations = tuple(new for _, new in pairs)

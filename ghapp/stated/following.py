@@ -24,7 +24,7 @@ class Advance:
     """Without an `old` tree, as after a force-push that removed it, citations are found by their content alone."""
 
     def __init__(self, new: Tree, old: Tree | None = None, files: Sequence[FileChange] = ()) -> None:
-        self._old, self._new, self._files = old, new, files
+        self._old, self.new, self._files = old, new, files
         self.knows_the_past = old is not None
         self._by_old_path = {file.old_path: file for file in files if file.old_path}
         self._renamed = {path: file.new_path for path, file in self._by_old_path.items() if file.new_path}
@@ -35,7 +35,7 @@ class Advance:
         With `whatever_it_says`, a line that was replaced one for one is still the place, however unlike it is now.
         """
         if not citation.line:
-            seen = find_spot(citation, self._new, self._renamed)
+            seen = find_spot(citation, self.new, self._renamed)
             path = self._folder_after(citation.path) if seen.status is Status.GONE else seen.path
             return _continuing(citation, Citation(path)) if path else None
         file = self._by_old_path.get(citation.path)
@@ -47,7 +47,7 @@ class Advance:
             or self._in_another_file(citation)
             or (_edited_in_place(file, citation, whatever_it_says) if file else None)
         )
-        document = self._new.document(place[0]) if place else None
+        document = self.new.document(place[0]) if place else None
         if not place or not document or not document.text(place[1]):
             return None
         path, line = place
@@ -59,7 +59,7 @@ class Advance:
         return _continuing(citation, cite(path, document, line, end_line, value=seen.value, column=seen.column))
 
     def _by_content(self, citation: Citation, file: FileChange | None) -> tuple[str, int] | None:
-        seen = find_spot(citation, self._new, self._renamed)
+        seen = find_spot(citation, self.new, self._renamed)
         if seen.status is Status.GONE:
             return None
         # The diff says that the cited line went, so a line that was there all along is only its lookalike.
@@ -74,7 +74,7 @@ class Advance:
         found = [
             (path, line)
             for path, line in arrivals[:_MAX_COMPARED_LINES]
-            if (document := self._new.document(path))
+            if (document := self.new.document(path))
             and (
                 (len(arrivals) == 1 and not citation.has_lookalikes and document.text(line) == citation.text)
                 or locate(replace(citation, has_lookalikes=True), document) == line

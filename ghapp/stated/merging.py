@@ -16,7 +16,8 @@ from ghapp.memory.identity import (
     same_places,
     text_key,
 )
-from ghapp.memory.model import Citation, Kind, Memory, Origin
+from ghapp.memory.model import Citation, Kind, Memory, Origin, Terms
+from ghapp.memory.terms import has_check, terms_key
 from ghapp.stated.citations import MAX_CITATIONS
 
 Result = Literal["stored", "refreshed", "corrected", "known"]
@@ -35,13 +36,17 @@ def merge(new: Memory, stated: Sequence[Memory], learned: Sequence[Memory]) -> M
     """`stated` and `learned` are the live memories that share a file or their wording with the new one."""
     rank = _AUTHORITY[new.source.origin]
     for old in (*stated, *(memory for memory in learned if not outranks_history(new, memory))):
-        if _AUTHORITY[old.source.origin] > rank and (covers(old, new) or _repeats(new, old)):
+        if (
+            _AUTHORITY[old.source.origin] > rank
+            and (covers(old, new) or _repeats(new, old))
+            and not _adds_check(new, old)
+        ):
             return Merge(old, "known")
     peers = sorted((old for old in stated if _AUTHORITY[old.source.origin] <= rank), key=lambda old: old.created)
     for old in peers:
         if old.source.origin is new.source.origin and covers(old, new) and not covers(new, old):
             return Merge(replace(old, updated=new.updated, expires=new.expires), "refreshed", (old,))
-    replaced = tuple(old for old in peers if _repeats(new, old) or _revises(new, old) or _extends(new, old))
+    replaced = tuple(old for old in peers if would_replace(new, old))
     if not replaced:
         return Merge(new, "stored")
     first = replaced[0]
@@ -49,6 +54,10 @@ def merge(new: Memory, stated: Sequence[Memory], learned: Sequence[Memory]) -> M
     for old in replaced:
         if _extends(new, old):
             citations = _joined(citations, old.citations)
+        elif new.is_note and _repeats(new, old):
+            citations = _with_earlier(citations, old.citations)
+    if first.is_note and new.kind is Kind.NOTE and _repeats(new, first) and _says_more(first.terms, new.terms):
+        new = replace(new, kind=first.kind, terms=first.terms)
     former_ids = dict.fromkeys(key for old in replaced for key in (old.id, *old.former_ids) if key != first.id)
     merged = replace(
         new,
@@ -59,21 +68,59 @@ def merge(new: Memory, stated: Sequence[Memory], learned: Sequence[Memory]) -> M
         created=first.created,
         former_ids=tuple(former_ids)[:_MAX_FORMER_IDS],
     )
-    is_same = len(replaced) == 1 and (text_key(first.fact), first.kind) == (text_key(new.fact), new.kind)
+    is_same = len(replaced) == 1 and _claim(first) == _claim(new)
     return Merge(merged, "refreshed" if is_same else "corrected", replaced)
+
+
+def would_replace(new: Memory, old: Memory) -> bool:
+    return _repeats(new, old) or _revises(new, old) or _extends(new, old)
+
+
+def _adds_check(new: Memory, old: Memory) -> bool:
+    return has_check(new.terms) and not has_check(old.terms)
+
+
+def _claim(memory: Memory) -> tuple[object, ...]:
+    is_guessed = memory.terms.is_inferred and memory.kind is Kind.NOTE
+    return text_key(memory.fact), memory.kind, terms_key(Terms() if is_guessed else memory.terms)
 
 
 def _repeats(new: Memory, old: Memory) -> bool:
     """The same sentence. "These must match" may be said of many sets of places, so links also need one in common."""
+    if has_check(new.terms) and has_check(old.terms):
+        return terms_key(new.terms) == terms_key(old.terms)
     if text_key(new.fact) != text_key(old.fact):
         return False
-    return Kind.NOTE is new.kind is old.kind or count_named(places_of(new), all_names(places_of(old))) > 0
+    if new.is_note and old.is_note:
+        return not all(map(_is_stated, (new.terms, old.terms))) or new.terms.scope == old.terms.scope
+    return count_named(places_of(new), all_names(places_of(old))) > 0
 
 
 def _revises(new: Memory, old: Memory) -> bool:
-    if Kind.NOTE not in (new.kind, old.kind):
+    if not (new.is_note or old.is_note):
         return covers(new, old)
-    return text_key(new.subject) == text_key(old.subject) and (same_places(new, old) or _labels(new) == _labels(old))
+    if text_key(new.subject) != text_key(old.subject):
+        return False
+    if _is_stated(new.terms) and (new.terms.scope, new.terms.then) == (old.terms.scope, old.terms.then):
+        return True
+    return same_places(new, old) or _labels(new) == _labels(old)
+
+
+def _is_stated(terms: Terms) -> bool:
+    return bool(terms.scope) and not terms.is_inferred
+
+
+def _says_more(old: Terms, new: Terms) -> bool:
+    """Saying a sentence again without its scope or its check takes neither away."""
+    return has_check(old) or not new.scope or (_is_stated(old) and not _is_stated(new))
+
+
+def _with_earlier(citations: tuple[Citation, ...], earlier: tuple[Citation, ...]) -> tuple[Citation, ...]:
+    """A note keeps its citations, but for those whose lines were rewritten or are cited anew."""
+    labels = {citation.label for citation in citations}
+    kept = tuple(cited for cited in earlier if cited.label not in labels)
+    older = _joined(citations, kept)[len(citations) :]
+    return (*older[: MAX_CITATIONS - len(citations)], *citations)
 
 
 def _extends(new: Memory, old: Memory) -> bool:

@@ -9,12 +9,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ghapp.errors import LockstepError
+from ghapp.memory.adherence import MAX_FILES
 from ghapp.memory.anchors import cite
 from ghapp.memory.identity import places_of, text_key
 from ghapp.memory.lifecycle import LIFETIME_SECONDS
-from ghapp.memory.model import Citation, Kind, Memory, Origin, Source, digest
+from ghapp.memory.model import Citation, Kind, Memory, Origin, Source, Terms, digest
+from ghapp.memory.terms import checked_terms, has_check, in_words, kind_of, subject_for, terms_key
 from ghapp.stated.citations import parse_citation, parse_citations
 from ghapp.stated.contradictions import contradiction
+from ghapp.stated.scopes import examples_of, inferred_scope
 from ghapp.stated.shared_value import confidence_in, with_shared_value
 from ghapp.text.document import Tree
 from ghapp.text.secrets import credential_in
@@ -32,22 +35,33 @@ class Statement(Struct, frozen=True):
     citations: Sequence[str] | str
     reason: str = ""
     category: str = ""
+    terms: Terms = Terms()
 
 
-def memory_from(statement: Statement, source: Source, tree: Tree, now: int) -> Memory:
+def memory_from(statement: Statement, source: Source, tree: Tree, now: int, most_files: int = MAX_FILES) -> Memory:
+    """`most_files` is how many may be read to verify a convention."""
     subject, fact, reason, category = (_checked_text(name, getattr(statement, name)) for name in MAX_LENGTHS)
-    if not fact:
+    terms = checked_terms(statement.terms)
+    if not (fact or has_check(terms)):
         raise LockstepError("the fact is empty. Say in a sentence what holds for the cited lines.")
     citations = _anchored(statement.citations, tree)
+    if not (citations or terms.scope):
+        raise LockstepError(
+            "a memory needs a citation. Name the lines that show the fact, as path:line, or give it a scope."
+        )
     is_person = source.origin is Origin.PERSON
-    kind, confidence = Kind.NOTE, 0.0
-    if pointed := with_shared_value(citations, f"{subject} {fact}", is_vouched_for=is_person):
-        # A person's range stands as a whole: any edit inside it counts.
-        if not (is_person and any(citation.end_line for citation in citations)):
-            citations = tuple(_anchor(Citation(c.path, c.line), tree, c.value, c.column) for c in pointed)
-        kind, confidence = Kind.VALUE, confidence_in(pointed)
-    if is_person and len(citations) > 1:
-        kind, confidence = Kind.DECLARED, DECLARED_CONFIDENCE
+    kind, confidence = kind_of(terms), 0.0
+    if terms == Terms():
+        kind, confidence, citations = _as_link(citations, f"{subject} {fact}", tree, is_person)
+    if kind in (Kind.NOTE, Kind.CONVENTION) and not terms.scope and (scope := inferred_scope(citations, tree)):
+        terms = replace(terms, applies_to=scope, is_inferred=True)
+    if kind is Kind.CONVENTION and not terms.scope:
+        raise LockstepError("the citations do not show which files this check is for. Give `applies_to`, as a glob.")
+    if terms.scope:
+        examples = examples_of(terms, tree, most_files)
+        citations = citations or examples
+    if not fact:
+        subject, fact = subject or subject_for(terms), in_words(terms)
     if clash := contradiction(fact, citations):
         raise LockstepError(
             f"the fact says {clash.stated}, but {clash.citation.label} says {clash.found}. "
@@ -60,15 +74,33 @@ def memory_from(statement: Statement, source: Source, tree: Tree, now: int) -> M
         fact=fact,
         citations=citations,
         reason=reason,
-        category=category or ("convention" if kind is Kind.NOTE else "synchronization"),
+        category=category or ("convention" if kind in (Kind.NOTE, Kind.CONVENTION) else "synchronization"),
         source=source,
         confidence=confidence,
         created=now,
         updated=now,
         expires=0 if is_person else now + LIFETIME_SECONDS,
+        terms=terms,
     )
+    if has_check(terms):
+        return replace(memory, id=digest("stated", terms_key(terms)))
     names = [text_key(fact)] if kind is Kind.NOTE else sorted(place[0] for place in places_of(memory))
     return replace(memory, id=digest("stated", *names))
+
+
+def _as_link(
+    citations: tuple[Citation, ...], words: str, tree: Tree, is_person: bool
+) -> tuple[Kind, float, tuple[Citation, ...]]:
+    """Lines that share a value are linked by it, and any places that a person names together are. Else it is a note."""
+    kind, confidence = Kind.NOTE, 0.0
+    if pointed := with_shared_value(citations, words, is_vouched_for=is_person):
+        # A person's range stands as a whole: any edit inside it counts.
+        if not (is_person and any(citation.end_line for citation in citations)):
+            citations = tuple(_anchor(Citation(c.path, c.line), tree, c.value, c.column) for c in pointed)
+        kind, confidence = Kind.VALUE, confidence_in(pointed)
+    if is_person and len(citations) > 1:
+        kind, confidence = Kind.DECLARED, DECLARED_CONFIDENCE
+    return kind, confidence, citations
 
 
 def _subject_from(fact: str) -> str:
@@ -92,8 +124,6 @@ def _anchored(written: Sequence[str] | str, tree: Tree) -> tuple[Citation, ...]:
         raise LockstepError("a citation holds bytes that are not text. Write it in UTF-8.")
     whole = [item for item in items if "," in item and _names_a_file(item, tree)]
     parsed = [*parse_citations([item for item in items if item not in whole]), *map(parse_citation, whole)]
-    if not parsed:
-        raise LockstepError("a memory needs a citation. Name the lines that show the fact, as path:line.")
     citations = tuple(dict.fromkeys(_anchor(citation, tree) for citation in parsed))
     for citation in citations:
         if kind := credential_in("\n".join((citation.text, *citation.body))):

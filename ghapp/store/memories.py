@@ -27,6 +27,7 @@ from ghapp.store.tables import (
     decode_memories,
     memory_row,
     path_tags,
+    scope_tags,
     transact,
 )
 from ghapp.store.tombstones import following, tombstone_for, tombstone_row, tombstones_on
@@ -62,11 +63,11 @@ class MemoryStore:
         return decode_memories(history.ranked(LEARNED) if paths is None else history.tagged(LEARNED, path_tags(paths)))
 
     def stated(self, paths: Collection[str] | None = None) -> list[Memory]:
-        """The other unexpired memories that cite any of the paths or their folders, or all of them."""
+        """The other unexpired memories that cite any of the paths or their folders, or may apply there; or all."""
         if paths is None:
             return stated.unexpired(self.backend.ranked(STATED))
         folders = {path[: end + 1] for path in paths for end, letter in enumerate(path) if letter == "/"}
-        return stated.unexpired(self.backend.tagged(STATED, path_tags({*paths, *folders})))
+        return stated.unexpired(self.backend.tagged(STATED, path_tags({*paths, *folders}) | scope_tags({"", *folders})))
 
     def publish(
         self, expected: Checkpoint | None, checkpoint: Checkpoint, before: list[Memory], after: list[Memory]

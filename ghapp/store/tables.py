@@ -10,6 +10,7 @@ from msgspec import Struct, json
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.ranking import worth
 from ghapp.memory.search import labels_of
+from ghapp.memory.terms import fixed_folder
 from ghapp.store.backend import Backend, Row, StoreUnavailable
 
 META = "meta"
@@ -51,6 +52,11 @@ def path_tags(paths: Iterable[str]) -> set[str]:
     return {f"path:{path}" for path in paths}
 
 
+def scope_tags(folders: Iterable[str]) -> set[str]:
+    """A scope is tagged by the folder that holds all of it; the root is empty."""
+    return {f"scope:{folder}" for folder in folders}
+
+
 def id_tags(ids: Iterable[str]) -> set[str]:
     """Ids are tagged by their start, so that a prefix finds them."""
     return {f"id:{memory_id[:MIN_PREFIX_LENGTH]}" for memory_id in ids}
@@ -72,6 +78,8 @@ def listing_tags(memory: Memory) -> set[str]:
 
 def memory_row(table: str, memory: Memory, more_tags: Iterable[str] = ()) -> Row:
     tags = {*path_tags(cited_paths([memory])), *id_tags(memory.former_ids), *listing_tags(memory), *more_tags}
+    if memory.terms.scope:
+        tags |= scope_tags([fixed_folder(memory.terms.scope)])
     if memory.kind in (Kind.VALUE, Kind.DECLARED) and len({cited.value for cited in memory.citations} - {""}) > 1:
         tags.add(DRIFTED_TAG)
     return Row(table, memory.id, json.encode(memory), tags, memory.updated)

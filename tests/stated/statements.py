@@ -31,6 +31,9 @@ class Files:
     def exists(self, path):
         return path in self.files or bool(self.names_in(path))
 
+    def paths(self):
+        return sorted(self.files)
+
     def names_in(self, folder):
         start = f"{folder.rstrip('/')}/" if folder else ""
         return sorted({path.removeprefix(start).partition("/")[0] for path in self.files if path.startswith(start)})

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ghapp.commands import Command
-from ghapp.engine.remember import Statement, remember
+from ghapp.engine.remember import remember
 from ghapp.engine.why import why
 from ghapp.errors import LockstepError
 from ghapp.git.command import GitError
@@ -16,7 +16,7 @@ from ghapp.render import answers
 from ghapp.render.explanation import explanation_markdown
 from ghapp.render.links import Links
 from ghapp.render.stamps import Stamp
-from ghapp.stated.citations import citations_in
+from ghapp.stated.prose import statement_in
 from ghapp.store.ledgers import Dismissal, Entry, Ledger, Resolution
 from ghapp.store.tables import MIN_PREFIX_LENGTH
 from workers.job import Job
@@ -113,13 +113,13 @@ def _remember(request: Request, fact: str) -> str:
     job = request.job
     [default_tip] = job.mirror.fetch(job.repo.default_branch)
     tree = request.head_tree()
-    if not (citations := citations_in(fact, tree)):
+    statement = statement_in(fact, tree)
+    if not (statement.citations or statement.terms.scope):
         return answers.NEEDS_CITATIONS
     source = Source(Origin.PERSON, agent="", person=request.login)
-    statement = Statement("", fact, citations)
-    memory = remember(job.store, tree, statement, source, default=job.mirror.repository.tree(default_tip)).memory
+    stored = remember(job.store, tree, statement, source, default=job.mirror.repository.tree(default_tip))
     request.outdates_review = True
-    return answers.remembered(memory)
+    return answers.remembered(stored.memory)
 
 
 def _why(request: Request, argument: str) -> str:

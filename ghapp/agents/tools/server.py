@@ -23,6 +23,7 @@ from ghapp.errors import LockstepError
 from ghapp.exchange.records import agent_name
 from ghapp.folders import data_dir
 from ghapp.git.repository import Repository
+from ghapp.memory.model import Terms
 
 T = TypeVar("T")
 Command = Literal["view", "create", "str_replace", "insert", "delete", "rename"]
@@ -48,26 +49,40 @@ def _add_repository_tools(server: MCPServer, repository: RepositoryMemory) -> No
     def store_memory(
         subject: Annotated[str, Field(description="A few words.")],
         fact: Annotated[str, Field(description="One or two sentences that name the real identifiers.")],
-        citations: Annotated[list[str] | str, Field(description="path:line or path:start-end, from the root.")],
         context: Context,
+        citations: Annotated[
+            list[str] | str, Field(description="path:line or path:start-end, from the root. Optional beside a glob.")
+        ] = "",
         reason: Annotated[str, Field(description="Why it matters for later work.")] = "",
+        applies_to: Annotated[str | None, Field(description="A glob, such as services/*/index.js.")] = None,
+        require: Annotated[str | None, Field(description="An RE2 pattern that each file in scope must match.")] = None,
+        forbid: Annotated[str | None, Field(description="An RE2 pattern that no added line may match.")] = None,
+        where: Annotated[str | None, Field(description="An RE2 pattern: check just the lines that match it.")] = None,
+        when: Annotated[str | None, Field(description="A glob: a change to these files calls for `then`.")] = None,
+        then: Annotated[str | None, Field(description="A glob. Each * is what the same * matched in `when`.")] = None,
     ) -> dict[str, Any]:
         """Store a lasting fact about this repository: a convention, or places that must change together.
+
+        Give a convention a scope and a check, so that it reaches files that do not exist yet and reviews enforce it:
+        for "services log with Winston", applies_to "services/*/index.js" and require "winston". Keep the scope as
+        narrow as the fact. The answer says how much of the code follows it; one that the code contradicts is refused.
+        With `forbid`, cite a line that shows what the code does instead.
 
         Cite the lines that show it, as they are in the working tree. For places that must hold the same value, cite
         the one line in each, and reviews will enforce it. Storing a fact again refreshes it; the same subject and
         citations with a new fact correct it. Never store secrets, or what matters only to the task at hand.
         """
+        terms = Terms(when or "", then or "", applies_to or "", require or "", forbid or "", where or "")
         with _explained():
-            return repository.store(Statement(subject, fact, citations, reason), _agent(context))
+            return repository.store(Statement(subject, fact, citations, reason, terms=terms), _agent(context))
 
     @server.tool(annotations=_READS)
     def recall_memories(
         query: Annotated[str | None, Field(description="Words about the task.", max_length=2000)] = None,
-        paths: Annotated[list[str] | str | None, Field(description="Files or folders that you will edit.")] = None,
+        paths: Annotated[list[str] | str | None, Field(description="Files or folders you will edit or create.")] = None,
         limit: Annotated[int | None, Field(description=f"10 by default, {MAX_RECALLED} at most.", ge=1)] = None,
     ) -> dict[str, Any]:
-        """Before you edit, learn which other places change together with these files, and which conventions apply.
+        """Before you edit or create files, learn which places change with them, and which conventions apply.
 
         Results are ranked, checked against the working tree, and come with their citations where they are now and
         the cited lines. If one is `contradicted`, read the code and store a correction with store_memory.
@@ -85,7 +100,8 @@ def _add_repository_tools(server: MCPServer, repository: RepositoryMemory) -> No
         """Before you commit, review the working tree for linked places that your change missed.
 
         Each finding names a missed place and, in `expected`, the line as it should read. Level `comment` is what a
-        pull request would be told; a `hint` is less sure. `conventions` touch your change: judge those yourself.
+        pull request would be told; a `hint` is less sure. `conventions` apply to your change: those of kind
+        `note` have no check, so judge them yourself.
         """
         with _explained():
             return repository.check(base)

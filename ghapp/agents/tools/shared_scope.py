@@ -49,4 +49,6 @@ def create(repository: RepositoryMemory, text: str, agent: str) -> str:
         raise LockstepError(f"{Scope.REPOSITORY}/ is the shared memory, and takes memory JSON: {error}") from None
     stored = repository.store(statement, agent)
     where = f" as {file_of(stored['id'])}" if "id" in stored else ""
-    return "\n".join([*stored["notices"], f"{stored['result'].capitalize()}{where}. {stored['effect']}"])
+    more = [stored["holds"]] if "holds" in stored else []
+    more += [f"Similar: {file_of(old['id'])} {printable(old['fact'][:200])}" for old in stored.get("similar", ())]
+    return "\n".join([*stored["notices"], f"{stored['result'].capitalize()}{where}. {stored['effect']}", *more])

@@ -1,7 +1,7 @@
 """Finds what a change added or broke against a convention."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ghapp.kinds.convention.support import doubts_about, standing
 from ghapp.memory.adherence import fault_in, judged_document, lacks_what_is_required
@@ -19,7 +19,11 @@ def is_concerned(memory: Memory, comparison: Comparison) -> bool:
     return any(matches(memory.terms.applies_to, path) for path in comparison.by_new_path)
 
 
-def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Candidate]:
+def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
+    if any(not file.old_path for file in comparison.files):
+        from ghapp.kinds.convention.new_files import departures  # most changes add no file
+
+        yield from departures(memories, comparison)
     for memory in memories:
         for path, file in comparison.by_new_path.items():
             if matches(memory.terms.applies_to, path) and judged_document(path, comparison.head):

@@ -15,6 +15,7 @@ from ghapp.exchange.lines import MAX_MEMORY_BYTES, check_stated
 from ghapp.exchange.records import agent_name
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, Event, Revision, Tombstone, Trail
 from ghapp.memory.model import ID_LENGTH, Citation, Kind, Memory, Origin, Source
+from ghapp.memory.terms import kind_of
 from ghapp.stated.shared_value import confidence_in, with_shared_value
 from ghapp.store.archive import Entry
 from ghapp.store.memories import MemoryStore
@@ -54,11 +55,15 @@ def _as_an_agents(memory: Memory, login: str) -> Memory:
         for c in memory.citations
     )
     is_single_lines = not any(citation.body for citation in citations)  # a range would need its file, to anchor anew
-    pointed = with_shared_value(citations, f"{memory.subject} {memory.fact}") if is_single_lines else None
+    pointed = (
+        with_shared_value(citations, f"{memory.subject} {memory.fact}")
+        if is_single_lines and not memory.terms.scope
+        else None
+    )
     latest_end = clock.now() + LIFETIME_SECONDS
     return Memory(
         id=memory.id,
-        kind=Kind.VALUE if pointed else Kind.NOTE,
+        kind=Kind.VALUE if pointed else kind_of(memory.terms),
         subject=memory.subject,
         fact=memory.fact,
         citations=pointed or citations,
@@ -71,6 +76,7 @@ def _as_an_agents(memory: Memory, login: str) -> Memory:
         expires=memory.expires if clock.now() < memory.expires < latest_end else latest_end,
         pending=memory.pending,
         checked=memory.checked,
+        terms=memory.terms,
     )
 
 

@@ -15,7 +15,7 @@ from ghapp.exchange.lines import line_json, read_lines, write_lines
 from ghapp.exchange.records import agent_in, decode, one_object, statement_from
 from ghapp.memory.model import Memory, Origin, Source, digest
 from ghapp.memory.ranking import rank
-from ghapp.render.json import Json, memory_json
+from ghapp.render.json import Json, memory_json, remembered_json
 from ghapp.stated.citations import MAX_CITATIONS
 from ghapp.store.archive import Entry, dump
 from ghapp.store.memories import MemoryStore
@@ -28,6 +28,7 @@ from ghapp.web.memory.trees import DefaultBranch, SentFiles
 MAX_STORE_BYTES = 8_000_000  # room for the cited files
 MAX_IMPORT_BYTES = 64_000_000
 MAX_USED_BYTES = 100_000
+MAX_VERIFIED_FILES = 40  # for one convention, since each costs a request to GitHub
 MAX_PAGE = 1000
 _LINES = "application/x-ndjson"
 
@@ -56,9 +57,13 @@ async def store_memory(request: Request, access: Writer) -> Json:
         statement, source = statement_from(fields), Source(Origin.AGENT, agent_in(fields, "api"), access.login)
         with access.github() as github:
             default = DefaultBranch(github, access.repo.full_name)
-            remembered = remember(store, SentFiles(_files(fields), default), statement, source, default=default)
+            tree = SentFiles(_files(fields), default)
+            remembered = remember(store, tree, statement, source, default=default, most_files=MAX_VERIFIED_FILES)
         wait_for_disk(access.redis)
-        return line_json([Entry(memory=remembered.memory)]) | {"result": remembered.result}
+        return line_json([Entry(memory=remembered.memory)]) | {
+            "result": remembered.result,
+            **remembered_json(remembered.adherence, remembered.similar),
+        }
 
     return await answer(work)
 
@@ -161,7 +166,9 @@ async def import_memories(request: Request, access: Writer) -> Json:
         store = access.store()
         with access.github() as github:
             default = DefaultBranch(github, access.repo.full_name)
-            offered = read_lines(body, lambda statement, source: draft(default, statement, source))
+            offered = read_lines(
+                body, lambda statement, source: draft(default, statement, source, most_files=MAX_VERIFIED_FILES)
+            )
         imported = import_entries(store, offered, limited_to_writer(access.login, offered, store))
         wait_for_disk(access.redis)
         return structs.asdict(imported)

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ghapp.memory.model import Kind, Origin
+from ghapp.memory.model import TERM_NAMES, Kind, Origin
 from ghapp.stated.citations import MAX_CITATIONS
 from ghapp.stated.statements import MAX_LENGTHS
 
@@ -30,6 +30,12 @@ class Memory(BaseModel):
     created: str | None
     updated: str | None
     expires: str | None
+    when: str | None = None
+    then: str | None = None
+    applies_to: str | None = None
+    require: str | None = None
+    forbid: str | None = None
+    where: str | None = None
 
 
 class Archived(Memory):
@@ -38,6 +44,8 @@ class Archived(Memory):
 
 class Stored(Archived):
     result: Literal["stored", "refreshed", "corrected", "known"]
+    holds: str | None = Field(None, description="How much of the code follows a convention, with the exceptions.")
+    similar: list[Memory] = Field([], description="Others in like words or about the same lines.")
 
 
 class Forgotten(Archived):
@@ -79,9 +87,11 @@ def _body(schema: dict[str, Any]) -> dict[str, Any]:
 _STRING = {"type": "string"}
 _STATEMENT: dict[str, Any] = {
     "type": "object",
-    "required": ["subject", "fact", "citations"],
+    "required": ["subject", "fact"],
+    "anyOf": [{"required": [name]} for name in ("citations", "applies_to", "when")],
     "properties": {
         **{name: {"type": "string", "maxLength": length} for name, length in MAX_LENGTHS.items()},
+        **dict.fromkeys(TERM_NAMES, _STRING),
         "citations": {
             "description": "`path`, `path:line` or `path:start-end`; a list, or one string with commas.",
             "anyOf": [{"type": "array", "items": _STRING, "minItems": 1, "maxItems": MAX_CITATIONS}, _STRING],

@@ -34,7 +34,6 @@ class _Listed(Struct, frozen=True):
 
 class _Listing(Struct, frozen=True):
     tree: list[_Listed]
-    truncated: bool = False
 
 
 class DefaultBranch:
@@ -71,11 +70,10 @@ class DefaultBranch:
 
     @cached_property
     def _files(self) -> list[str]:
+        """GitHub lists 100,000 at most, which is enough for a sample."""
         if not self.object_id:
             return []
         listing = self._api.get(f"{self._path}/git/trees/{self.object_id}", _Listing, recursive=1)
-        if listing.truncated:
-            raise LockstepError("GitHub lists only part of so large a repository. State rules in lockstep.yml.")
         return [entry.path for entry in listing.tree if entry.mode.startswith("100")]
 
     def _read(self, path: str) -> Document | None:

@@ -1,0 +1,24 @@
+"""The entries of `rules`, as memories."""
+
+from ghapp.config.model import CONFIG_PATH, Config, Rule
+from ghapp.memory.model import Citation, Memory, Origin, Source, digest
+from ghapp.memory.terms import has_check, in_words, kind_of, subject_for, terms_key
+
+
+def configured(config: Config, path: str = CONFIG_PATH) -> list[Memory]:
+    """They are never stored: each branch has its own. `path` is the file as the repository spells it."""
+    return list({memory.id: memory for memory in (_memory(rule, path) for rule in config.rules)}.values())
+
+
+def _memory(rule: Rule, path: str) -> Memory:
+    terms = rule.terms
+    return Memory(
+        id=digest("configured", terms_key(terms), "" if has_check(terms) else rule.message),
+        kind=kind_of(terms),
+        subject=subject_for(terms),
+        fact=rule.message or in_words(terms),
+        citations=(Citation(path),),
+        category="synchronization" if terms.when else "convention",
+        source=Source(Origin.PERSON, agent="", person=CONFIG_PATH),
+        terms=terms,
+    )
