@@ -55,6 +55,7 @@ class Settings:
     default_mode: Mode
     mirror_budget_bytes: int
     resolve_threads: bool
+    fix_commits: bool
     log_level: str
     credential_variables: Mapping[str, str] = field(repr=False, hash=False)
     sign_in_variables: Mapping[str, str] = field(repr=False, hash=False)
@@ -77,6 +78,7 @@ class Settings:
             default_mode=_choice(values, "LOCKSTEP_DEFAULT_MODE", _MODES, "comment"),
             mirror_budget_bytes=_size(values, "LOCKSTEP_MIRROR_BUDGET", "20GB"),
             resolve_threads=_choice(values, "LOCKSTEP_RESOLVE_THREADS", _SWITCH, "false"),
+            fix_commits=_choice(values, "LOCKSTEP_FIX_COMMITS", _SWITCH, "false"),
             log_level=_choice(values, "LOCKSTEP_LOG_LEVEL", _LOG_LEVELS, "info"),
             credential_variables={name: values[name] for name in VARIABLES if name in values},
             sign_in_variables={name: values[name] for name in SIGN_IN_VARIABLES if name in values},

@@ -15,5 +15,6 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "sync_app": installations.sync_app,
     "recover_deliveries": deliveries.recover_deliveries,
     "answer_comment": answering.answer_comment,
+    "answer_button": answering.answer_button,
     "close_pull": closing.close_pull,
 }

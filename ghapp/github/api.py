@@ -22,6 +22,7 @@ T = TypeVar("T")
 API_VERSION = "2022-11-28"  # the newest that every supported Enterprise Server knows
 TIMEOUT_SECONDS = 20  # GitHub itself gives up after 10
 PAGE_SIZE = 100
+_GRAPHQL_STATUS = {"FORBIDDEN": 403, "NOT_FOUND": 404}
 _THROTTLED = "submitted too quickly"  # how GitHub words a limit that it reports as an invalid request
 
 
@@ -102,10 +103,12 @@ class Api:
                 raise failure.exc from None
             raise Unavailable(f"GitHub did not answer {method} {path}: {failure.exc!r}.") from None
         except GraphQLFailed as failure:
-            reason = "; ".join(error.message for error in failure.response.errors or ())
+            errors = failure.response.errors or []
+            reason = "; ".join(error.message for error in errors)[:500]
             if _THROTTLED in reason:
                 raise RateLimited(self.unstated_wait) from None
-            raise Refused(f"GitHub refused a GraphQL request: {reason}", 200) from None
+            status = next((_GRAPHQL_STATUS[error.type] for error in errors if error.type in _GRAPHQL_STATUS), 422)
+            raise Refused(f"GitHub refused a GraphQL request: {reason}", status) from None
         except ValidationError:
             raise Unavailable("GitHub's answer is not GraphQL. Check LOCKSTEP_GITHUB_API_URL.") from None
 

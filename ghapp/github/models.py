@@ -61,6 +61,14 @@ class Pull(Struct, frozen=True):
     maintainer_can_modify: bool = False
 
     @property
+    def is_by_bot(self) -> bool:
+        return self.user is not None and self.user.is_bot
+
+    @property
+    def is_from_fork(self) -> bool:
+        return not (self.head.repo and self.base.repo and self.head.repo.id == self.base.repo.id)
+
+    @property
     def version(self) -> Version:
         relevant = ascii((self.state, self.draft, self.head.sha, self.base.ref, self.body or ""))
         time = int(self.updated_at.timestamp()) if self.updated_at else 0

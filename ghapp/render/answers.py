@@ -15,6 +15,7 @@ HELP = paragraphs(
         [
             table_head("Command", "What it does", "Who"),
             row("`/lockstep ignore [ID]`", "Sets a finding aside in this pull request, or all of them.", _AUTHOR_TOO),
+            row("`/lockstep fix [ID]`", "Commits the exact fixes, or gives them as a patch.", _AUTHOR_TOO),
             row("`/lockstep forget ID`", "Removes a memory, and keeps it from being learned again.", _WRITERS),
             row("`/lockstep remember FACT`", "Stores a fact. Cite its places as `path:line`.", _WRITERS),
             row("`/lockstep why ID`", "Shows where a memory came from, and its track record.", "Anyone"),

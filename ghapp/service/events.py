@@ -9,7 +9,10 @@ from msgspec.structs import replace
 from ghapp.commands import mentions_lockstep
 from ghapp.github.models import Account, Branch, Pull, Version
 from ghapp.service import tasks
+from ghapp.service.subjects import pull_number, subject_of
 from ghapp.service.tasks import Task
+
+FIX_BUTTON = "fix"
 
 Id = Annotated[int, Meta(gt=0)]
 Commit = Annotated[str, Meta(pattern=r"\A[0-9a-f]{40,64}\Z")]
@@ -56,6 +59,11 @@ class _Comment(Struct):
 
 class _OnCommit(Struct):
     head_sha: Commit
+    external_id: str | None = None
+
+
+class _Button(Struct):
+    identifier: str = ""
 
 
 class Event(Struct):
@@ -71,6 +79,7 @@ class Event(Struct):
     issue: _Issue | None = None
     comment: _Comment | None = None
     check_run: _OnCommit | None = None
+    requested_action: _Button | None = None
     check_suite: _OnCommit | None = None
     merge_group: _OnCommit | None = None
 
@@ -91,14 +100,14 @@ EVENTS = frozenset(
 
 
 def task_for(name: str, event: Event, delivery: str) -> Task | None:
-    if not (task := _route(name, event)):
+    if not (task := _route(name, event, delivery)):
         return None
     full_name = event.repository.full_name if event.repository else ""
     announced = event.pull_request.version if name == "pull_request" and event.pull_request else None
     return replace(task, delivery=delivery, full_name=full_name, announced=announced)
 
 
-def _route(name: str, event: Event) -> Task | None:
+def _route(name: str, event: Event, delivery: str) -> Task | None:
     if not event.installation:
         return None
     if name in ("installation", "installation_repositories") or (name, event.action) == ("repository", "deleted"):
@@ -124,6 +133,10 @@ def _route(name: str, event: Event) -> Task | None:
             return tasks.check_merge_group(*where, event.merge_group.head_sha)
         case "check_run" | "check_suite", "rerequested" if checked := event.check_run or event.check_suite:
             return Task("rerun_checks", *where, {"commit": checked.head_sha, "sender": sender.login})
+        case "check_run", "requested_action" if event.requested_action == _Button(FIX_BUTTON) and not sender.is_bot:
+            if (run := event.check_run) and (number := pull_number(subject_of(run.external_id))):
+                press = {"commit": run.head_sha, "sender": sender.login, "delivery": delivery}
+                return Task("answer_button", *where, {"number": number, **press})
         case "issue_comment" | "pull_request_review_comment", "created" if not sender.is_bot:
             return _command(event, *where)
     return None

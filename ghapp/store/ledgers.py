@@ -41,7 +41,9 @@ class Ledger(Struct, omit_defaults=True):
     base: str = ""  # the commits of the last review
     head: str = ""
     entries: dict[str, Entry] = field(default_factory=dict)  # by the finding's key
-    answered: list[int] = field(default_factory=list)  # comment ids, oldest first
+    answered: list[int] = field(default_factory=list)  # ids of comments and of presses of the button, oldest first
+    fix_attempts: dict[int, str] = field(default_factory=dict)  # the head that each unanswered request wrote on
+    held_out: bool | None = None  # None if the pull request takes no part in the holdout
 
 
 def load_ledger(backend: Backend, pull: int) -> Ledger:

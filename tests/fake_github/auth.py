@@ -62,9 +62,20 @@ def covers(token, repo):
     return repo in token.installation.repos and (token.repository_ids is None or repo.id in token.repository_ids)
 
 
+def _opened_branches(token, fork):
+    """A fork's branches that pull requests have opened to the maintainers of a repository that the token covers."""
+    pulls = fork.parent.pulls.values() if fork.parent and covers(token, fork.parent) else ()
+    opened = [pull for pull in pulls if pull.maintainer_can_modify and pull.state == "open"]
+    return {pull.branch for pull in opened if pull.head_repo is fork}
+
+
+def may_push(token, repo, branch):
+    return may(token, repo, "contents:write") and (covers(token, repo) or branch in _opened_branches(token, repo))
+
+
 def may(caller, repo, needs):
     name, level = needs.split(":")
-    if isinstance(caller, InstallationToken) and covers(caller, repo):
+    if isinstance(caller, InstallationToken) and (covers(caller, repo) or _opened_branches(caller, repo)):
         return LEVELS[caller.permissions.get(name)] >= LEVELS[level]
     # People write through the test-side verbs, so their tokens only read.
     visible = not repo.private or (isinstance(caller, User) and repo.role_of(caller) != "none")

@@ -129,6 +129,17 @@ class BareRepository:
         flags = [word for parent in parents for word in ("-p", parent)]
         return self.text("commit-tree", tree, *flags, stdin=message.encode(), **env)
 
+    def store_blob(self, content):
+        return self.text("hash-object", "-w", "--stdin", stdin=content)
+
+    def tree_with(self, base, entries):
+        """A tree with these files put into it, each as path, mode and blob."""
+        index = {"GIT_INDEX_FILE": str(self.path / "index")}
+        self.run("read-tree", base, **index)
+        listed = "".join(f"{mode} {blob}\t{path}\0" for path, mode, blob in entries)
+        self.run("update-index", "-z", "--index-info", stdin=listed.encode(), **index)
+        return self.text("write-tree", **index)
+
     def merged_tree(self, one, other):
         return self.text("merge-tree", "--write-tree", one, other)
 

@@ -21,6 +21,7 @@ class Pull:
         self.former_heads = set()
         self.base_sha = repo.branches[base]  # a snapshot, which pushes to the base leave behind
         self.state, self.closed_at = "open", None
+        self.maintainer_can_modify = False
         self.merged_by = self.merge_commit = None
         self.reviews, self.review_comments, self.comments = [], [], []
         self.git = head_repo.git  # a fork borrows its parent's objects, so it sees both sides

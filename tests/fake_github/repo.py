@@ -18,6 +18,8 @@ class Repo:
         self.created_at = github.now()
         self.roles = {"maintainer": "admin", "writer": "write", "reader": "read"}
         self.branches = {}
+        self.protected = set()  # branches that no App may push to
+        self.app_commits = []  # every commit that the App has put on a branch
         self.pulls = {}
         self.check_runs = []
         self.former_names = set()

@@ -82,11 +82,12 @@ def test_a_memory_that_keeps_being_dismissed_goes_quiet(project):
 
 
 def test_threads_stay_open_unless_the_operator_opts_in(project, service):
+    earlier = len(service.github.calls("POST", "/graphql$"))
     pull = project.open()
     project.then(pull.push(bump(SERVER, DOCS)))
 
     assert "Fixed" in pull.threads[0].body
-    assert not service.github.calls("POST", "/graphql$")
+    assert not service.github.calls("POST", "/graphql$")[earlier:]
 
 
 def test_resolving_threads_needs_the_permission_and_a_settled_finding(start_service, github):

@@ -25,7 +25,7 @@ def shared_service(tmp_path_factory):
     from tests.support.running import Service
 
     folder = tmp_path_factory.mktemp("service")
-    with FakeGitHub(folder / "github") as fake, Service(fake, folder) as running:
+    with FakeGitHub(folder / "github") as fake, Service(fake, folder, LOCKSTEP_FIX_COMMITS="true") as running:
         yield running
 
 

@@ -1,14 +1,18 @@
-"""Answers a comment's commands, once."""
+"""Answers a comment's commands, or a press of the check's button, once."""
 
 import logging
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from ghapp.commands import MAX_COMMANDS, parse_commands
+from ghapp.commands import MAX_COMMANDS, Command, parse_commands
 from ghapp.github.conversation import Conversation
 from ghapp.github.errors import Refused
 from ghapp.github.models import Comment
+from ghapp.memory.model import digest
 from ghapp.render import answers
 from ghapp.render.stamps import Stamp, read_stamps
 from ghapp.service import tasks
+from ghapp.store.ledgers import Ledger
 from workers.job import Job
 from workers.pulls.commands import Request, carry_out
 from workers.pulls.lag import look_again
@@ -19,52 +23,78 @@ log = logging.getLogger(__name__)
 ANSWERS_PER_HOUR = 20
 
 
+class _Asked(NamedTuple):
+    id: int
+    login: str
+    commands: Sequence[Command]
+    thread: int | None = None  # the first comment of the thread, if it was said on the diff
+    head: str = ""  # the commit whose check has the button
+
+
 def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None:
-    """Every command is harmless to repeat. The answer is not, so it carries a marker that a retry looks for."""
     with job.lock(f"pull:{number}"):
         ledger = job.store.ledger(number)
         if comment in ledger.answered:
             return
-        conversation = Conversation(job.github, job.repo, number)
-        everything = conversation.comments(in_thread)
-        asked = everything.get(comment)
-        if not asked:  # not listed yet, or deleted
+        everything = Conversation(job.github, job.repo, number).comments(in_thread)
+        if not (said := everything.get(comment)):  # it is not listed yet, or was deleted
             look_again(job)
-        if not asked or not asked.user or asked.user.is_bot or not (commands := parse_commands(asked.body)):
+        elif said.user and not said.user.is_bot and (commands := parse_commands(said.body)):
+            thread = (said.in_reply_to_id or said.id) if in_thread else None
+            _answer_once(job, number, ledger, _Asked(comment, said.user.login, commands, thread), everything)
+
+
+def answer_button(job: Job, number: int, commit: str, sender: str, delivery: str) -> None:
+    """Only its delivery tells a second press from the first one sent again."""
+    asked = _Asked(int(digest(delivery)[:13], 16), sender, [Command("fix")], head=commit)
+    with job.lock(f"pull:{number}"):
+        ledger = job.store.ledger(number)
+        if asked.id not in ledger.answered:
+            everything = Conversation(job.github, job.repo, number).comments(in_thread=False)
+            _answer_once(job, number, ledger, asked, everything)
+
+
+def _answer_once(job: Job, number: int, ledger: Ledger, asked: _Asked, everything: dict[int, Comment]) -> None:
+    """Every command is harmless to repeat. The answer is not, so it carries a stamp that a retry looks for."""
+    ours = [each for each in everything.values() if job.is_us(each.user)]
+    if not any(answers.is_answer_to(asked.id, each.body) for each in ours):
+        can_write = job.github.can_write(asked.login)
+        used = 0 if can_write else _answers_this_hour(job, asked)
+        if used > ANSWERS_PER_HOUR:
+            log.warning("Too many commands from someone without write access", extra={"login": asked.login})
             return
-        ours = [each for each in everything.values() if job.is_us(each.user)]
-        if not any(answers.is_answer_to(comment, each.body) for each in ours):
-            login = asked.user.login
-            can_write = job.github.can_write(login)
-            used = 0 if can_write else _answers_this_hour(job, login, comment)
-            if used > ANSWERS_PER_HOUR:
-                log.warning("Too many commands from someone without write access", extra={"login": login})
-                return
-            request = Request(job, job.github.pull(number), ledger, login, can_write, in_thread, _topic(asked, ours))
-            if len(commands) > MAX_COMMANDS:
-                replies = [answers.TOO_MANY]
-            else:
-                replies = [reply for command in commands if (reply := carry_out(request, command))]
-            if used == ANSWERS_PER_HOUR:
-                replies.append(answers.last_answer(ANSWERS_PER_HOUR))
-            job.store.save_ledger(number, ledger)
-            if request.outdates_review:
-                _bring_up_to_date(request)
-            _answer(conversation, asked, in_thread, replies)
-        ledger.answered.append(comment)
+        request = Request(
+            job,
+            job.github.pull(number),
+            ledger,
+            asked.id,
+            asked.login,
+            can_write,
+            in_thread=asked.thread is not None,
+            topic=_topic(asked, ours),
+            shown_head=asked.head or ledger.head,
+        )
+        replies = [answers.TOO_MANY] if len(asked.commands) > MAX_COMMANDS else carry_out(request, asked.commands)
+        if used == ANSWERS_PER_HOUR:
+            replies.append(answers.last_answer(ANSWERS_PER_HOUR))
         job.store.save_ledger(number, ledger)
+        if request.outdates_review:
+            _bring_up_to_date(request)
+        _answer(Conversation(job.github, job.repo, number), asked, replies)
+    ledger.answered.append(asked.id)
+    ledger.fix_attempts.pop(asked.id, None)
+    job.store.save_ledger(number, ledger)
 
 
-def _topic(asked: Comment, ours: list[Comment]) -> Stamp | None:
+def _topic(asked: _Asked, ours: list[Comment]) -> Stamp | None:
     """The memory of the thread, if we began it."""
-    stamps = (stamp for each in ours if each.id == asked.in_reply_to_id for stamp in read_stamps(each.body))
-    return next(stamps, None)
+    return next((stamp for each in ours if each.id == asked.thread for stamp in read_stamps(each.body)), None)
 
 
-def _answers_this_hour(job: Job, login: str, comment: int) -> int:
-    key = job.keys.answers(job.repo.id, login, job.clock() // 3600)
+def _answers_this_hour(job: Job, asked: _Asked) -> int:
+    key = job.keys.answers(job.repo.id, asked.login, job.clock() // 3600)
     with job.redis.pipeline() as pipeline:
-        pipeline.sadd(key, comment)
+        pipeline.sadd(key, asked.id)
         pipeline.expire(key, 3600)
         pipeline.scard(key)
         *_, count = pipeline.execute()
@@ -79,12 +109,11 @@ def _bring_up_to_date(request: Request) -> None:
         job.queue.submit(tasks.Task("close_pull", job.task.installation, job.repo.id, {"number": pull.number}))
 
 
-def _answer(conversation: Conversation, asked: Comment, in_thread: bool, replies: list[str]) -> None:
+def _answer(conversation: Conversation, asked: _Asked, replies: list[str]) -> None:
     if not replies:
         try:
-            conversation.react(asked.id, in_thread)
+            conversation.react(asked.id, in_thread=asked.thread is not None)
             return
         except Refused:  # GitHub documents reactions in the conversation under a permission that we lack
             replies = [answers.DONE]
-    thread = (asked.in_reply_to_id or asked.id) if in_thread else None
-    conversation.say(answers.answer_body(asked.id, replies), thread)
+    conversation.say(answers.answer_body(asked.id, replies), asked.thread)

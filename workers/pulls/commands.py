@@ -1,7 +1,8 @@
 """What each command does, and who may give it. Each returns its answer, or nothing where a reaction is enough."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ghapp.commands import Command
 from ghapp.engine.remember import remember
@@ -12,7 +13,7 @@ from ghapp.git.objects import GitTree
 from ghapp.github.errors import GitHubError
 from ghapp.github.models import Pull
 from ghapp.memory.model import SHORT_ID_LENGTH, Origin, Source
-from ghapp.render import answers
+from ghapp.render import answers, fix_offers
 from ghapp.render.explanation import explanation_markdown
 from ghapp.render.links import Links
 from ghapp.render.stamps import Stamp
@@ -20,6 +21,7 @@ from ghapp.stated.prose import statement_in
 from ghapp.store.ledgers import Dismissal, Entry, Ledger, Resolution
 from ghapp.store.tables import MIN_PREFIX_LENGTH
 from workers.job import Job
+from workers.pulls.fixing import FixRequest, commit_fixes
 from workers.pulls.tracking import entries_of
 
 
@@ -28,11 +30,14 @@ class Request:
     job: Job
     pull: Pull
     ledger: Ledger
+    id: int
     login: str
     can_write: bool
     in_thread: bool
     topic: Stamp | None  # what the thread is about, if it is one of ours
+    shown_head: str  # the commit whose review the person has seen
     outdates_review: bool = False
+    to_fix: set[str] | None = None  # ids of memories
 
     @property
     def is_author(self) -> bool:
@@ -64,15 +69,39 @@ class Request:
         return [entry for entry in self.ledger.entries.values() if entry.memory.startswith(memory_id)]
 
 
-def carry_out(request: Request, command: Command) -> str:
-    if not (handler := _HANDLERS.get(command.verb)):
-        return answers.unknown_command(command.verb)
+def carry_out(request: Request, commands: Sequence[Command]) -> list[str]:
+    """Fixes come last, so that they make one commit and leave out what the same comment ignores."""
+    replies = [
+        _attempt(command.verb, partial(handler, request, command.argument))
+        if (handler := _HANDLERS.get(command.verb))
+        else answers.unknown_command(command.verb)
+        for command in commands
+    ]
+    if request.to_fix is not None:
+        asked = FixRequest(request.id, request.login, request.shown_head, request.to_fix)
+        replies.append(_attempt("fix", partial(commit_fixes, request.job, request.pull, request.ledger, asked)))
+    return [reply for reply in replies if reply]
+
+
+def _attempt(verb: str, action: Callable[[], str]) -> str:
     try:
-        return handler(request, command.argument)
+        return action()
     except (GitHubError, GitError):  # not the user's mistake: the job is tried again
         raise
     except LockstepError as refusal:
-        return answers.refused(command.verb, str(refusal))
+        return answers.refused(verb, str(refusal))
+
+
+def _fix(request: Request, argument: str) -> str:
+    if not (request.can_write or request.is_author):
+        return answers.needs_author_or_writer("fix")
+    if not (request.can_write or request.pull.is_from_fork):  # anyone may open a pull request from any branch
+        return fix_offers.NEEDS_WRITER
+    if not (memory_id := request.memory_id(argument)) and request.in_thread:
+        return answers.needs_id("fix")
+    entries = request.entries(memory_id) if memory_id else request.ledger.entries.values()
+    request.to_fix = {*(request.to_fix or ()), *(entry.memory for entry in entries)}
+    return ""
 
 
 def _ignore(request: Request, argument: str) -> str:
@@ -142,6 +171,7 @@ def _recheck(request: Request, argument: str) -> str:
 
 _HANDLERS: dict[str, Callable[[Request, str], str]] = {
     "ignore": _ignore,
+    "fix": _fix,
     "forget": _forget,
     "remember": _remember,
     "why": _why,

@@ -8,17 +8,20 @@ from ghapp.engine.recall import record_use
 from ghapp.engine.review import review
 from ghapp.github.errors import Refused
 from ghapp.github.models import Pull
+from ghapp.render import fix_offers
 from ghapp.render.annotations import MAX_ANNOTATIONS, annotations
 from ghapp.render.links import Links
 from ghapp.render.summary import Extras, notice_summary, pull_request_summary
 from ghapp.review.verdict import Verdict
 from ghapp.service import metrics
+from ghapp.service.events import FIX_BUTTON
 from ghapp.service.tasks import Lane
 from workers.check import Check
 from workers.configuration import config_to_follow
 from workers.history import learn_before_review
 from workers.job import Job, Postpone
 from workers.pulls.comments import Comments
+from workers.pulls.fixing import exact_fixes
 from workers.pulls.lag import announced_pull
 from workers.pulls.threads import reopen_threads, resolve_threads
 from workers.pulls.tracking import awaits_a_writer, note_findings, without_ignored
@@ -93,7 +96,14 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
         still_failing=config.fail_check and any(awaits_a_writer(finding, ledger) for finding in ignored),
     )
     summary = pull_request_summary(verdict, Links(job.repo_url), extras)
-    check.complete(_conclusion(verdict, config, extras.still_failing), summary, annotations(verdict.findings))
+    fixes, can_commit = exact_fixes(repository.tree(head), verdict.comments), job.settings.fix_commits
+    check.complete(
+        _conclusion(verdict, config, extras.still_failing),
+        summary,
+        annotations(verdict.findings),
+        text=fix_offers.offer(fixes, can_commit=can_commit, by_bot=pull.is_by_bot),
+        buttons=[fix_offers.button(FIX_BUTTON)] if can_commit and fixes.files else [],
+    )
     for finding in verdict.findings:
         metrics.FINDINGS.add(job.redis, finding.memory.kind, finding.level)
 
@@ -104,7 +114,7 @@ def _post_comments(comments: Comments, pull: Pull, config: Config) -> list[str]:
         return []
     if pull.draft and not config.comment_on_drafts:
         return ["Comments are held back while this pull request is a draft."]
-    if pull.user and pull.user.is_bot and not config.comment_on_bots:
+    if pull.is_by_bot and not config.comment_on_bots:
         return ["Pull requests by bots get no comments."]
     try:
         comments.post_new(config.max_comments)

@@ -1,5 +1,5 @@
 """The endpoints. Importing a module registers its routes."""
 
-from . import apps, browser, checks, comments, contents, graphql, pulls, repos, reviews
+from . import apps, browser, checks, comments, contents, graphql, pulls, repos, reviews, writing
 
-__all__ = ["apps", "browser", "checks", "comments", "contents", "graphql", "pulls", "repos", "reviews"]
+__all__ = ["apps", "browser", "checks", "comments", "contents", "graphql", "pulls", "repos", "reviews", "writing"]

@@ -1,9 +1,10 @@
-"""The part of GitHub's GraphQL schema that deals with review threads."""
+"""The part of GitHub's GraphQL schema that deals with review threads, and with making a commit."""
 
 import functools
 
 from .. import auth
 from ..protocol import Refusal, route
+from .writing import commit_on_branch
 
 SCHEMA = """
 scalar BigInt
@@ -24,7 +25,18 @@ type Query { repository(owner: String!, name: String!): Repository }
 input ResolveReviewThreadInput { threadId: ID!, clientMutationId: String }
 input UnresolveReviewThreadInput { threadId: ID!, clientMutationId: String }
 type ThreadPayload { thread: PullRequestReviewThread, clientMutationId: String }
+scalar GitObjectID
+scalar Base64String
+input CommittableBranch { repositoryNameWithOwner: String, branchName: String }
+input CommitMessage { headline: String!, body: String }
+input FileAddition { path: String!, contents: Base64String! }
+input FileChanges { additions: [FileAddition!] }
+input CreateCommitOnBranchInput { branch: CommittableBranch!, expectedHeadOid: GitObjectID!, message: CommitMessage!,
+  fileChanges: FileChanges }
+type Commit { oid: GitObjectID! }
+type CreateCommitOnBranchPayload { commit: Commit }
 type Mutation {
+  createCommitOnBranch(input: CreateCommitOnBranchInput!): CreateCommitOnBranchPayload
   resolveReviewThread(input: ResolveReviewThreadInput!): ThreadPayload
   unresolveReviewThread(input: UnresolveReviewThreadInput!): ThreadPayload
 }
@@ -102,6 +114,14 @@ def _set_resolved(request, resolved, _info, input):
     raise Failure("NOT_FOUND", f"Could not resolve to a node with the global id of '{input['threadId']}'")
 
 
+def _create_commit(request, _info, input):
+    try:
+        return commit_on_branch(request, input)
+    except Refusal as refusal:
+        kind = {403: "FORBIDDEN", 404: "NOT_FOUND", 409: "STALE_DATA"}.get(refusal.response.status, "UNPROCESSABLE")
+        raise Failure(kind, str(refusal)) from None
+
+
 @functools.cache
 def _schema():
     from graphql import build_schema
@@ -118,6 +138,7 @@ def execute(request):
     fields = request.json()
     root = {
         "repository": functools.partial(_repository, request),
+        "createCommitOnBranch": functools.partial(_create_commit, request),
         "resolveReviewThread": functools.partial(_set_resolved, request, True),
         "unresolveReviewThread": functools.partial(_set_resolved, request, False),
     }

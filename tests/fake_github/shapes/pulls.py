@@ -87,7 +87,7 @@ def pull(record):
         "merged_by": record.merged_by and user(record.github, record.merged_by),
         "mergeable": None,
         "mergeable_state": "unknown",
-        "maintainer_can_modify": False,
+        "maintainer_can_modify": record.maintainer_can_modify,
         "comments": len(record.comments),
         "review_comments": len(record.review_comments),
         "commits": len(record.commits()),
