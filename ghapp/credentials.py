@@ -1,7 +1,6 @@
 """The App's secrets: from the environment, or from the file that /setup saved."""
 
 import base64
-import codecs
 import json
 import re
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ghapp.errors import LockstepError
 from ghapp.saving import write_atomically
+from ghapp.text.encoding import decode_edited
 
 FORMAT = 1
 VARIABLES = ("LOCKSTEP_APP_ID", "LOCKSTEP_WEBHOOK_SECRET", "LOCKSTEP_PRIVATE_KEY", "LOCKSTEP_PRIVATE_KEY_FILE")
@@ -133,9 +133,7 @@ def _filled(value: object) -> str:
 
 def _read_text(path: Path) -> str:
     with path.open("rb") as file:
-        data = file.read(_MAX_FILE_BYTES)
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+        return decode_edited(file.read(_MAX_FILE_BYTES))
 
 
 def _pem(text: str, source: str) -> str:

@@ -9,18 +9,17 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from types import MappingProxyType
 
+from ghapp.text.secrets import without_credentials
+
 REDACTED = "[redacted]"
 
 _context: ContextVar[Mapping[str, object]] = ContextVar("log_context", default=MappingProxyType({}))
 _STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 _SECRET_FIELD = re.compile(r"(?:token|secret|password|private_key|pem|authorization)$", re.IGNORECASE)
-# Group 1 is kept; the rest of the match is the secret.
+# Where our own requests carry a secret, whatever it looks like. Group 1 is kept.
 _SECRETS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
-        r"()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)",
-        r"()\b(?:gh[pousr]_|github_pat_)[\w.-]{8,}",  # installation tokens contain . and -
-        r"()(?<![\w-])eyJ[\w-]+\.[\w-]+\.[\w-]+",
         r"(?i)(authorization['\"]?[:=,] ?b?['\"]?(?:bearer|basic|token) )[\w.+/=-]+",
         r"(://[^\s/:@]*:)[^\s/]+(?=@)",
         r"(?i)([?&](?:token|password|code|state)=)[^\s&\"']+",
@@ -33,7 +32,7 @@ def redact(text: str) -> str:
     """Removes keys, tokens and the passwords in URLs."""
     for pattern in _SECRETS:
         text = pattern.sub(rf"\1{REDACTED}", text)
-    return text
+    return without_credentials(text, REDACTED)
 
 
 @contextmanager

@@ -6,7 +6,8 @@ import json
 from ghapp.backtest.changes import backtest
 from ghapp.backtest.report import backtest_json, backtest_report
 from ghapp.cli.common import add_repo_argument, count, output_style, progress_bar
-from ghapp.git.checkout import default_branch_tip, require_history
+from ghapp.engine.teaching import teaching_tip
+from ghapp.git.checkout import require_history
 from ghapp.git.repository import Repository
 
 
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with Repository(arguments.repo) as repository:
         require_history(repository)
-        tip = default_branch_tip(repository) if arguments.tip is None else repository.commit(arguments.tip)
+        tip = teaching_tip(repository) if arguments.tip is None else repository.commit(arguments.tip)
         with progress_bar("Learning") as learning, progress_bar("Replaying") as replaying:
             result = backtest(repository, tip, arguments.changes, learning, replaying)
     print(json.dumps(backtest_json(result)) if arguments.json else "\n".join(backtest_report(result, output_style())))

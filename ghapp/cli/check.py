@@ -92,4 +92,4 @@ def _output(
             yield from [""] if any(fixes) else []
         if arguments.explain:
             yield from weighing_lines(verdict, style)
-        yield from Terminal(workspace.reviewed, style, locate).report(verdict)
+        yield from Terminal(workspace.reviewed, style, locate).report(verdict, may_advise_fix=fixes is None)

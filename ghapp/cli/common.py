@@ -28,7 +28,7 @@ def add_workspace_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_workspace(arguments: argparse.Namespace) -> Workspace:
     if arguments.server is None:
-        return Workspace(arguments.repo)
+        return Workspace(arguments.repo, tell)
     from ghapp.remote.workspace import SharedWorkspace  # only this needs an HTTP library
 
     return SharedWorkspace(arguments.repo, arguments.server, tell)

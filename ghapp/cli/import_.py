@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ghapp.cli.common import add_workspace_arguments, tell
 from ghapp.engine.remember import draft
+from ghapp.engine.teaching import teaching_tip
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
 from ghapp.exchange.importing import Imported, import_entries
 from ghapp.exchange.lines import read_lines
-from ghapp.git.checkout import default_branch_tip
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Origin
 from ghapp.render.terminal import plural
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     with Workspace(arguments.repo) as workspace:
         repository = workspace.repository
-        checkout, default = workspace.checkout(), repository.tree(default_branch_tip(repository))
+        checkout, default = workspace.checkout(), repository.tree(teaching_tip(repository))
         entries = read_lines(raw, lambda statement, source: draft(checkout, statement, source, default=default))
         if arguments.server is None:
             print(_summary(import_entries(workspace.store, entries)))
@@ -78,7 +78,8 @@ def _send(server: str, repository: Repository, entries: list[Entry]) -> Imported
 
 
 def _needs_the_operator(entry: Entry) -> bool:
-    return bool(entry.opinions or entry.ballot or (entry.memory and entry.memory.source.origin is Origin.PERSON))
+    has_feedback = entry.memory_feedback or entry.pull_feedback
+    return bool(has_feedback or (entry.memory and entry.memory.source.origin is Origin.PERSON))
 
 
 def _summary(imported: Imported) -> str:

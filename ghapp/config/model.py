@@ -52,6 +52,7 @@ class Config:
     comment_on_drafts: bool = False
     comment_on_bots: bool = False
     fail_check: bool = False
+    learn_from: str = ""  # the branch that teaches, where it is not the default one
     rules: tuple[Rule, ...] = ()
 
     def ignores(self, changed_path: str, missed_path: str) -> bool:

@@ -106,6 +106,15 @@ def _comment_count(node: Node, key: str) -> int:
     raise _error(node, f"{key} cannot be {_describe(node)}. Use a whole number from 0 to {MAX_COMMENTS}.")
 
 
+def _branch(node: Node, key: str) -> str:
+    name = (
+        node.value.strip().removeprefix("refs/heads/") if isinstance(node, ScalarNode) and not _is_empty(node) else ""
+    )
+    if not name or re.search(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock$", name):
+        raise _error(node, f"{key} cannot be {_describe(node)}. Name one branch, such as `develop`.")
+    return name
+
+
 def _items(node: Node, key: str) -> list[Node]:
     """A list's entries. One whose entries are all commented out is empty."""
     if _is_empty(node):
@@ -202,5 +211,6 @@ _READERS: dict[str, Callable[[Node, str], object]] = {
     "comment_on_drafts": _switch,
     "comment_on_bots": _switch,
     "fail_check": _switch,
+    "learn_from": _branch,
     "rules": lambda node, key: tuple(_rule(item, key) for item in _items(node, key)),
 }

@@ -1,18 +1,17 @@
 """Writes findings' exact fixes into a working tree. Every byte outside the missed lines stays as it was."""
 
-import contextlib
 import os
 import stat
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ghapp.review.fixes import plan_fixes
 from ghapp.review.verdict import Finding
+from ghapp.saving import write_atomically
 from ghapp.text.diff import Edit
 from ghapp.text.document import Tree
-from ghapp.text.editing import edited
+from ghapp.text.editing import edited, has_conflict, is_lfs_pointer
 from ghapp.text.encoding import decode_lines, encode_path
 
 
@@ -26,8 +25,9 @@ class _UnsafeError(Exception):
 
 
 def apply_fixes(root: Path, reviewed: Tree, findings: Sequence[Finding]) -> Fixes:
-    plan = plan_fixes(findings)
-    fixes = Fixes([], plan.skipped)
+    refused = [(finding, reason) for finding in findings if (reason := _why_unsafe(finding, reviewed))]
+    plan = plan_fixes([finding for finding in findings if all(finding is not other for other, _ in refused)])
+    fixes = Fixes([], [*refused, *plan.skipped])
     for path, edits in plan.edits.items():
         in_file = [finding for same in edits.values() for finding in same]
         document = reviewed.document(path)
@@ -35,11 +35,25 @@ def apply_fixes(root: Path, reviewed: Tree, findings: Sequence[Finding]) -> Fixe
             _fix_file(root.resolve() / os.fsdecode(encode_path(path)), document.lines if document else [], list(edits))
         except _UnsafeError as error:
             fixes.skipped.extend((finding, str(error)) for finding in in_file)
+        except FileNotFoundError:
+            reason = "the file is not checked out. In a sparse checkout, add its folder with `git sparse-checkout add`"
+            fixes.skipped.extend((finding, reason) for finding in in_file)
         except OSError as error:
             fixes.skipped.extend((finding, f"the file cannot be rewritten ({error.strerror})") for finding in in_file)
         else:
             fixes.applied.extend(in_file)
     return fixes
+
+
+def _why_unsafe(finding: Finding, reviewed: Tree) -> str:
+    """In a conflict, neither side's value is known to be the right one."""
+    for path in (finding.missed.path, finding.changed.path) if finding.edit else ():
+        lines = document.lines if (document := reviewed.document(path)) else []
+        if has_conflict(lines):
+            return f"{path} has a conflict. Resolve it first"
+        if path == finding.missed.path and is_lfs_pointer(lines):
+            return "the file is kept in Git LFS, and this is only its pointer"
+    return ""
 
 
 def _fix_file(path: Path, reviewed: list[str], edits: list[Edit]) -> None:
@@ -52,7 +66,7 @@ def _fix_file(path: Path, reviewed: list[str], edits: list[Edit]) -> None:
     if decode_lines(raw) != reviewed or not all(_fits(edit, reviewed) for edit in edits):
         raise _UnsafeError("the file no longer reads as it did when it was reviewed")
     try:
-        _replace(path, edited(raw, edits), details)
+        write_atomically(path, edited(raw, edits), like=details)
     except UnicodeError:
         raise _UnsafeError("the new text cannot be written in the file's encoding") from None
 
@@ -60,18 +74,3 @@ def _fix_file(path: Path, reviewed: list[str], edits: list[Edit]) -> None:
 def _fits(edit: Edit, lines: list[str]) -> bool:
     start = edit.line - 1
     return 0 <= start <= len(lines) and tuple(lines[start : start + len(edit.removed)]) == edit.removed
-
-
-def _replace(path: Path, content: bytes, details: os.stat_result) -> None:
-    """By renaming, so that a full disk or Ctrl-C cannot leave half a file, and a hard link's twin is untouched."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".lockstep-")
-    temporary = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-        with contextlib.suppress(OSError):  # only root may give a file away
-            os.chown(temporary, details.st_uid, details.st_gid)
-        temporary.chmod(stat.S_IMODE(details.st_mode))
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -1,50 +1,59 @@
 """Keeps stated memories true as the default branch advances. Learned ones are the learner's to keep."""
 
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
-from ghapp import clock
+from ghapp.git.history import ancestors
 from ghapp.git.repository import Repository
-from ghapp.memory.lifecycle import Event, revision_of
+from ghapp.memory.lifecycle import Healed
 from ghapp.memory.model import Memory, Origin
-from ghapp.memory.verification import stands_in
-from ghapp.stated.corrections import Healed, healed, moved_apart
+from ghapp.memory.verification import Status, find_spot, stands_in
+from ghapp.stated.corrections import healed, moved_apart, woken
 from ghapp.stated.following import Advance
-from ghapp.store.backend import Row
+from ghapp.store.healing import Healing
 from ghapp.store.memories import MemoryStore
-from ghapp.store.revisions import Transition, transition_rows, trim_revisions
-from ghapp.store.stated import removal_rows, stated_rows, sweep, unexpired
-from ghapp.store.tables import FORGOTTEN, META, STATED, UNHEALED, cited_paths, transact
-from ghapp.store.tombstones import follow_renames
+from ghapp.store.purging import Remains, purge_if_rewritten
+from ghapp.text.document import Tree
 
 
 def heal(repository: Repository, store: MemoryStore) -> None:
     """Call it after learning: it heals up to the store's checkpoint, so a stale worker cannot go backwards."""
-    backend = store.backend
-    sweep(backend)
-    while checkpoint := store.checkpoint():
-        tip, last = checkpoint.commit, _last_healed(store)
-        waiting = set(backend.ranked(UNHEALED))
-        if (last == tip and not waiting) or not repository.find_commit(tip):
-            return
-        _move_tombstones(repository, store, last, tip)
-        outcomes = _outcomes(repository, store, last, tip, waiting)
-        if _write(store, outcomes, last, tip):
-            trim_revisions(backend)
-            store.tidy(cited_paths(memory for memory, _ in outcomes))
-            return
+    store.sweep()
+    healing = Healing(store)
+    while (checkpoint := store.checkpoint()) and repository.find_commit(tip := checkpoint.commit):
+        last, waiting = healing.last_commit(), healing.waiting()
+        if last != tip or waiting:
+            has_moved = last not in ("", tip)
+            may_have_renames = has_moved and healing.has_tombstones() and repository.find_commit(last)
+            if may_have_renames and (renamed := repository.renames(last, tip)):
+                healing.follow_renames(renamed)
+            outcomes = _outcomes(repository, store, last, tip, waiting) if healing.has_memories() else []
+            if not healing.write(
+                outcomes, last, tip, was_rewritten=has_moved and not repository.is_ancestor(last, tip)
+            ):
+                continue
+        purge_if_rewritten(store, partial(_remains, repository, tip))
+        return
 
 
-def _last_healed(store: MemoryStore) -> str:
-    return store.backend.get(META, ["healed"]).get("healed", b"").decode()
+def _remains(repository: Repository, tip: str, old_tip: str) -> Remains:
+    commits = untouched = ancestors(repository, tip)
+    if old_tip:
+        fork = repository.merge_base(old_tip, tip) if repository.find_commit(old_tip) else None
+        untouched = ancestors(repository, fork) - {fork} if fork else set()
+    return Remains(commits, untouched, partial(_has_code_of, repository.tree(tip)))
 
 
-def _move_tombstones(repository: Repository, store: MemoryStore, last: str, tip: str) -> None:
-    may_have_moved = last not in ("", tip) and store.backend.count(FORGOTTEN) and repository.find_commit(last)
-    if may_have_moved and (renamed := repository.renames(last, tip)):
-        follow_renames(store.backend, renamed)
-        store.tidy(list(renamed.values()))
+def _has_code_of(tree: Tree, memory: Memory) -> bool:
+    """Whether the tree has each line that the memory holds, the neighbouring ones too."""
+    for citation in memory.citations:
+        seen = find_spot(citation, tree)
+        shapes = document.lines_by_shape if seen.line and (document := tree.document(seen.path)) else {}
+        around = (*citation.before, *citation.after, *citation.scope, *(mark.shape for mark in citation.landmarks))
+        if seen.status not in (Status.INTACT, Status.MOVED) or any(line and line not in shapes for line in around):
+            return False
+    return not any(old.added for old in memory.precedents)
 
 
 def _outcomes(
@@ -65,13 +74,16 @@ def _outcomes(
             return False
         return repository.is_ancestor(tip, commit) if repository.find_commit(commit) else last == tip
 
-    if not store.backend.count(STATED):
-        return []
     is_known = last and repository.find_commit(last)
-    affected = store.stated(repository.changed_paths(last, tip) if is_known else None) if last != tip else []
-    memories = {memory.id: memory for memory in (*affected, *unexpired(store.backend.get(STATED, waiting)))}
+    paths = set() if last == tip else repository.changed_paths(last, tip) if is_known else None
     outcomes = []
-    for memory in memories.values():
+    awake, asleep = Healing(store).concerned(paths, waiting)
+    absent = store.absent_places([*awake, *asleep])
+    for memory in asleep:
+        outcome = woken(memory, tree, absent.get(memory.id, ()))
+        if outcome.memory or memory.id in waiting:
+            outcomes.append((memory, _checked_at(tip, outcome)))
+    for memory in awake:
         is_new = memory.id in waiting
         if is_new and is_ahead(memory.checked):
             continue
@@ -83,30 +95,11 @@ def _outcomes(
         elif memory.pending and not stands_in(memory, tree):
             outcomes.append((memory, Healed(memory)))
         else:
-            new, detail = healed(memory, advance_from(tip if memory.pending else memory.checked if is_new else last))
-            outcomes.append((memory, Healed(new and replace(new, pending=False, checked=tip), detail)))
+            advance = advance_from(tip if memory.pending else memory.checked if is_new else last)
+            outcome = healed(memory, advance, absent.get(memory.id, ()))
+            outcomes.append((memory, _checked_at(tip, outcome)))
     return outcomes
 
 
-def _write(store: MemoryStore, outcomes: list[tuple[Memory, Healed]], last: str, tip: str) -> bool:
-    """False if another worker healed or learned meanwhile."""
-    backend = store.backend
-
-    def plan() -> tuple[list[Row], bool]:
-        checkpoint = store.checkpoint()
-        if _last_healed(store) != last or not checkpoint or checkpoint.commit != tip:
-            return [], False
-        current = {memory.id: memory for memory in unexpired(backend.get(STATED, [old.id for old, _ in outcomes]))}
-        rows, transitions = [Row(META, "healed", tip.encode())] if last != tip else [], []
-        for old, (new, detail) in outcomes:
-            now = current.get(old.id)
-            if not now or replace(now, expires=old.expires) != old:  # stated anew meanwhile, which queued it again
-                continue
-            new = new and replace(new, expires=now.expires)
-            rows += [*stated_rows(new), Row(UNHEALED, old.id, None)] if new else removal_rows(old.id)
-            if detail:
-                event = Event.CORRECTED if new else Event.RETIRED
-                transitions.append(Transition(old, new, revision_of(old, clock.now(), event, detail, tip)))
-        return [*rows, *transition_rows(backend, transitions)], True
-
-    return transact(backend, plan)
+def _checked_at(tip: str, outcome: Healed) -> Healed:
+    return outcome._replace(memory=outcome.memory and replace(outcome.memory, pending=False, checked=tip))

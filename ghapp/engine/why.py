@@ -21,4 +21,5 @@ def why(
         feedback=store.feedback([memory])[memory.id],
         revisions=store.revisions_of(memory),
         tombstone=tombstone,
+        absent=store.absent_places([memory]).get(memory.id, ()),
     )

@@ -4,6 +4,7 @@ Imports are most of a warm check's time, so learning, healing and remembering ar
 """
 
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +14,12 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from ghapp.config.model import Config
+from ghapp.engine.clones import clone_folder
 from ghapp.engine.config import config_for_change
 from ghapp.engine.review import review
-from ghapp.folders import data_dir
+from ghapp.engine.teaching import teaching_tip
 from ghapp.git.checkout import (
     checked_out_commit,
-    default_branch_tip,
     merge_under_way,
     require_history,
     write_working_tree,
@@ -27,20 +28,15 @@ from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
 from ghapp.learning.evidence import LEARNER_VERSION
 from ghapp.memory.lifecycle import Tombstone
-from ghapp.memory.model import Origin, Source, digest
+from ghapp.memory.model import Origin, Source
 from ghapp.review.verdict import Verdict
+from ghapp.store.healing import Healing
 from ghapp.store.memories import Checkpoint, MemoryStore
 from ghapp.store.sqlite import SqliteBackend
-from ghapp.store.stated import is_healed
 
 if TYPE_CHECKING:
     from ghapp.engine.learn import Progress
     from ghapp.engine.remember import Remembered, Statement
-
-
-def clone_name(repository: Repository) -> str:
-    """Names what is stored for a clone and its worktrees, so it must never change."""
-    return digest(str(repository.common_dir.resolve()))
 
 
 class Workspace:
@@ -48,21 +44,31 @@ class Workspace:
 
     reviewed: GitTree  # the head of the last `check`, whose lines its findings refer to
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, tell: Callable[[str], None] = lambda _: None) -> None:
+        """`tell` gets what the user should know, such as which stored rows are damaged."""
         self._resources = ExitStack()
         self.repository = self._resources.enter_context(Repository(path))
-        self.folder = data_dir() / "local" / clone_name(self.repository)
-        self.store = MemoryStore(self._open("memories.sqlite"))
+        self._tell = tell
+        try:
+            self.folder = clone_folder(self.repository)
+            self.store = MemoryStore(self._open("memories.sqlite"))
+        except BaseException:
+            self._resources.close()
+            raise
+        self._reported: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self._resources.close()
+        for notice in self.store.damage():
+            if notice not in self._reported:
+                self._tell(notice)
 
     def default_tip(self) -> str:
         require_history(self.repository)
-        return default_branch_tip(self.repository)
+        return teaching_tip(self.repository)
 
     def learn(self, max_changes: int | None = None, progress: "Progress | None" = None) -> Checkpoint:
         """Catch up on the default branch."""
@@ -75,11 +81,11 @@ class Workspace:
         default = self.repository.tree(self.learn().commit)
         if root := self.repository.work_tree:
             written = [statement.citations] if isinstance(statement.citations, str) else statement.citations
-            statement = replace(statement, citations=[item.replace(f"{root}/", "") for item in written])
+            statement = replace(statement, citations=[item.replace(f"{root.as_posix()}/", "") for item in written])
         return remember(self.store, self.checkout(), statement, source, default=default)
 
-    def forget(self, id_prefix: str, by: str) -> Tombstone:
-        return self.store.forget(id_prefix, by)
+    def forget(self, id_prefix: str, by: str, *, erase: bool = False) -> Tombstone:
+        return self.store.erase(id_prefix, by) if erase else self.store.forget(id_prefix, by)
 
     def checkout(self) -> GitTree:
         """The working tree as it is now; for a bare repository, the default branch."""
@@ -115,7 +121,8 @@ class Workspace:
             from ghapp.engine.recall import record_use
 
             record_use(store, verdict)
-        return replace(verdict, remarks=(*verdict.remarks, *remarks))
+        self._reported.update(damage := store.damage())
+        return replace(verdict, notices=(*verdict.notices, *damage), remarks=(*verdict.remarks, *remarks))
 
     def _store_before(self, base: str, head: str, tip: str, progress: "Progress | None") -> MemoryStore:
         """The store, caught up. A change that is already merged must not be judged by what it taught."""
@@ -143,7 +150,7 @@ class Workspace:
         """The store's checkpoint, if it leaves nothing to learn or to heal."""
         reached = self.store.checkpoint()
         is_learned = reached and reached.commit == tip and reached.learner >= LEARNER_VERSION
-        return reached if is_learned and is_healed(self.store.backend, tip) else None
+        return reached if is_learned and Healing(self.store).is_done(tip) else None
 
     @cached_property
     def _past(self) -> MemoryStore:

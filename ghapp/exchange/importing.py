@@ -17,10 +17,10 @@ class Imported(Struct, frozen=True):
 
 def import_entries(store: MemoryStore, offered: Sequence[Entry], accepted: Sequence[Entry] | None = None) -> Imported:
     """Stores `accepted`, by default all that is offered."""
-    before = {memory.id: memory for memory in store.recent()}
+    before = {memory.id: memory for memory in (*store.recent(), *store.sleeping())}
     restore(store, offered if accepted is None else accepted)
-    changed = {memory.id for memory in store.recent() if before.get(memory.id) != memory}
-    ids = [entry.memory.id for entry in offered if entry.memory]
+    changed = {memory.id for memory in (*store.recent(), *store.sleeping()) if before.get(memory.id) != memory}
+    ids = [memory.id for entry in offered if (memory := entry.memory or entry.sleeping)]
     unchanged = sum(key in before and key not in changed for key in ids)
     memories = min(len(changed), len(ids) - unchanged)
     tombstones = sum(entry.tombstone is not None for entry in offered)

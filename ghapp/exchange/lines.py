@@ -12,6 +12,8 @@ from ghapp.errors import LockstepError
 from ghapp.exchange.records import agent_in, decode, records, statement_from
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, has_expired
 from ghapp.memory.model import TERM_NAMES, Memory, Origin, Source, Terms
+from ghapp.memory.redaction import without_secrets
+from ghapp.memory.search import is_stated
 from ghapp.memory.terms import checked_terms, has_check, kind_of
 from ghapp.render.json import Json, memory_json, time_json
 from ghapp.stated.statements import MAX_LENGTHS
@@ -29,6 +31,8 @@ def line_json(entries: Sequence[Entry]) -> Json:
     first = entries[0] if entries else Entry()
     memory, tombstone = _memory_of(first), first.tombstone
     shown = memory_json(memory) if memory else {}
+    if first.sleeping:
+        shown["sleeping"] = True
     if tombstone:
         shown["forgotten"] = {"by": tombstone.by, "time": time_json(tombstone.time)}
     return shown | {"archive": {"format": FORMAT_VERSION, "entries": msgspec.to_builtins(list(entries))}}
@@ -93,10 +97,11 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Entry]:
     entries = archived(fields)
     for entry in entries:
         check_entry(entry)
-        if entry.memory:
-            _check_terms(entry.memory)
-        if entry.memory and entry.memory.source.origin in (Origin.AGENT, Origin.PERSON):
-            check_stated(entry.memory)
+        if memory := entry.memory or entry.sleeping:
+            _check_terms(memory)
+        if memory and is_stated(memory):
+            # Format 1 knew fewer credentials. The store takes them out, so such an export still opens.
+            check_stated(without_secrets(memory) if fields["archive"]["format"] == 1 else memory)
     if entries and entries[0].memory and _was_edited(fields, entries[0].memory):
         entries[0] = _bare(fields, anchor)
     return list(map(_renewed, entries))
@@ -128,11 +133,11 @@ def _renewed(entry: Entry) -> Entry:
 
 
 def _memory_of(entry: Entry) -> Memory | None:
-    return entry.tombstone.memory if entry.tombstone else entry.memory
+    return entry.tombstone.memory if entry.tombstone else entry.memory or entry.sleeping
 
 
 def _owner(entry: Entry) -> str:
     if entry.superseded:
         return entry.superseded[0].memory.id
-    about = entry.trail or entry.opinions
+    about = entry.trail or entry.memory_feedback or entry.absent
     return about.id if about else ""

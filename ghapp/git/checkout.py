@@ -1,23 +1,13 @@
-"""What only a user's own clone has: a default branch to guess, remotes, and uncommitted work."""
+"""What only a user's own clone has: remotes and uncommitted work."""
 
 import os
 import shutil
 import stat
 from pathlib import Path
-from typing import NamedTuple
 
 from ghapp.git.command import GitError, run_git
 from ghapp.git.objects import MAX_FILE_BYTES
 from ghapp.git.repository import Repository
-
-_USUAL_NAMES = ("main", "master", "trunk", "develop")
-
-
-class _Ref(NamedTuple):
-    name: str
-    tip: str
-    target: str  # of a symbolic one
-    mark: str  # "*" if HEAD names it
 
 
 def require_history(repository: Repository) -> None:
@@ -51,28 +41,12 @@ def merge_under_way(repository: Repository, base: str, head: str) -> str | None:
     return incoming if shared and not repository.is_ancestor(shared, head) else None
 
 
-def default_branch_tip(repository: Repository) -> str:
-    """The default branch's newest commit, from the local branch or the remote's, whichever is ahead."""
-    fields = "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)"
-    listing = repository.run("for-each-ref", fields, "refs/heads", "refs/remotes")
-    refs = [_Ref(*row.split("\0")) for row in os.fsdecode(listing).split("\n")[:-1]]
-    tips = {ref.name: ref.tip for ref in refs}
-    for name in _candidate_names(repository, refs):
-        local, remote = (tips.get(f"refs/{place}/{name}", "") for place in ("heads", "remotes/origin"))
-        if local and remote and local != remote:
-            return local if repository.is_ancestor(remote, local) else remote
-        if local or remote:
-            return local or remote
-    if tip := repository.find_commit("HEAD"):
-        return tip
-    raise GitError("this repository has no commits yet, so there is nothing to learn from. Commit something first.")
-
-
-def _candidate_names(repository: Repository, refs: list[_Ref]) -> list[str]:
-    names = [ref.target.removeprefix("refs/remotes/origin/") for ref in refs if ref.name == "refs/remotes/origin/HEAD"]
-    if not repository.work_tree:
-        names += [ref.name.removeprefix("refs/heads/") for ref in refs if ref.mark == "*"]
-    return [*names, *_USUAL_NAMES]
+def root_commit(repository: Repository) -> str:
+    """Where HEAD's first parents end. Empty if there is no commit yet, or if one on the way is missing."""
+    try:
+        return repository.run("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").decode().strip()
+    except GitError:
+        return ""
 
 
 def remote_url(repository: Repository, name: str = "origin") -> str | None:
@@ -97,20 +71,36 @@ def write_working_tree(repository: Repository, scratch: Path) -> str:
         return run_git(root, *options, *arguments, stdin=stdin, env=env, user_config=True)
 
     listed = git("ls-files", "-z", "--modified", "--others", "--exclude-standard").split(b"\0")[:-1]
-    if paths := [path for path in dict.fromkeys(listed) if _is_worth_reading(root / os.fsdecode(path))]:
+    details = {path: _details(root / os.fsdecode(path)) for path in listed}
+    large = {
+        path
+        for path, found in details.items()
+        if found and found.st_size > MAX_FILE_BYTES and stat.S_ISREG(found.st_mode)
+    }
+    if paths := [
+        path for path, found in details.items() if path not in large and _is_readable(root / os.fsdecode(path), found)
+    ]:
         git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=b"\0".join(paths) + b"\0")
+    if large:  # they are never read, but they have changed: one blob that is just too large stands for each
+        blob = git("hash-object", "-w", "--stdin", stdin=bytes(MAX_FILE_BYTES + 1)).strip()
+        entries = b"".join(b"100644 %s\t%s\0" % (blob, path) for path in large)
+        git("update-index", "--add", "--replace", "-z", "--index-info", stdin=entries)
     tree = git("write-tree", "--missing-ok").decode().strip()
     repository.also_read_objects_from(scratch / "objects")
     return tree
 
 
-def _is_worth_reading(path: Path) -> bool:
-    """A deleted file, a link or a readable file of a size we review; not a nested repository."""
+def _details(path: Path) -> os.stat_result | None:
     try:
-        details = path.lstat()
+        return path.lstat()
     except OSError:
+        return None
+
+
+def _is_readable(path: Path, details: os.stat_result | None) -> bool:
+    """A deleted file, a link or a readable file; not a nested repository."""
+    if not details or stat.S_ISLNK(details.st_mode):
         return True
     if stat.S_ISDIR(details.st_mode):
         return not (path / ".git").exists()
-    is_readable_file = stat.S_ISREG(details.st_mode) and os.access(path, os.R_OK)
-    return stat.S_ISLNK(details.st_mode) or (is_readable_file and details.st_size <= MAX_FILE_BYTES)
+    return stat.S_ISREG(details.st_mode) and os.access(path, os.R_OK)

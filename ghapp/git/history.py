@@ -41,6 +41,16 @@ def first_parents(repository: Repository, tip: str, after: str = "", limit: int 
     ][::-1]
 
 
+def ancestors(repository: Repository, commit: str) -> set[str]:
+    """The commit is one of them."""
+    return set(repository.run("rev-list", commit).decode().split())
+
+
+def is_merged_work(commit: Commit) -> bool:
+    """Whether its message is that of a merge, or of a squashed pull request."""
+    return commit.message.startswith("Merge ") or bool(_change_ref(commit).pull)
+
+
 def read_changes(repository: Repository, commits: Sequence[Commit]) -> Iterator[Change]:
     waiting = deque(commits[i : i + _COMMITS_PER_BATCH] for i in range(0, len(commits), _COMMITS_PER_BATCH))
     running: deque[_Batch] = deque()

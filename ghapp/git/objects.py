@@ -3,8 +3,9 @@
 import contextlib
 import os
 import re
-import select
 import subprocess
+import threading
+import time
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -20,7 +21,25 @@ _CACHED_LISTINGS = 4
 Starter = Callable[[list[str]], "subprocess.Popen[bytes]"]
 
 
+class _Watchdog:
+    """Ends a git that stays silent for too long. On Windows, a read from a pipe can have no time limit of its own."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self.waiting_since: float | None = None
+        self.has_struck = False
+        self.is_over = threading.Event()
+        threading.Thread(target=self._watch, args=(process,), daemon=True).start()
+
+    def _watch(self, process: "subprocess.Popen[bytes]") -> None:
+        while not self.has_struck and not self.is_over.wait(TIMEOUT_SECONDS / 10):
+            if (since := self.waiting_since) and time.monotonic() - since > TIMEOUT_SECONDS:
+                self.has_struck = True
+                process.kill()
+
+
 class _CatFile:
+    _watchdog: _Watchdog
+
     def __init__(self, start: Starter, mode: str) -> None:
         self._start, self._mode = start, mode
         self._process: subprocess.Popen[bytes] | None = None
@@ -28,9 +47,11 @@ class _CatFile:
 
     def ask(self, name: str) -> tuple[str, int] | None:
         """The object's id and size, or None if it is missing."""
-        self._process = self._process or self._start(["cat-file", self._mode])
+        if not self._process:
+            self._process = self._start(["cat-file", self._mode])
+            self._watchdog = _Watchdog(self._process)
         assert self._process.stdin
-        with contextlib.suppress(BrokenPipeError):  # reading tells why it ended
+        with contextlib.suppress(OSError):  # a broken pipe, and reading tells why it ended
             os.write(self._process.stdin.fileno(), name.encode() + b"\n")
         while (end := self._unread.find(b"\n")) < 0:
             self._receive()
@@ -47,20 +68,19 @@ class _CatFile:
 
     def _receive(self) -> None:
         assert self._process and self._process.stdout
-        poller = select.poll()
-        poller.register(self._process.stdout, select.POLLIN)
-        if not poller.poll(TIMEOUT_SECONDS * 1000):
+        self._watchdog.waiting_since = time.monotonic()
+        received = os.read(self._process.stdout.fileno(), 1 << 16)
+        self._watchdog.waiting_since = None
+        if not received:
             self.close()
-            raise timed_out(TIMEOUT_SECONDS)
-        if not (received := os.read(self._process.stdout.fileno(), 1 << 16)):
-            self.close()
-            raise failed(b"unable to read an object")
+            raise timed_out(TIMEOUT_SECONDS) if self._watchdog.has_struck else failed(b"unable to read an object")
         self._unread += received
 
     def close(self) -> None:
         if process := self._process:
             self._process = None
             self._unread.clear()
+            self._watchdog.is_over.set()
             with process:
                 process.kill()
 

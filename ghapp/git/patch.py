@@ -10,7 +10,7 @@ from functools import partial
 
 from ghapp.git.objects import Objects
 from ghapp.text.diff import FileChange, Hunk
-from ghapp.text.encoding import decode_path, decode_text
+from ghapp.text.encoding import BYTE_ORDER_MARK, decode_path, decode_text
 
 _HUNK_HEADER = re.compile(r"(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)")
 _MAX_COMPARED_LINES = 5000
@@ -77,7 +77,7 @@ def _parse_hunks(section: bytes) -> list[Hunk]:
         hunks.append(Hunk(old_start, new_start, removed, added, match[5]))
     for start_line, lines in ((hunks[0].old_start, hunks[0].removed), (hunks[0].new_start, hunks[0].added)):
         if start_line == 1 and lines:
-            lines[0] = lines[0].removeprefix("\ufeff")
+            lines[0] = lines[0].removeprefix(BYTE_ORDER_MARK)
     return hunks
 
 

@@ -25,6 +25,10 @@ def places_of(memory: Memory) -> tuple[Place, ...]:
     return tuple(map(place_of, memory.citations))
 
 
+def cited_paths(memories: Iterable[Memory]) -> set[str]:
+    return {path for memory in memories for cited in memory.citations for path in (cited.path, *cited.former_paths)}
+
+
 def all_names(places: Iterable[Place]) -> set[str]:
     return {name for place in places for name in place}
 

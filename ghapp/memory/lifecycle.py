@@ -1,6 +1,7 @@
 """What becomes of a memory. These structures are stored: a field may be added with a default, never renamed."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,15 +19,20 @@ _NAMED_PLACES = 3
 
 class State(StrEnum):
     LIVE = "live"
+    SLEEPING = "sleeping"
     FORGOTTEN = "forgotten"
     RETIRED = "retired"
     EXPIRED = "expired"
+    DAMAGED = "damaged"
 
 
 class Event(StrEnum):
     CORRECTED = "corrected"
     CONFIRMED = "confirmed"
     JOINED = "joined"
+    SLEPT = "slept"
+    WOKE = "woke"
+    RESTORED = "restored"
     RETIRED = "retired"
     EXPIRED = "expired"
 
@@ -65,6 +71,13 @@ class Tombstone(Struct, frozen=True, omit_defaults=True, gc=False):
     text: str = ""  # the key of a stated fact
 
 
+class Healed(NamedTuple):
+    memory: Memory | None  # None ends it
+    detail: str = ""  # empty if no more than line numbers and surroundings changed
+    sleeps: bool = False  # it ends only until its lines are back
+    absent: tuple[Citation, ...] = ()  # the places that it lives on without, until they are back
+
+
 class Explanation(Struct, frozen=True):
     memory: Memory
     state: State
@@ -72,6 +85,7 @@ class Explanation(Struct, frozen=True):
     feedback: Feedback = Feedback()
     revisions: tuple[Revision, ...] = ()  # newest first
     tombstone: Tombstone | None = None
+    absent: tuple[Citation, ...] = ()
 
 
 def has_expired(memory: Memory, now: int) -> bool:
@@ -81,6 +95,11 @@ def has_expired(memory: Memory, now: int) -> bool:
 def revision_of(memory: Memory, time: int, event: Event, detail: str, commit: str = "", by: str = "") -> Revision:
     labels = tuple(citation.label for citation in memory.citations[:_LISTED_PLACES])
     return Revision(time, event, detail, commit, by, memory.fact, labels)
+
+
+def without_words(revision: Revision) -> Revision:
+    """Both the detail and the fact can quote the code."""
+    return replace(revision, detail="", fact="")
 
 
 def without_bulk(memory: Memory) -> Memory:
@@ -108,16 +127,19 @@ def describe_change(old: Memory, new: Memory) -> str:
 
 def lost_an_anchor(old: Memory, new: Memory) -> bool:
     """Whether the new citations could fail to find a place in code that still looks like the old ones."""
-    kept = {(path, _frame(citation)) for citation in new.citations for path in (citation.path, *citation.former_paths)}
-    return any((citation.path, _frame(citation)) not in kept for citation in old.citations)
+    kept = {
+        (path, frame_of(citation)) for citation in new.citations for path in (citation.path, *citation.former_paths)
+    }
+    return any((citation.path, frame_of(citation)) not in kept for citation in old.citations)
 
 
-def _frame(citation: Citation) -> str:
+def frame_of(citation: Citation) -> str:
+    """The cited line without its value and its numbers."""
     return shape(citation.text.replace(citation.value, "0") if citation.value else citation.text)
 
 
 def _outline(memory: Memory) -> list[tuple[str, str, str]]:
-    return [(citation.path, citation.origin or _frame(citation), citation.value) for citation in memory.citations]
+    return [(citation.path, citation.origin or frame_of(citation), citation.value) for citation in memory.citations]
 
 
 def _values(memory: Memory) -> str:

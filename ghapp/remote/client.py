@@ -53,8 +53,8 @@ class Client:
             raise self._not_lockstep()
         return Remembered(memory, fields["result"])
 
-    def forget(self, memory_id: str) -> Tombstone:
-        fields = self._fields(self._send("DELETE", f"/memories/{quote(memory_id, safe='')}"))
+    def forget(self, memory_id: str, *, erase: bool = False) -> Tombstone:
+        fields = self._fields(self._send("DELETE", f"/memories/{quote(memory_id, safe='')}" + "/text" * erase))
         if "forgotten" not in fields or not (tombstone := archived(fields)[0].tombstone):
             raise self._not_lockstep()
         return tombstone

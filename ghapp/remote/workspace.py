@@ -10,9 +10,9 @@ from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import Progress, learn
 from ghapp.engine.remember import Remembered, Statement, draft, similar_in
+from ghapp.engine.teaching import teaching_tip
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
-from ghapp.git.checkout import default_branch_tip
 from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import TERM_NAMES, Memory, Origin, Source
@@ -31,8 +31,8 @@ class SharedWorkspace(Workspace):
     """`store` is a copy, so writes go through `remember` and `forget`. `tell` gets what the user should know."""
 
     def __init__(self, path: Path, url: str, tell: Callable[[str], None]) -> None:
-        super().__init__(path)
-        self._local, self._tell = self.store, tell
+        super().__init__(path, tell)
+        self._local = self.store
         self._down: ServerDown | None = None
         self._learned: Checkpoint | None = None  # how far the server has
         self._has_checked = False
@@ -45,7 +45,7 @@ class SharedWorkspace(Workspace):
 
     def default_tip(self) -> str:
         """While the server does the learning, a shallow clone will do."""
-        return default_branch_tip(self.repository) if self._learned else super().default_tip()
+        return teaching_tip(self.repository) if self._learned else super().default_tip()
 
     def check(
         self,
@@ -64,7 +64,7 @@ class SharedWorkspace(Workspace):
         tree = self.checkout()
         if root := self.repository.work_tree:
             written = [statement.citations] if isinstance(statement.citations, str) else statement.citations
-            statement = replace(statement, citations=[item.replace(f"{root}/", "") for item in written])
+            statement = replace(statement, citations=[item.replace(f"{root.as_posix()}/", "") for item in written])
         checked = draft(tree, statement, Source(Origin.AGENT, source.agent or "cli"))
         citations = checked.citations if statement.citations else ()
         body = _request(replace(checked, category=statement.category, terms=statement.terms, citations=citations), tree)
@@ -80,10 +80,10 @@ class SharedWorkspace(Workspace):
             "and is sent by the next use of --server on this machine that gets through."
         )
 
-    def forget(self, id_prefix: str, by: str) -> Tombstone:
+    def forget(self, id_prefix: str, by: str, *, erase: bool = False) -> Tombstone:
         try:
             if not self._down:
-                return self._replica.client.forget(self.store.look_up(id_prefix).memory.id)
+                return self._replica.client.forget(self.store.look_up(id_prefix).memory.id, erase=erase)
         except ServerDown as error:
             self._down = error
         raise LockstepError(f"{self._down} Nothing was forgotten here: run this again once the server is back.")

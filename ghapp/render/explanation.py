@@ -59,8 +59,8 @@ def _place(seen: Spot, links: Links, head: str) -> str:
 def _history(record: Record) -> str:
     if record == Record():
         return ""
-    repaired = f", of which {record.repaired:,} put right soon after" * bool(record.repaired)
-    return f"**History:** held {counted(record.held, 'time')}, broken {counted(record.broken, 'time')}{repaired}"
+    repaired = f", put right soon after a miss {counted(record.repaired, 'time')}" * bool(record.repaired)
+    return f"**History:** held {counted(record.held, 'time')}{repaired}, left broken {counted(record.broken, 'time')}"
 
 
 def _feedback(feedback: Feedback) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from ghapp.memory.adherence import Adherence
 from ghapp.memory.model import TERM_NAMES, Memory, Source
 from ghapp.memory.verification import Verified
+from ghapp.render.withholding import screened
 from ghapp.review.candidate import Location
 from ghapp.review.verdict import Finding, Verdict
 
@@ -38,6 +39,7 @@ def _weighed_json(finding: Finding) -> Json:
 
 
 def finding_json(finding: Finding) -> Json:
+    finding = screened(finding)
     edit = finding.edit
     return {
         "memory": finding.memory.id,

@@ -8,6 +8,7 @@ from ghapp.memory.model import ChangeRef, Citation, Feedback, Memory, Origin, Re
 from ghapp.memory.terms import has_check, in_words
 from ghapp.memory.verification import Spot
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
+from ghapp.render.withholding import screened_memory
 from ghapp.stated.merging import Result
 
 _RESULTS = {"stored": "Remembered", "refreshed": "Refreshed", "corrected": "Corrected", "known": "Already known as"}
@@ -43,7 +44,8 @@ def explanation_lines(explanation: Explanation, style: Style, locate: Callable[[
     sections: dict[str, Iterable[str]] = {
         "Forgotten": [f"{_day(stone.time)}{_by(stone.by)}"] if stone else [],
         "Source": _source(memory, explanation.state),
-        "Places": (_place(seen, locate) for seen in explanation.spots),
+        "Places": (_place(seen, locate) for seen in screened_memory(memory, explanation.spots)[1]),
+        "Waits for": (_label(citation, locate) for citation in explanation.absent),
         "Evidence": map(_change, memory.evidence),
         "Track record": filter(None, (_record(memory.record), _feedback(explanation.feedback))),
         "Corrections": (line for revision in explanation.revisions for line in _revision(revision, memory)),
@@ -62,6 +64,8 @@ def _source(memory: Memory, state: State) -> Iterator[str]:
         Origin.PERSON: f"Stated by {source.person or 'a person'}",
     }[source.origin]
     yield f"{origin}, {_day(memory.created)}" if memory.created else origin
+    if state is State.SLEEPING:
+        yield "It is not used until the default branch has its lines again"
     if state is State.LIVE and memory.expires:
         yield f"Expires {_day(memory.expires)}, unless it is {'merged' if source.pull else 'used'} before"
 
@@ -94,8 +98,8 @@ def _counts(title: str, **counts: int) -> str:
 
 def _revision(revision: Revision, memory: Memory) -> Iterator[str]:
     where = f" at {revision.commit[:10]}" if revision.commit else ""
-    yield f"{_day(revision.time)} {revision.event}{where}{_by(revision.by)}: {revision.detail}"
-    if revision.fact != memory.fact:
+    yield f"{_day(revision.time)} {revision.event}{where}{_by(revision.by)}: {revision.detail}".removesuffix(": ")
+    if revision.fact not in ("", memory.fact):
         yield f"  It said: {revision.fact}"
 
 

@@ -7,6 +7,7 @@ from ghapp.memory.search import is_stated
 from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
 from ghapp.render.terminal import plural
+from ghapp.render.withholding import screened_verified
 
 MAX_PLACES = 5
 _MAX_PADDING = 60
@@ -18,7 +19,7 @@ def memory_listing(
 ) -> Iterator[str]:
     """Those that are out of step come last, where a terminal leaves them in view. `weaker` were left out."""
     for verified in sorted(memories, key=lambda verified: verified.out_of_step):
-        yield from _entry(verified, style, locate)
+        yield from _entry(screened_verified(verified), style, locate)
         yield ""
     if weaker:
         yield f"Left out: {plural(weaker, 'memory', 'memories')} too weak for a comment. Add --all to see everything."

@@ -7,9 +7,11 @@ from ghapp.memory.model import Kind, Memory
 from ghapp.render.excerpts import MAX_LINES, Gutter, first_difference
 from ghapp.render.json import time_json
 from ghapp.render.style import BLUE, BOLD, CYAN, DIM, GREEN, RED, YELLOW, Style
+from ghapp.render.withholding import screened_verdict
 from ghapp.review.candidate import Location, Problem
 from ghapp.review.verdict import Finding, Level, Verdict
 from ghapp.text.document import Tree
+from ghapp.text.secrets import WITHHELD, without_credentials
 
 MAX_HINTS = 10
 MAX_EVIDENCE = 2
@@ -62,7 +64,8 @@ class Terminal:
     def __init__(self, head: Tree, style: Style, locate: Callable[[str], str] = str) -> None:
         self._head, self._style, self._locate = head, style, locate
 
-    def report(self, verdict: Verdict) -> Iterator[str]:
+    def report(self, verdict: Verdict, *, may_advise_fix: bool = True) -> Iterator[str]:
+        verdict = screened_verdict(verdict)
         groups = defaultdict(list)
         for finding in verdict.comments:
             groups[finding.memory.id, finding.changed, finding.problem, finding.old, finding.new].append(finding)
@@ -72,7 +75,7 @@ class Terminal:
         hints = [finding for finding in verdict.findings if finding.level is Level.HINT]
         asides = list(self._asides(verdict, hints))
         yield from [*asides, ""] if asides else []
-        yield from self._summary(verdict.comments, len(hints))
+        yield from self._summary(verdict.comments, len(hints), may_advise_fix)
 
     def _group(self, findings: Sequence[Finding]) -> Iterator[str]:
         first, style = findings[0], self._style
@@ -119,11 +122,11 @@ class Terminal:
         self, gutter: Gutter, place: Location, value: str, mark: str, label: str, colour: str, fixed: str | None = None
     ) -> Iterator[str]:
         document = self._head.document(place.path)
-        if not document or not 0 < place.line <= len(document.lines):
+        if not document or value == WITHHELD or not 0 < place.line <= len(document.lines):
             yield gutter.heading(self._locate(place.path) + (f":{place.line}" if document and place.line else ""))
             yield gutter.row(self._style(label, BOLD, colour))
             return
-        text = document.lines[place.line - 1]
+        text = without_credentials(document.lines[place.line - 1])
         start, end = _span(text, value, fixed)
         yield gutter.heading(f"{self._locate(place.path)}:{place.line}:{start + 1}")
         yield from gutter.marked(place.line, text, start, end, mark, label, colour)
@@ -147,13 +150,13 @@ class Terminal:
         for notice in (*verdict.notices, *verdict.remarks):
             yield aside("note", CYAN, notice)
 
-    def _summary(self, comments: Sequence[Finding], hints: int) -> Iterator[str]:
+    def _summary(self, comments: Sequence[Finding], hints: int, may_advise_fix: bool) -> Iterator[str]:
         also = f" ({plural(hints, 'hint')})" if hints else ""
         if not comments:
             yield self._style("Nothing missed", BOLD, GREEN) + f"{also}."
             return
         fixable = sum(1 for finding in comments if finding.edit and not finding.generated)
-        advice = f" `lockstep check --fix` puts {fixable} right." if fixable else ""
+        advice = f" `lockstep check --fix` puts {fixable} right." if fixable and may_advise_fix else ""
         yield self._style(plural(len(comments), "missed place"), BOLD, RED) + f"{also}.{advice}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ghapp.render.style import BOLD, DIM, Style
+from ghapp.render.withholding import screened
 from ghapp.review.verdict import Finding, Verdict
 
 
@@ -18,6 +19,7 @@ def weighing_lines(verdict: Verdict, style: Style) -> Iterator[str]:
 
 
 def _weighed(outcome: str, finding: Finding, style: Style) -> Iterator[str]:
+    finding = screened(finding)
     memory = finding.memory
     yield style(f"{outcome}[{memory.kind}]", BOLD) + style(f": {finding.message}") + style(f" [{memory.short_id}]", DIM)
     signals = ", ".join(f"{name} {round(value, 2):g}" for name, value in finding.signals.items())

@@ -1,23 +1,20 @@
-"""Keeps credentials out of what is posted. A comment is mailed to watchers, and outlives a rewritten history."""
+"""Keeps credentials out of all that is shown. A comment is mailed to watchers, and outlives a rewritten history."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from ghapp.memory.model import Memory
-from ghapp.memory.verification import Spot
-from ghapp.review.verdict import Finding
-from ghapp.text.secrets import credential_in
+from ghapp.memory.redaction import is_redacted, unworded
+from ghapp.memory.verification import Spot, Verified
+from ghapp.review.verdict import Finding, Verdict
+from ghapp.text.secrets import WITHHELD, credential_in
 
-WITHHELD = "[withheld]"
 WHY_WITHHELD = "The values and lines are withheld, because they seem to hold a credential."
 
 MAX_QUOTED = 8000  # characters; nothing quotes more than this from the start of a block of lines
 _SCREENED = MAX_QUOTED + 300  # with the rest of a credential that the cut falls in
-# An edit inside a PEM key does not include the line that names it.
-_KEY_BODY = re.compile(r"(?m)^[ \t]*+(?=.{0,76}[a-z])(?=.{0,76}[A-Z])[A-Za-z0-9+/]{64,76}\r?$")
 
 
 def is_sensitive(memory: Memory, values: Iterable[str] = ()) -> bool:
@@ -26,7 +23,8 @@ def is_sensitive(memory: Memory, values: Iterable[str] = ()) -> bool:
     lines = {citation.text for citation in memory.citations} | values
     for text, value in {(citation.text, citation.value) for citation in memory.citations if citation.value}:
         lines.update(text.replace(value, other) for other in values)
-    return any(_holds_credential(line[:_SCREENED]) for line in (memory.subject, *lines))
+    was_cleaned = any(is_redacted(citation) for citation in memory.citations)
+    return was_cleaned or any(_holds_credential(line[:_SCREENED]) for line in (memory.subject, *lines))
 
 
 def shows_credential(finding: Finding) -> bool:
@@ -42,13 +40,14 @@ def withheld(finding: Finding) -> Finding:
     changed, missed = finding.changed, finding.missed
     return replace(
         finding,
-        memory=_unworded(finding.memory),
+        memory=unworded(finding.memory),
         message=f"{missed.path}:{missed.line} is out of step with {changed.path}:{changed.line}. {WHY_WITHHELD}",
         old=WITHHELD,
         new=WITHHELD,
         found=WITHHELD,
         edit=None,
         precedent=(),
+        doubts=tuple(replace(doubt, reason=doubt.name) for doubt in finding.doubts),
     )
 
 
@@ -56,20 +55,33 @@ def screened(finding: Finding) -> Finding:
     return withheld(finding) if shows_credential(finding) else finding
 
 
+def screened_verdict(verdict: Verdict) -> Verdict:
+    return replace(
+        verdict,
+        findings=tuple(map(screened, verdict.findings)),
+        touched=tuple(map(screened_verified, verdict.touched)),
+        drifted=tuple(map(screened_verified, verdict.drifted)),
+    )
+
+
+def screened_verified(verified: Verified) -> Verified:
+    """Values that differ still do."""
+    values = list(dict.fromkeys(seen.value for seen in verified.spots if seen.value))
+    if not is_sensitive(verified.memory, values):
+        return verified
+    shown = {value: WITHHELD + f" {number}" * (len(values) > 1) for number, value in enumerate(values, 1)}
+    spots = tuple(replace(seen, value=shown.get(seen.value, "")) for seen in verified.spots)
+    return replace(verified, spots=spots)
+
+
 def screened_memory(memory: Memory, spots: Sequence[Spot] = ()) -> tuple[Memory, Sequence[Spot]]:
     if not is_sensitive(memory, (seen.value for seen in spots)):
         return memory, spots
-    return _unworded(memory), [replace(seen, value=seen.value and WITHHELD) for seen in spots]
+    return unworded(memory), [replace(seen, value=seen.value and WITHHELD) for seen in spots]
 
 
 def screened_text(text: str) -> str:
     return WITHHELD if credential_in(text) else text
-
-
-def _unworded(memory: Memory) -> Memory:
-    """A learned memory's sentences are made of pieces of its lines."""
-    subject = f"A possible credential in {memory.citations[0].path}" if memory.citations else WITHHELD
-    return replace(memory, subject=subject, fact=f"{subject}.", reason="")
 
 
 def _start_of(lines: Iterable[str]) -> str:
@@ -82,4 +94,4 @@ def _start_of(lines: Iterable[str]) -> str:
 
 @lru_cache(4096)
 def _holds_credential(text: str) -> bool:
-    return bool(credential_in(text) or _KEY_BODY.search(text))
+    return bool(credential_in(text))

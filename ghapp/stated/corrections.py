@@ -1,18 +1,20 @@
 """Brings a stated memory into line with the default branch, or finds that nothing true is left of it."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from ghapp.memory.data_values import COMMENTING
-from ghapp.memory.lifecycle import describe_change, lost_an_anchor
+from ghapp.memory.lifecycle import Healed, describe_change, lost_an_anchor
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
+from ghapp.memory.redaction import without_secret_neighbours
+from ghapp.memory.search import is_stated
 from ghapp.memory.terms import files_matching, has_check
 from ghapp.memory.verification import find_spot
+from ghapp.stated.citations import MAX_CITATIONS
 from ghapp.stated.contradictions import contradiction, mentions, reworded
-from ghapp.stated.following import Advance
-from ghapp.stated.statements import without_secrets
+from ghapp.stated.following import Advance, Return
 from ghapp.text.document import Tree
 from ghapp.text.secrets import credential_in
 from ghapp.text.values import is_number, swaps_between
@@ -23,19 +25,39 @@ _NAME = re.compile(r"[A-Za-z_]\w{3,}")
 _Pair = tuple[Citation, Citation]
 
 
-class Healed(NamedTuple):
-    memory: Memory | None  # None retires it
-    detail: str = ""  # empty if no more than line numbers and surroundings changed
+def healed(memory: Memory, advance: Advance, absent: Sequence[Citation] = ()) -> Healed:
+    """What a person stated never ends: it sleeps. So does an agent's memory whose lines are gone."""
+    outcome = _healed(memory, advance, absent)
+    is_a_persons = memory.source.origin is Origin.PERSON
+    return outcome._replace(sleeps=not outcome.memory and (is_a_persons or (outcome.sleeps and is_stated(memory))))
 
 
-def healed(memory: Memory, advance: Advance) -> Healed:
-    followed = ((old, advance.follow(old, whatever_it_says=memory.kind is Kind.DECLARED)) for old in memory.citations)
-    pairs = [(old, without_secrets(new)) for old, new in followed if new and _still_shows(memory, new)]
+def woken(memory: Memory, tree: Tree, absent: Sequence[Citation]) -> Healed:
+    """A sleeping memory as it stands in the tree, if its lines are back."""
+    outcome = _healed(memory, Return(tree), absent)
+    if not (new := outcome.memory) or (memory.kind is Kind.VALUE and len(_values(new.citations)) > 1):
+        return Healed(None, sleeps=True)
+    return outcome._replace(detail="The default branch has its lines again.")
+
+
+def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Healed:
+    followed = [
+        *((old, advance.follow(old, whatever_it_says=memory.kind is Kind.DECLARED)) for old in memory.citations),
+        *((old, Return(advance.new).follow(old)) for old in absent),
+    ]
+    pairs: list[_Pair] = []
+    lost = []
+    for old, found in followed:
+        if not found or not _still_shows(memory, found):
+            lost.append(old)
+        elif old in memory.citations or all(found.label != other.label for _, other in pairs):
+            pairs.append((old, without_secret_neighbours(found)))
     if has_check(memory.terms):  # it is verified at each use, and any file in its scope can serve as an example
         examples = [new for _, new in pairs] or map(Citation, files_matching(memory.terms.scope, advance.new)[:1])
         return Healed(replace(memory, citations=tuple(examples) or memory.citations))
     if len(pairs) < (1 if memory.is_note else 2):
-        return Healed(None, "The default branch no longer has what it cited." if not pairs else "One place is left.")
+        detail = "One place is left." if pairs else "The default branch no longer has what it cited."
+        return Healed(None, detail, sleeps=True)
     citations = tuple(new for _, new in pairs)
     new = replace(memory, citations=citations, record=_record(memory.record, pairs))
     if len(citations) != len(memory.citations):
@@ -58,7 +80,7 @@ def healed(memory: Memory, advance: Advance) -> Healed:
     if new.fact != memory.fact:
         detail = f"{detail} The fact was reworded to match.".strip()
     labels = [(replace(old, path=now.path).label, now.label) for old, now in pairs if old.line]
-    return Healed(_reworded(new, labels), detail)
+    return Healed(_reworded(new, labels), detail, absent=tuple(lost[:MAX_CITATIONS]) if is_stated(memory) else ())
 
 
 def moved_apart(memory: Memory, old: Tree, new: Tree) -> bool:

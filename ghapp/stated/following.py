@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ghapp.masking import shape
 from ghapp.memory.anchors import cite, locate, place_keys
+from ghapp.memory.lifecycle import frame_of
 from ghapp.memory.model import Citation
 from ghapp.memory.verification import Status, find_spot, spot_at
 from ghapp.text.diff import FileChange
@@ -97,6 +98,19 @@ class Advance:
         moved = {old.removeprefix(folder): new for old, new in self._renamed.items() if old.startswith(folder)}
         targets = {new.removesuffix(rest) for rest, new in moved.items() if new.endswith(f"/{rest}")}
         return targets.pop() if folder.endswith("/") and len(targets) == 1 else None
+
+
+class Return(Advance):
+    """Looks for a line that went earlier. No diff vouches for what it finds, so only a close likeness counts."""
+
+    def follow(self, citation: Citation, *, whatever_it_says: bool = False) -> Citation | None:
+        found = super().follow(citation)
+        if not found or frame_of(found) != frame_of(citation):
+            return None
+        is_a_lookalike = (citation.has_lookalikes or found.has_lookalikes) and (
+            (found.scope, found.before[:1]) != (citation.scope, citation.before[:1])
+        )
+        return None if is_a_lookalike else found
 
 
 def _through(file: FileChange, line: int) -> tuple[str, int] | None:

@@ -14,6 +14,7 @@ from ghapp.memory.anchors import cite
 from ghapp.memory.identity import places_of, text_key
 from ghapp.memory.lifecycle import LIFETIME_SECONDS
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Source, Terms, digest
+from ghapp.memory.redaction import without_secret_neighbours
 from ghapp.memory.terms import checked_terms, has_check, in_words, kind_of, subject_for, terms_key
 from ghapp.stated.citations import parse_citation, parse_citations
 from ghapp.stated.contradictions import contradiction
@@ -158,17 +159,7 @@ def _anchor(written: Citation, tree: Tree, value: str = "", column: int = 0) -> 
     filled = [line for line in range(written.line, last + 1) if document.text(line)]
     if not filled:
         raise LockstepError(f"cannot cite {written.label}: it is blank. Check the line number; the first line is 1.")
-    return without_secrets(cite(path, document, filled[0], filled[-1], value=value, column=column))
-
-
-def without_secrets(citation: Citation) -> Citation:
-    """The neighbouring lines are stored too, and nobody chose them."""
-    before, after, scope = (
-        tuple("" if credential_in(line) else line for line in lines)
-        for lines in (citation.before, citation.after, citation.scope)
-    )
-    landmarks = tuple(mark for mark in citation.landmarks if not credential_in(mark.shape))
-    return replace(citation, before=before, after=after, scope=scope, landmarks=landmarks)
+    return without_secret_neighbours(cite(path, document, filled[0], filled[-1], value=value, column=column))
 
 
 def _why_missing(path: str, tree: Tree) -> str:

@@ -3,34 +3,37 @@
 import re
 from collections.abc import Sequence
 
-from msgspec import Struct, json
+from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
 from ghapp.errors import LockstepError
+from ghapp.memory.identity import cited_paths
 from ghapp.memory.lifecycle import Superseded, Tombstone, Trail
 from ghapp.memory.model import ID_LENGTH, Feedback, Kind, Memory, Origin
+from ghapp.memory.redaction import without_code
 from ghapp.stated.citations import parse_citation
 from ghapp.store import feedback
 from ghapp.store.backend import Row
-from ghapp.store.feedback import Ballot, Opinions
+from ghapp.store.feedback import BY_MEMORY, BY_PULL, MemoryFeedback, PullFeedback
 from ghapp.store.memories import MemoryStore
-from ghapp.store.revisions import decode_superseded, decode_trail, superseded_row, trail_row
-from ghapp.store.stated import sweep
+from ghapp.store.revisions import superseded_row, trail_row
+from ghapp.store.stated import absent_row, sleeping_rows, sweep
 from ghapp.store.statements import restored_rows
 from ghapp.store.tables import (
-    BALLOTS,
+    ABSENT,
     FORGOTTEN,
     LEARNED,
-    META,
-    OPINIONS,
+    SLEEPING,
+    STATED,
     SUPERSEDED,
     TRAILS,
     Checkpoint,
-    cited_paths,
+    checkpoint_row,
     memory_row,
     transact,
 )
-from ghapp.store.tombstones import decode_tombstone, tombstone_row
+from ghapp.store.tombstones import tombstone_row, tombstones_on
+from ghapp.store.upgrading import revive, without_secret_values
 
 _LINKING_KINDS = (Kind.VALUE, Kind.COPY, Kind.COMPANION, Kind.DECLARED)
 
@@ -39,13 +42,24 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     """Exactly one field is set."""
 
     memory: Memory | None = None
+    sleeping: Memory | None = None
+    absent: Memory | None = None  # the places that a stated memory with this id has lost
     tombstone: Tombstone | None = None
-    opinions: Opinions | None = None
-    ballot: Ballot | None = None
+    memory_feedback: MemoryFeedback | None = field(default=None, name="opinions")
+    pull_feedback: PullFeedback | None = field(default=None, name="ballot")
     totals: Feedback | None = None
     trail: Trail | None = None
     superseded: list[Superseded] | None = None
     checkpoint: Checkpoint | None = None
+
+    @property
+    def memories(self) -> list[Memory]:
+        """Every memory in it, live or not."""
+        ended = self.tombstone.memory if self.tombstone else self.trail.last if self.trail else None
+        return [
+            *filter(None, (self.memory, self.sleeping, self.absent, ended)),
+            *(old.memory for old in self.superseded or ()),
+        ]
 
 
 def dump(store: MemoryStore) -> list[Entry]:
@@ -53,29 +67,35 @@ def dump(store: MemoryStore) -> list[Entry]:
     checkpoint, totals = store.checkpoint(), store.totals()  # an older checkpoint only makes the learner redo a little
     return [
         *(Entry(memory=memory) for memory in store.recent()),
-        *(Entry(tombstone=decode_tombstone(row)) for row in backend.ranked(FORGOTTEN).values()),
-        *(Entry(opinions=json.decode(row, type=Opinions)) for row in backend.ranked(OPINIONS).values()),
-        *(Entry(ballot=json.decode(row, type=Ballot)) for row in backend.ranked(BALLOTS).values()),
+        *(Entry(sleeping=memory) for memory in store.sleeping()),
+        *(Entry(absent=places) for places in ABSENT.ranked(backend).values()),
+        *(Entry(tombstone=tombstone) for tombstone in store.forgotten()),
+        *(Entry(memory_feedback=about) for about in BY_MEMORY.ranked(backend).values()),
+        *(Entry(pull_feedback=given) for given in BY_PULL.ranked(backend).values()),
         *([Entry(totals=totals)] if totals != Feedback() else []),
-        *(Entry(trail=decode_trail(row)) for row in backend.ranked(TRAILS).values()),
-        *(Entry(superseded=decode_superseded(row)) for row in backend.ranked(SUPERSEDED).values()),
+        *(Entry(trail=trail) for trail in TRAILS.ranked(backend).values()),
+        *(Entry(superseded=earlier) for earlier in SUPERSEDED.ranked(backend).values()),
         *([Entry(checkpoint=checkpoint)] if checkpoint else []),
     ]
 
 
+def for_a_reader(entries: Sequence[Entry]) -> list[Entry]:
+    """The lines that a memory waits for may have been purged from the repository on purpose."""
+    return [Entry(sleeping=without_code(one.sleeping)) if one.sleeping else one for one in entries if not one.absent]
+
+
 def check_entry(entry: Entry) -> None:
     """Refuse what would make a store unreadable."""
-    if sum(field is not None for field in astuple(entry)) != 1:
-        raise LockstepError(f"an entry must have exactly one of: {', '.join(Entry.__struct_fields__)}.")
-    memories = [entry.tombstone.memory if entry.tombstone else entry.trail.last if entry.trail else entry.memory]
-    for memory in filter(None, [*memories, *(old.memory for old in entry.superseded or ())]):
+    if sum(value is not None for value in astuple(entry)) != 1:
+        raise LockstepError(f"an entry must have exactly one of: {', '.join(Entry.__struct_encode_fields__)}.")
+    for memory in entry.memories:
         _check_memory(memory)
     if entry.superseded == [] or (entry.trail and not entry.trail.revisions):
         raise LockstepError("a list of revisions is empty. Remove the entry.")
-    if entry.opinions and not entry.opinions.ballots:
-        raise LockstepError("feedback has no ballots. Remove the entry.")
-    ballots = [*filter(None, [entry.ballot]), *(entry.opinions.ballots if entry.opinions else ())]
-    outcomes = [entry.totals or Feedback(), *(outcome for ballot in ballots for outcome in ballot.findings.values())]
+    if entry.memory_feedback and not entry.memory_feedback.pulls:
+        raise LockstepError("a memory's feedback is empty. Remove the entry.")
+    pulls = [*filter(None, [entry.pull_feedback]), *(entry.memory_feedback.pulls if entry.memory_feedback else ())]
+    outcomes = [entry.totals or Feedback(), *(outcome for given in pulls for outcome in given.findings.values())]
     if any(count < 0 for outcome in outcomes for count in astuple(outcome)):
         raise LockstepError("feedback has a negative count. Export it again.")
     commits = [old.commit for old in entry.superseded or ()]
@@ -102,12 +122,18 @@ def restore(store: MemoryStore, entries: Sequence[Entry]) -> None:
         if checkpoint and (not ours or _reaches_further_back(checkpoint, ours)):
             # Learner 0 has the next run state every memory afresh, from this starting point.
             due = replace(ours or checkpoint, start=checkpoint.start, learner=0)
-            rows.append(Row(META, "checkpoint", json.encode(due)))
-        known = backend.get(FORGOTTEN, [tombstone.memory.id for tombstone in tombstones])
+            rows.append(checkpoint_row(due))
+        known = FORGOTTEN.get(backend, [tombstone.memory.id for tombstone in tombstones])
         rows += [tombstone_row(tombstone) for tombstone in tombstones if tombstone.memory.id not in known]
-        return [*_revision_rows(store, entries), *rows, *_feedback_rows(store, entries)], None
+        return [
+            *_revision_rows(store, entries),
+            *_sleeping_rows(store, entries),
+            *rows,
+            *_feedback_rows(store, entries),
+        ], None
 
     transact(backend, plan)
+    revive(backend, [entry.trail for entry in entries if entry.trail and entry.trail.last])
     store.tidy(cited_paths([*memories, *(tombstone.memory for tombstone in tombstones)]))
 
 
@@ -119,25 +145,36 @@ def _reaches_further_back(theirs: Checkpoint, ours: Checkpoint) -> bool:
     return ours.start not in ("", theirs.start) and (not theirs.start or theirs.changes > ours.changes)
 
 
+def _sleeping_rows(store: MemoryStore, entries: Sequence[Entry]) -> list[Row]:
+    asleep = {entry.sleeping.id: entry.sleeping for entry in entries if entry.sleeping}
+    backend = store.backend
+    known = {*STATED.get(backend, asleep), *SLEEPING.get(backend, asleep), *tombstones_on(backend, asleep.values())}
+    rows = [absent_row(entry.absent, entry.absent.citations) for entry in entries if entry.absent]
+    return rows + [
+        row for key, memory in asleep.items() if key not in known for row in sleeping_rows(memory, unhealed=True)
+    ]
+
+
 def _revision_rows(store: MemoryStore, entries: Sequence[Entry]) -> list[Row]:
     trails = [entry.trail for entry in entries if entry.trail]
-    stored = store.backend.get(TRAILS, [trail.id for trail in trails])
+    stored = TRAILS.get(store.backend, [trail.id for trail in trails])
     rows = []
-    for trail in trails:
-        ours = decode_trail(stored[trail.id]) if trail.id in stored else trail
+    for trail in without_secret_values(trails, [memory for entry in entries for memory in entry.memories]):
+        ours = stored.get(trail.id, trail)
         newer = max(ours, trail, key=lambda one: one.revisions[0].time)
         revisions = sorted(dict.fromkeys((*ours.revisions, *trail.revisions)), key=lambda revision: -revision.time)
         rows.append(trail_row(replace(newer, revisions=tuple(revisions))))
     lists = [entry.superseded for entry in entries if entry.superseded]
-    known = store.backend.get(SUPERSEDED, [old[0].memory.id for old in lists])
+    known = SUPERSEDED.get(store.backend, [old[0].memory.id for old in lists])
     return [*rows, *(superseded_row(old, old[0].memory.updated) for old in lists if old[0].memory.id not in known)]
 
 
 def _feedback_rows(store: MemoryStore, entries: Sequence[Entry]) -> list[Row]:
-    opinions = [entry.opinions for entry in entries if entry.opinions]
-    ballots = [entry.ballot for entry in entries if entry.ballot]
+    by_memory = [entry.memory_feedback for entry in entries if entry.memory_feedback]
+    by_pull = [entry.pull_feedback for entry in entries if entry.pull_feedback]
     totals = next((entry.totals for entry in entries if entry.totals), None)
-    return [*feedback.opinion_rows(store.backend, opinions), *feedback.ballot_rows(store.backend, ballots, totals)]
+    backend = store.backend
+    return [*feedback.memory_feedback_rows(backend, by_memory), *feedback.pull_feedback_rows(backend, by_pull, totals)]
 
 
 def _check_memory(memory: Memory) -> None:

@@ -21,6 +21,8 @@ class Row(NamedTuple):
 class Backend(Protocol):
     """Tables of opaque rows, all belonging to one repository. No read costs more than its answer, `prefixed` aside."""
 
+    damaged: set[tuple[str, str]]  # the table and key of each row that a reader could not decode
+
     def get(self, table: str, keys: Collection[str]) -> dict[str, bytes]:
         """The rows that exist among the keys."""
 

@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from msgspec import Struct, json
+from msgspec import Struct, field, json
 from msgspec.structs import astuple
 
 from ghapp.memory.identity import Place, all_names, ids_of, places_of, share_a_link
 from ghapp.memory.model import Feedback, Memory
 from ghapp.store.backend import Backend, Row
-from ghapp.store.tables import BALLOTS, META, OPINIONS, transact, trim
+from ghapp.store.tables import META, Table, transact, trim
 
 PULLS_PER_MEMORY = 20
-KEPT_OPINIONS = 10_000
-KEPT_BALLOTS = 5_000
+KEPT_MEMORIES = 10_000
+KEPT_PULLS = 5_000
 
 
-class Ballot(Struct, frozen=True):
+class PullFeedback(Struct, frozen=True):
     """The outcome of each finding of one pull request, by the finding's key."""
 
     pull: int
@@ -24,71 +24,80 @@ class Ballot(Struct, frozen=True):
     findings: dict[str, Feedback]
 
 
-class Opinions(Struct, frozen=True):
-    """The latest ballots about one memory."""
+class MemoryFeedback(Struct, frozen=True):
+    """What the latest pull requests did with one memory's findings."""
 
     id: str
     places: tuple[Place, ...]
-    ballots: tuple[Ballot, ...]  # newest first
+    pulls: tuple[PullFeedback, ...] = field(name="ballots")  # newest first
 
 
-def record(backend: Backend, memory_id: str, places: tuple[Place, ...], ballot: Ballot) -> None:
+# These strings, like the one above, are stored names.
+BY_MEMORY = Table("opinions", MemoryFeedback)
+BY_PULL = Table("ballots", PullFeedback)
+_TOTALS = Table(META, Feedback)
+
+
+def record(backend: Backend, memory_id: str, places: tuple[Place, ...], given: PullFeedback) -> None:
     def plan() -> tuple[list[Row], None]:
-        return [*opinion_rows(backend, [Opinions(memory_id, places, (ballot,))]), *ballot_rows(backend, [ballot])], None
+        return [
+            *memory_feedback_rows(backend, [MemoryFeedback(memory_id, places, (given,))]),
+            *pull_feedback_rows(backend, [given]),
+        ], None
 
     transact(backend, plan)
-    trim(backend, OPINIONS, KEPT_OPINIONS)
-    trim(backend, BALLOTS, KEPT_BALLOTS)
+    trim(backend, BY_MEMORY, KEPT_MEMORIES)
+    trim(backend, BY_PULL, KEPT_PULLS)
 
 
-def opinion_rows(backend: Backend, additions: Collection[Opinions]) -> list[Row]:
-    stored = backend.get(OPINIONS, [opinions.id for opinions in additions])
+def memory_feedback_rows(backend: Backend, additions: Collection[MemoryFeedback]) -> list[Row]:
+    stored = BY_MEMORY.get(backend, [about.id for about in additions])
     rows = []
     for new in additions:
-        old = json.decode(stored[new.id], type=Opinions) if new.id in stored else new
-        ballots = _latest([*old.ballots, *new.ballots])
-        merged = Opinions(new.id, new.places or old.places, tuple(ballots))
-        rows.append(Row(OPINIONS, new.id, json.encode(merged), {new.id, *all_names(merged.places)}, ballots[0].time))
+        old = stored.get(new.id, new)
+        pulls = _latest([*old.pulls, *new.pulls])
+        merged = MemoryFeedback(new.id, new.places or old.places, tuple(pulls))
+        rows.append(Row(BY_MEMORY, new.id, json.encode(merged), {new.id, *all_names(merged.places)}, pulls[0].time))
     return rows
 
 
-def ballot_rows(backend: Backend, ballots: Collection[Ballot], at_least: Feedback | None = None) -> list[Row]:
-    """Rows that put the ballots in place of earlier ones for the same findings, and keep the totals right."""
-    stored = backend.get(BALLOTS, [str(ballot.pull) for ballot in ballots])
-    earlier = [json.decode(value, type=Ballot) for value in stored.values()]
-    merged = _by_pull([*earlier, *ballots])
+def pull_feedback_rows(
+    backend: Backend, pulls: Collection[PullFeedback], at_least: Feedback | None = None
+) -> list[Row]:
+    """Rows that put the feedback in place of what was recorded for the same findings, and keep the totals right."""
+    earlier = BY_PULL.get(backend, [str(given.pull) for given in pulls]).values()
+    merged = _by_pull([*earlier, *pulls])
     counts = zip(astuple(totals(backend)), _sum(merged), _sum(earlier), astuple(at_least or Feedback()), strict=True)
     total = Feedback(*(max(so_far + added - removed, floor) for so_far, added, removed, floor in counts))
-    rows = [Row(BALLOTS, str(ballot.pull), json.encode(ballot), rank=ballot.time) for ballot in merged]
+    rows = [Row(BY_PULL, str(given.pull), json.encode(given), rank=given.time) for given in merged]
     return [*rows, Row(META, "totals", json.encode(total))]
 
 
 def totals(backend: Backend) -> Feedback:
-    return json.decode(backend.get(META, ["totals"]).get("totals", b"{}"), type=Feedback)
+    return _TOTALS.get(backend, ["totals"]).get("totals", Feedback())
 
 
 def feedback_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Feedback]:
     found = dict.fromkeys((memory.id for memory in memories), Feedback())
-    if not memories or not backend.count(OPINIONS):
+    if not memories or not backend.count(BY_MEMORY):
         return found
     places = {memory.id: linked_places(memory) for memory in memories}
     marks = {memory.id: {*ids_of(memory), *all_names(places[memory.id])} for memory in memories}
     by_mark = defaultdict(list)
-    for value in backend.tagged(OPINIONS, set().union(*marks.values())).values():
-        opinions = json.decode(value, type=Opinions)
-        for mark in {opinions.id, *all_names(opinions.places)}:
-            by_mark[mark].append(opinions)
+    for about in BY_MEMORY.tagged(backend, set().union(*marks.values())).values():
+        for mark in {about.id, *all_names(about.places)}:
+            by_mark[mark].append(about)
     for memory in memories:
-        near = {opinions.id: opinions for mark in marks[memory.id] for opinions in by_mark.get(mark, ())}
-        ballots = [
-            ballot
-            for key, opinions in sorted(near.items())
-            if key in ids_of(memory) or share_a_link(places[memory.id], opinions.places)
-            for ballot in opinions.ballots
+        near = {about.id: about for mark in marks[memory.id] for about in by_mark.get(mark, ())}
+        pulls = [
+            given
+            for key, about in sorted(near.items())
+            if key in ids_of(memory) or share_a_link(places[memory.id], about.places)
+            for given in about.pulls
         ]
-        # One pull request is one opinion, however many places it missed.
-        votes = [map(max, _columns(ballot.findings.values())) for ballot in _latest(ballots)]
-        found[memory.id] = Feedback(*map(sum, zip(*votes, strict=True)))
+        # One pull request counts once, however many places it missed.
+        counts = [map(max, _columns(given.findings.values())) for given in _latest(pulls)]
+        found[memory.id] = Feedback(*map(sum, zip(*counts, strict=True)))
     return found
 
 
@@ -96,21 +105,21 @@ def linked_places(memory: Memory) -> tuple[Place, ...]:
     return () if memory.is_note else places_of(memory)
 
 
-def _by_pull(ballots: Iterable[Ballot]) -> list[Ballot]:
-    merged: dict[int, Ballot] = {}
-    for ballot in sorted(ballots, key=lambda ballot: ballot.time):
-        earlier = merged[ballot.pull].findings if ballot.pull in merged else {}
-        merged[ballot.pull] = Ballot(ballot.pull, ballot.time, earlier | ballot.findings)
+def _by_pull(pulls: Iterable[PullFeedback]) -> list[PullFeedback]:
+    merged: dict[int, PullFeedback] = {}
+    for given in sorted(pulls, key=lambda given: given.time):
+        earlier = merged[given.pull].findings if given.pull in merged else {}
+        merged[given.pull] = PullFeedback(given.pull, given.time, earlier | given.findings)
     return list(merged.values())
 
 
-def _latest(ballots: Iterable[Ballot]) -> list[Ballot]:
-    return sorted(_by_pull(ballots), key=lambda ballot: (ballot.time, ballot.pull), reverse=True)[:PULLS_PER_MEMORY]
+def _latest(pulls: Iterable[PullFeedback]) -> list[PullFeedback]:
+    return sorted(_by_pull(pulls), key=lambda given: (given.time, given.pull), reverse=True)[:PULLS_PER_MEMORY]
 
 
 def _columns(outcomes: Iterable[Feedback]) -> list[tuple[int, ...]]:
     return list(zip(*map(astuple, (Feedback(), *outcomes)), strict=True))
 
 
-def _sum(ballots: Iterable[Ballot]) -> list[int]:
-    return [sum(column) for column in _columns(outcome for ballot in ballots for outcome in ballot.findings.values())]
+def _sum(pulls: Iterable[PullFeedback]) -> list[int]:
+    return [sum(column) for column in _columns(outcome for given in pulls for outcome in given.findings.values())]

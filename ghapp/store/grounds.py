@@ -6,8 +6,9 @@ from ghapp import clock
 from ghapp.memory.identity import places_of
 from ghapp.memory.lifecycle import without_bulk
 from ghapp.memory.model import Memory
+from ghapp.memory.redaction import without_secrets
 from ghapp.store.backend import Backend
-from ghapp.store.tables import GROUNDS, decode_memories, memory_row, trim
+from ghapp.store.tables import GROUNDS, memory_row, trim
 
 KEPT_GROUNDS = 5_000
 
@@ -15,8 +16,8 @@ KEPT_GROUNDS = 5_000
 def keep(backend: Backend, memories: Collection[Memory]) -> None:
     if not memories:
         return
-    known = {old.id: _gist(old) for old in decode_memories(backend.get(GROUNDS, [new.id for new in memories]))}
-    if news := {new.id: new for new in memories if known.get(new.id) != _gist(new)}:
+    known = {old.id: _gist(old) for old in GROUNDS.get(backend, [new.id for new in memories]).values()}
+    if news := {new.id: new for new in map(without_secrets, memories) if known.get(new.id) != _gist(new)}:
         rows = (memory_row(GROUNDS, without_bulk(new)) for new in news.values())
         backend.write([row._replace(rank=clock.now()) for row in rows])
         trim(backend, GROUNDS, KEPT_GROUNDS)

@@ -6,9 +6,8 @@ from msgspec import Struct, field, json
 
 from ghapp import clock
 from ghapp.store.backend import Backend, Row
-from ghapp.store.tables import trim
+from ghapp.store.tables import Table, trim
 
-LEDGERS = "ledgers"
 KEPT_LEDGERS = 10_000
 KEPT_ANSWERS = 200
 
@@ -46,8 +45,11 @@ class Ledger(Struct, omit_defaults=True):
     held_out: bool | None = None  # None if the pull request takes no part in the holdout
 
 
+LEDGERS = Table("ledgers", Ledger)
+
+
 def load_ledger(backend: Backend, pull: int) -> Ledger:
-    return json.decode(backend.get(LEDGERS, [str(pull)]).get(str(pull), b"{}"), type=Ledger)
+    return LEDGERS.get(backend, [str(pull)]).get(str(pull), Ledger())
 
 
 def save_ledger(backend: Backend, pull: int, ledger: Ledger) -> None:

@@ -6,7 +6,7 @@ from ghapp.memory.model import Memory
 from ghapp.memory.search import labels_of
 from ghapp.store.backend import Backend, Row
 from ghapp.store.stated import stated_rows
-from ghapp.store.tables import LEARNED, META, STATED, decode_memory, listing_prefix, memory_row
+from ghapp.store.tables import LEARNED, META, STATED, Table, listing_prefix, memory_row
 
 LISTING_VERSION = b"1"  # raise it when `worth` or `labels_of` changes, and every row is tagged anew
 _SCANNED = 2000  # with several labels, how many of each label's best are compared
@@ -14,7 +14,7 @@ _ROWS_PER_WRITE = 500
 
 
 def best_rows(
-    places: Mapping[str, Backend], labels: Collection[str], offset: int, limit: int
+    places: Mapping[Table[Memory], Backend], labels: Collection[str], offset: int, limit: int
 ) -> tuple[dict[str, list[Memory]], bool]:
     """One stretch of the memories that have all the labels, by table, and whether more follow."""
     end = offset + limit
@@ -23,15 +23,14 @@ def best_rows(
         for table, backend in places.items()
         for key, order in _candidates(backend, table, labels, end + 1).items()
     )
-    found = {}
+    found: dict[str, list[Memory]] = {}
     for table, backend in places.items():
-        rows = backend.get(table, [key for _, key, home in ordered[offset:end] if home == table])
-        memories = map(decode_memory, rows.values())
+        memories = table.get(backend, [key for _, key, home in ordered[offset:end] if home == table]).values()
         found[table] = [memory for memory in memories if len(labels) < 2 or labels_of(memory) >= set(labels)]
     return found, len(ordered) > end
 
 
-def _candidates(backend: Backend, table: str, labels: Collection[str], limit: int) -> dict[str, str]:
+def _candidates(backend: Backend, table: Table[Memory], labels: Collection[str], limit: int) -> dict[str, str]:
     _retag_if_outdated(backend, table)
     if len(labels) < 2:
         return backend.listed(table, listing_prefix(next(iter(labels), "")), limit)
@@ -45,7 +44,7 @@ def _candidates(backend: Backend, table: str, labels: Collection[str], limit: in
     }
 
 
-def _retag_if_outdated(backend: Backend, table: str) -> None:
+def _retag_if_outdated(backend: Backend, table: Table[Memory]) -> None:
     mark = f"listing:{table}"
     if backend.get(META, [mark]).get(mark) == LISTING_VERSION:
         return
@@ -54,7 +53,7 @@ def _retag_if_outdated(backend: Backend, table: str) -> None:
         stored = backend.get(table, batch)
         rows = [
             row
-            for memory in map(decode_memory, stored.values())
+            for memory in table.read(backend, stored).values()
             for row in (stated_rows(memory) if table == STATED else [memory_row(LEARNED, memory)])
         ]
         if backend.write(rows, {(table, key): value for key, value in stored.items()}):

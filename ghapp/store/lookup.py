@@ -1,17 +1,28 @@
 """Finds a memory, live or not, from the start of an id that it has or once had."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ghapp import clock
 from ghapp.errors import LockstepError
 from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Event, State, Tombstone, has_expired
-from ghapp.memory.model import ID_LENGTH, Memory
+from ghapp.memory.model import ID_LENGTH, Citation, Kind, Memory
 from ghapp.store.backend import Backend
-from ghapp.store.revisions import decode_trail
-from ghapp.store.tables import FORGOTTEN, GROUNDS, LEARNED, MIN_PREFIX_LENGTH, STATED, TRAILS, decode_memories, id_tags
-from ghapp.store.tombstones import decode_tombstone, tombstones_on
+from ghapp.store.tables import (
+    FORGOTTEN,
+    GROUNDS,
+    LEARNED,
+    MIN_PREFIX_LENGTH,
+    SLEEPING,
+    STATED,
+    TRAILS,
+    Table,
+    Value,
+    id_tags,
+)
+from ghapp.store.tombstones import tombstones_on
 
 _MAX_SUCCESSORS = 10
 _LISTED_MATCHES = 5
@@ -48,9 +59,11 @@ def look_up(backend: Backend, history: Backend, written: str) -> Found:
 
 
 def _matches(backend: Backend, history: Backend, prefix: str, hops: int) -> dict[str, Found]:
-    def rows(place: Backend, table: str) -> dict[str, bytes]:
-        keys = [prefix] if len(prefix) == ID_LENGTH else place.prefixed(table, prefix)
-        return place.get(table, keys) | place.tagged(table, id_tags([prefix]))
+    def keys(place: Backend, table: str) -> list[str]:
+        return [prefix] if len(prefix) == ID_LENGTH else place.prefixed(table, prefix)
+
+    def rows(place: Backend, table: Table[Value]) -> Iterable[Value]:
+        return (table.get(place, keys(place, table)) | table.tagged(place, id_tags([prefix]))).values()
 
     found: dict[str, Found] = {}
     known: set[str] = set()
@@ -60,13 +73,21 @@ def _matches(backend: Backend, history: Backend, prefix: str, hops: int) -> dict
             known.update(matching)
             found.setdefault(memory.id, Found(memory, state))
 
-    for memory in decode_memories(rows(history, LEARNED) | rows(backend, STATED)):
-        add(memory, State.EXPIRED if has_expired(memory, clock.now()) else State.LIVE)
-    for value in rows(backend, FORGOTTEN).values():
-        add(decode_tombstone(value).memory, State.FORGOTTEN)
-    for memory in decode_memories(rows(backend, GROUNDS)):
+    for place, table, state in (
+        (backend, STATED, State.LIVE),
+        (history, LEARNED, State.LIVE),
+        (backend, SLEEPING, State.SLEEPING),
+    ):
+        for memory in rows(place, table):
+            add(memory, State.EXPIRED if has_expired(memory, clock.now()) else state)
+    for tombstone in rows(backend, FORGOTTEN):
+        add(tombstone.memory, State.FORGOTTEN)
+    for memory in rows(backend, GROUNDS):
         add(memory, State.LIVE)
-    for trail in map(decode_trail, rows(backend, TRAILS).values()):
+    for name, key in sorted(backend.damaged | history.damaged):
+        if name in (LEARNED, STATED, SLEEPING) and key.startswith(prefix):
+            add(Memory(key, Kind.NOTE, "A damaged memory", "Its row cannot be read.", (Citation("?"),)), State.DAMAGED)
+    for trail in rows(backend, TRAILS):
         if trail.last and any(key.startswith(prefix) and key not in known for key in ids_of(trail.last)):
             heirs = _matches(backend, history, trail.successor, hops - 1) if trail.successor and hops else {}
             found |= heirs

@@ -2,35 +2,39 @@
 
 from collections.abc import Collection
 
-from msgspec import json
-
 from ghapp import clock
-from ghapp.memory.identity import duplicates, ids_of, text_key
+from ghapp.memory.identity import cited_paths, duplicates, ids_of, text_key
 from ghapp.memory.lifecycle import Event, Revision, State, Superseded, Tombstone, has_expired, revision_of
-from ghapp.memory.model import Feedback, Memory, Origin
+from ghapp.memory.model import SHORT_ID_LENGTH, Citation, Feedback, Memory, Origin
+from ghapp.memory.redaction import without_secrets
 from ghapp.memory.search import Search
 from ghapp.store import feedback, grounds, ledgers, revisions, stated
 from ghapp.store.backend import Backend, Row
+from ghapp.store.forgetting import erasing_rows, forgetting_rows, restoring_rows
 from ghapp.store.ledgers import Ledger
 from ghapp.store.listing import best_rows
 from ghapp.store.lookup import Found, UnknownMemory, look_up
 from ghapp.store.revisions import Transition
 from ghapp.store.tables import (
+    ABSENT,
+    CHECKPOINT,
     DRIFTED_TAG,
     FORGOTTEN,
     LEARNED,
     META,
+    SLEEPING,
     STATED,
     SUPERSEDED,
     Checkpoint,
-    cited_paths,
-    decode_memories,
+    checkpoint_row,
+    folders_of,
     memory_row,
+    meta,
     path_tags,
     scope_tags,
     transact,
 )
-from ghapp.store.tombstones import following, tombstone_for, tombstone_row, tombstones_on
+from ghapp.store.tombstones import following, tombstone_row, tombstones_on
 from ghapp.store.upgrading import upgrade
 
 __all__ = ["Checkpoint", "MemoryStore"]
@@ -54,36 +58,50 @@ class MemoryStore:
         return repr(sorted(self.backend.get(META, ["format", "generation", "checkpoint"]).items()))
 
     def checkpoint(self) -> Checkpoint | None:
-        stored = self._history.get(META, ["checkpoint"]).get("checkpoint")
-        return json.decode(stored, type=Checkpoint) if stored else None
+        return CHECKPOINT.get(self._history, ["checkpoint"]).get("checkpoint")
+
+    def damage(self) -> list[str]:
+        """A notice for each row that could not be read, among those asked for so far."""
+        return [_damage_notice(*row) for row in sorted(self.backend.damaged | self._history.damaged)]
 
     def learned(self, paths: Collection[str] | None = None) -> list[Memory]:
         """History's memories that cite any of the paths, or all of them."""
         history = self._history
-        return decode_memories(history.ranked(LEARNED) if paths is None else history.tagged(LEARNED, path_tags(paths)))
+        return list((LEARNED.ranked(history) if paths is None else LEARNED.tagged(history, path_tags(paths))).values())
 
     def stated(self, paths: Collection[str] | None = None) -> list[Memory]:
         """The other unexpired memories that cite any of the paths or their folders, or may apply there; or all."""
         if paths is None:
-            return stated.unexpired(self.backend.ranked(STATED))
-        folders = {path[: end + 1] for path in paths for end, letter in enumerate(path) if letter == "/"}
-        return stated.unexpired(self.backend.tagged(STATED, path_tags({*paths, *folders}) | scope_tags({"", *folders})))
+            return stated.unexpired(STATED.ranked(self.backend))
+        folders = folders_of(paths)
+        return stated.unexpired(STATED.tagged(self.backend, path_tags({*paths, *folders}) | scope_tags({"", *folders})))
+
+    def sleeping(self, limit: int | None = None, offset: int = 0) -> list[Memory]:
+        """Stated memories whose lines the default branch lacks, newest first. They wake when the lines return."""
+        return stated.unexpired(SLEEPING.ranked(self.backend, limit, offset))
+
+    def forgotten(self, limit: int | None = None, offset: int = 0) -> list[Tombstone]:
+        """Newest first."""
+        return list(FORGOTTEN.ranked(self.backend, limit, offset).values())
 
     def publish(
         self, expected: Checkpoint | None, checkpoint: Checkpoint, before: list[Memory], after: list[Memory]
     ) -> bool:
         """Replace the learned memories `before` by `after`, unless someone else has published meanwhile."""
-        previous = {memory.id: memory for memory in before}
+        previous, after = {memory.id: memory for memory in before}, list(map(without_secrets, after))
         changed = [memory for memory in after if previous.get(memory.id) != memory]
         unchanged = {memory.id for memory in after} - {memory.id for memory in changed}
         replaced = [memory for memory in before if memory.id not in unchanged]
         transitions = revisions.learned_transitions(replaced, after, clock.now(), checkpoint.commit)
-        rows = [memory_row(LEARNED, memory) for memory in changed]
+        rows = [Row(table, key, None) for table, key in self._history.damaged if table == LEARNED]
+        rows += [memory_row(LEARNED, memory) for memory in changed]
         rows += [Row(LEARNED, retired, None) for retired in previous.keys() - {memory.id for memory in after}]
         rows += revisions.transition_rows(self._history, transitions)
-        rows.append(Row(META, "checkpoint", json.encode(checkpoint)))
-        if not self._history.write(rows, {(META, "checkpoint"): json.encode(expected) if expected else None}):
+        stored = meta(self._history, "checkpoint")
+        rows.append(checkpoint_row(checkpoint))
+        if self.checkpoint() != expected or not self._history.write(rows, {(META, "checkpoint"): stored}):
             return False
+        self._history.damaged -= {(row.table, row.key) for row in rows}
         if transitions:
             revisions.trim_revisions(self._history)
         if self._history is self.backend:
@@ -96,10 +114,10 @@ class MemoryStore:
 
     def recent(self, limit: int | None = None, offset: int = 0) -> list[Memory]:
         """Live memories, newest first."""
-        stated.sweep(self.backend)
+        self.sweep()
         end = None if limit is None else offset + limit
-        learned = decode_memories(self._history.ranked(LEARNED, 0, end))
-        memories = self._live(learned, stated.unexpired(self.backend.ranked(STATED, 0, end)))
+        learned = list(LEARNED.ranked(self._history, end).values())
+        memories = self._live(learned, stated.unexpired(STATED.ranked(self.backend, end)))
         return sorted(memories, key=lambda memory: (memory.updated, memory.id), reverse=True)[offset:end]
 
     def best(self, limit: int, search: Search | None = None, offset: int = 0) -> tuple[list[Memory], bool]:
@@ -110,18 +128,17 @@ class MemoryStore:
         return self._live(found[LEARNED], unexpired), has_more
 
     def count(self) -> int:
-        stated.sweep(self.backend)
+        self.sweep()
         return self._history.count(LEARNED) + self.backend.count(STATED)
 
     def drifted(self) -> list[Memory]:
         """Live memories whose places held different values when the default branch was last read."""
-        learned = decode_memories(self._history.tagged(LEARNED, [DRIFTED_TAG]))
-        return self._live(learned, stated.unexpired(self.backend.tagged(STATED, [DRIFTED_TAG])))
+        learned = list(LEARNED.tagged(self._history, [DRIFTED_TAG]).values())
+        return self._live(learned, stated.unexpired(STATED.tagged(self.backend, [DRIFTED_TAG])))
 
     def superseded(self, paths: Collection[str]) -> list[Superseded]:
         """Earlier revisions that cite any of the paths, each memory's newest first. None is forgotten or expired."""
-        rows = self.backend.tagged(SUPERSEDED, path_tags(paths))
-        found = [revision for value in rows.values() for revision in revisions.decode_superseded(value)]
+        found = [old for earlier in SUPERSEDED.tagged(self.backend, path_tags(paths)).values() for old in earlier]
         now = clock.now()
         return [old for old in found if not has_expired(old.memory, now) and not self.is_forgotten(old.memory)]
 
@@ -137,16 +154,30 @@ class MemoryStore:
         return memory
 
     def forget(self, id_prefix: str, by: str) -> Tombstone:
-        """Remove a memory for good: only a person can state it again."""
-
-        def plan() -> tuple[list[Row], Tombstone]:
-            memory, _, earlier = self.look_up(id_prefix)
-            tombstone = earlier or tombstone_for(memory, by, clock.now())
-            return [] if earlier else [tombstone_row(tombstone), *stated.removal_rows(memory.id)], tombstone
-
-        tombstone = transact(self.backend, plan)
+        """Stop using a memory. History and agents cannot teach it again."""
+        tip = checkpoint.commit if (checkpoint := self.checkpoint()) else ""
+        tombstone = transact(self.backend, lambda: forgetting_rows(self.look_up(id_prefix), by, tip))
+        self.backend.damaged -= {(table, tombstone.memory.id) for table in (LEARNED, STATED, SLEEPING)}
         self.tidy(cited_paths([tombstone.memory]))
         return tombstone
+
+    def erase(self, id_prefix: str, by: str) -> Tombstone:
+        """Forget a memory, and remove its words and its lines from the store."""
+        self.forget(id_prefix, by)
+        return transact(self.backend, lambda: erasing_rows(self.backend, self.look_up(id_prefix)))
+
+    def restore(self, id_prefix: str, by: str) -> Memory:
+        """Undo `forget`. Learn and heal afterwards, which brings the memory up to date."""
+
+        def plan() -> tuple[list[Row], Memory]:
+            found = self.look_up(id_prefix)
+            return restoring_rows(self.backend, found, by, self.checkpoint()), found.memory
+
+        return transact(self.backend, plan)
+
+    def sweep(self) -> None:
+        """Remove what has expired."""
+        stated.sweep(self.backend)
 
     def is_forgotten(self, memory: Memory) -> bool:
         return bool(tombstones_on(self.backend, [memory]))
@@ -163,6 +194,10 @@ class MemoryStore:
         """What happened to the memory and to those that it succeeded, newest first."""
         return revisions.revisions_of(self.backend, ids_of(memory))
 
+    def absent_places(self, memories: Collection[Memory]) -> dict[str, tuple[Citation, ...]]:
+        """By a stated memory's id, the places that the default branch lacks for now."""
+        return {key: old.citations for key, old in ABSENT.get(self.backend, [one.id for one in memories]).items()}
+
     def with_a_past(self, ids: Collection[str]) -> set[str]:
         """The ids of those that were corrected, or have ended."""
         return set(revisions.successors(self.backend, ids))
@@ -175,7 +210,7 @@ class MemoryStore:
 
     def saying(self, fact: str) -> list[Memory]:
         """The stated memories with this fact, give or take its spelling."""
-        return stated.unexpired(self.backend.tagged(STATED, [text_key(fact)]))
+        return stated.unexpired(STATED.tagged(self.backend, [text_key(fact)]))
 
     def refresh(self, memories: Collection[Memory]) -> None:
         """Record that the memories were of use, which keeps an agent's from expiring."""
@@ -191,7 +226,9 @@ class MemoryStore:
             memory_id, places = memory.id, feedback.linked_places(memory)
         except UnknownMemory:  # a marker in the code has no stored memory
             places = ()
-        feedback.record(self.backend, memory_id, places, feedback.Ballot(pull, clock.now(), {finding_key: outcome}))
+        feedback.record(
+            self.backend, memory_id, places, feedback.PullFeedback(pull, clock.now(), {finding_key: outcome})
+        )
 
     def feedback(self, memories: Collection[Memory]) -> dict[str, Feedback]:
         """For each memory's id, how many of the latest pull requests acted on it, dismissed it, and so on."""
@@ -238,3 +275,10 @@ def _absorption(redundant: Memory, kept: Memory) -> Transition:
     else:
         event, detail = Event.CONFIRMED, f"The default branch's history bears out {redundant.short_id}."
     return Transition(redundant, kept, revision_of(redundant, clock.now(), event, detail))
+
+
+def _damage_notice(table: str, key: str) -> str:
+    notice = f"The stored row {table}/{key} is damaged, and was left out."
+    if table in (STATED, SLEEPING):
+        return f"{notice} Import an export that has it, or remove it with `lockstep forget {key[:SHORT_ID_LENGTH]}`."
+    return f"{notice} It is learned again when its files next change." if table == LEARNED else notice

@@ -76,6 +76,7 @@ redis.call('DEL', KEYS[1])
 class RedisBackend:
     def __init__(self, redis: Redis, prefix: str) -> None:
         self._redis, self._tables = redis, prefix
+        self.damaged: set[tuple[str, str]] = set()
 
     def get(self, table: str, keys: Collection[str]) -> dict[str, bytes]:
         wanted = list(keys)

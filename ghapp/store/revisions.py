@@ -4,7 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec import json
+from msgspec.structs import replace
 
+from ghapp.memory.identity import cited_paths
 from ghapp.memory.lifecycle import (
     Event,
     Revision,
@@ -16,16 +18,15 @@ from ghapp.memory.lifecycle import (
     without_bulk,
 )
 from ghapp.memory.model import Memory
+from ghapp.memory.redaction import without_secrets
 from ghapp.store.backend import Backend, Row
-from ghapp.store.tables import SUPERSEDED, TRAILS, cited_paths, id_tags, path_tags, trim
+from ghapp.store.tables import SUPERSEDED, TRAILS, id_tags, path_tags, trim
+from ghapp.text.secrets import without_credentials
 
 REVISIONS_PER_MEMORY = 20
 SUPERSEDED_PER_MEMORY = 3
 KEPT_TRAILS = 20_000
 KEPT_SUPERSEDED = 2_000
-
-decode_trail = json.Decoder(Trail).decode
-decode_superseded = json.Decoder(list[Superseded]).decode
 
 
 class Transition(NamedTuple):
@@ -56,21 +57,25 @@ def learned_transitions(
 
 def transition_rows(backend: Backend, transitions: Collection[Transition]) -> list[Row]:
     ids = [transition.old.id for transition in transitions]
-    trails, earlier = (backend.get(table, ids) if ids else {} for table in (TRAILS, SUPERSEDED))
+    trails, earlier = TRAILS.get(backend, ids), SUPERSEDED.get(backend, ids)
     rows = []
     for old, new, revision in transitions:
-        revisions = (revision, *(decode_trail(trails[old.id]).revisions if old.id in trails else ()))
+        revisions = (revision, *(trails[old.id].revisions if old.id in trails else ()))
         successor = new.id if new and new.id != old.id else ""
         last = without_bulk(old) if successor or not new else None
         rows.append(trail_row(Trail(old.id, revisions, last, successor)))
         if revision.commit and not successor and (not new or lost_an_anchor(old, new)):
-            kept = decode_superseded(earlier.get(old.id, b"[]"))
+            kept = earlier.get(old.id, [])
             rows.append(superseded_row([Superseded(old, revision.commit), *kept], revision.time))
     return rows
 
 
 def trail_row(trail: Trail) -> Row:
-    bounded = Trail(trail.id, trail.revisions[:REVISIONS_PER_MEMORY], trail.last, trail.successor)
+    revisions = tuple(
+        replace(old, detail=without_credentials(old.detail), fact=without_credentials(old.fact))
+        for old in trail.revisions[:REVISIONS_PER_MEMORY]
+    )
+    bounded = Trail(trail.id, revisions, trail.last and without_secrets(trail.last), trail.successor)
     tags = id_tags(trail.last.former_ids if trail.last else ())
     if trail.successor:
         tags.add(f"into:{trail.successor}")
@@ -78,15 +83,18 @@ def trail_row(trail: Trail) -> Row:
 
 
 def superseded_row(revisions: list[Superseded], time: int) -> Row:
-    kept = revisions[:SUPERSEDED_PER_MEMORY]
+    kept = [Superseded(without_secrets(old.memory), old.commit) for old in revisions[:SUPERSEDED_PER_MEMORY]]
     tags = path_tags(cited_paths(revision.memory for revision in kept))
     return Row(SUPERSEDED, kept[0].memory.id, json.encode(kept), tags, time)
 
 
+def trails_of(backend: Backend, ids: Collection[str]) -> dict[str, Trail]:
+    """Those of a memory, and of the memories that it succeeded."""
+    return TRAILS.get(backend, ids) | TRAILS.tagged(backend, [f"into:{memory_id}" for memory_id in ids])
+
+
 def revisions_of(backend: Backend, ids: Collection[str]) -> tuple[Revision, ...]:
-    """The revisions of a memory and of those that it succeeded, newest first."""
-    rows = backend.get(TRAILS, ids) | backend.tagged(TRAILS, [f"into:{memory_id}" for memory_id in ids])
-    revisions = (revision for value in rows.values() for revision in decode_trail(value).revisions)
+    revisions = (revision for trail in trails_of(backend, ids).values() for revision in trail.revisions)
     return tuple(sorted(revisions, key=lambda revision: -revision.time))
 
 
@@ -96,4 +104,4 @@ def trim_revisions(backend: Backend) -> None:
 
 
 def successors(backend: Backend, ids: Collection[str]) -> dict[str, str]:
-    return {key: decode_trail(value).successor for key, value in backend.get(TRAILS, ids).items()}
+    return {key: trail.successor for key, trail in TRAILS.get(backend, ids).items()}

@@ -37,6 +37,7 @@ class SqliteBackend:
     def __init__(self, path: Path | None) -> None:
         """Open or create the file; None keeps everything in memory."""
         self._path = path
+        self.damaged: set[tuple[str, str]] = set()
         self._lock = threading.RLock()
         with self._explained():
             if path:
@@ -45,21 +46,24 @@ class SqliteBackend:
                 path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._db.execute("PRAGMA foreign_keys = ON")
-            if not self._query("SELECT 1 FROM sqlite_master WHERE name = 'count_delete'"):
-                self._db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+            self._db.execute("PRAGMA secure_delete = ON")  # what is erased must not linger in free pages
+            if self._query("PRAGMA user_version") == [(0,)]:  # a new file, or one that was written without that
+                self._db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT; VACUUM; PRAGMA user_version = 1;")
 
     def close(self) -> None:
         self._db.close()
 
     def get(self, table: str, keys: Collection[str]) -> dict[str, bytes]:
-        return self._select("SELECT key, value FROM rows WHERE tbl = ? AND key IN ({})", table, keys)
+        return self._select("SELECT key, CAST(value AS BLOB) FROM rows WHERE tbl = ? AND key IN ({})", table, keys)
 
     def tagged(self, table: str, tags: Collection[str]) -> dict[str, bytes]:
-        query = "SELECT key, value FROM rows WHERE id IN (SELECT row FROM tags WHERE tbl = ? AND tag IN ({}))"
+        query = (
+            "SELECT key, CAST(value AS BLOB) FROM rows WHERE id IN (SELECT row FROM tags WHERE tbl = ? AND tag IN ({}))"
+        )
         return self._select(query, table, tags)
 
     def ranked(self, table: str, offset: int = 0, limit: int | None = None) -> dict[str, bytes]:
-        query = "SELECT key, value FROM rows WHERE tbl = ? ORDER BY rank DESC, key DESC LIMIT ? OFFSET ?"
+        query = "SELECT key, CAST(value AS BLOB) FROM rows WHERE tbl = ? ORDER BY rank DESC, key DESC LIMIT ? OFFSET ?"
         return dict(self._query(query, table, -1 if limit is None else limit, offset))
 
     def listed(self, table: str, prefix: str, limit: int) -> dict[str, str]:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ghapp.errors import LockstepError
-from ghapp.memory.identity import all_names, places_of, text_key
+from ghapp.memory.identity import all_names, cited_paths, places_of, text_key
 from ghapp.memory.lifecycle import Event, describe_change, revision_of
 from ghapp.memory.model import Memory, Origin, digest
 from ghapp.stated.merging import Merge, merge
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import Transition, transition_rows, trim_revisions
-from ghapp.store.stated import MAX_STATED, removal_rows, stated_rows, sweep
-from ghapp.store.tables import FORGOTTEN, STATED, cited_paths, transact
+from ghapp.store.stated import MAX_STATED, absent_row, removal_rows, stated_rows, sweep
+from ghapp.store.tables import FORGOTTEN, SLEEPING, STATED, transact
 from ghapp.store.tombstones import tombstones_on
 
 _IMPORT_ORDER = (Origin.PERSON, Origin.AGENT, Origin.HISTORY, Origin.PULL_REQUEST)
@@ -42,7 +42,9 @@ def _merged(store: MemoryStore, new: Memory) -> Merge:
         )
     paths = cited_paths([new])
     others = {memory.id: memory for memory in (*store.stated(paths), *store.saying(new.fact))}
-    while any(store.backend.get(table, [new.id]) for table in (STATED, FORGOTTEN)):
+    asleep = SLEEPING.tagged(store.backend, [text_key(new.fact)])  # said again, it keeps its id and does not wake twice
+    others |= {key: old for key, old in asleep.items() if old.source.origin is new.source.origin}
+    while any(store.backend.get(table, [new.id]) for table in (STATED, SLEEPING, FORGOTTEN)):
         new = replace(new, id=digest(new.id))
     learned = [memory for memory in store.citing(paths) if memory.id not in others]
     merged = merge(new, list(others.values()), learned)
@@ -61,6 +63,7 @@ def _merge_rows(store: MemoryStore, merged: Merge) -> list[Row]:
             event, detail = Event.JOINED, f"Joined into {memory.short_id}."
             rows += removal_rows(old.id)
         elif result == "corrected":
+            rows.append(absent_row(old, ()))
             detail = f"Stated anew. {detail}".strip()
         if detail:
             by = memory.source.person or memory.source.agent

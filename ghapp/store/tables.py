@@ -2,34 +2,55 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping
+from operator import attrgetter
+from typing import Generic, Self, TypeVar
 
-from msgspec import Struct, json
+from msgspec import DecodeError, Struct, json
 
+from ghapp.memory.identity import cited_paths
+from ghapp.memory.lifecycle import Superseded, Tombstone, Trail
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.ranking import worth
+from ghapp.memory.redaction import without_secrets
 from ghapp.memory.search import labels_of
 from ghapp.memory.terms import fixed_folder
 from ghapp.store.backend import Backend, Row, StoreUnavailable
 
-META = "meta"
-LEARNED = "learned"  # what the default branch's history teaches; replaced by publish, never added to
-STATED = "stated"  # what people, agents and open pull requests contributed
-EXPIRING = "expiring"  # the ids of stated memories that expire, the soonest first
-UNHEALED = "unhealed"  # the ids of stated memories that healing has not looked at yet
-GROUNDS = "grounds"  # what finders made on the spot, for looking up by id
-FORGOTTEN = "forgotten"
-TRAILS = "trails"
-SUPERSEDED = "superseded"
-OPINIONS = "opinions"  # feedback by memory
-BALLOTS = "ballots"  # feedback by pull request
+Value = TypeVar("Value")
 
-DRIFTED_TAG = "drifted"
-MIN_PREFIX_LENGTH = 4
-_MAX_ATTEMPTS = 300
 
-Result = TypeVar("Result")
+class Table(str, Generic[Value]):
+    """A table's name, which can also read its rows. One that cannot be read is left out, and noted on the backend."""
+
+    _decode: Callable[[bytes], Value]
+    _is_whole: Callable[[Value], object]
+
+    def __new__(cls, name: str, shape: type[Value], is_whole: Callable[[Value], object] = lambda _: True) -> Self:
+        table = super().__new__(cls, name)
+        table._decode, table._is_whole = json.Decoder(shape).decode, is_whole
+        return table
+
+    def get(self, backend: Backend, keys: Collection[str]) -> dict[str, Value]:
+        return self.read(backend, backend.get(self, keys)) if keys else {}
+
+    def tagged(self, backend: Backend, tags: Collection[str]) -> dict[str, Value]:
+        return self.read(backend, backend.tagged(self, tags)) if tags else {}
+
+    def ranked(self, backend: Backend, limit: int | None = None, offset: int = 0) -> dict[str, Value]:
+        return self.read(backend, backend.ranked(self, offset, limit))
+
+    def read(self, backend: Backend, rows: Mapping[str, bytes]) -> dict[str, Value]:
+        found = {}
+        for key, raw in rows.items():
+            try:
+                if self._is_whole(value := self._decode(raw)):
+                    found[key] = value
+                    continue
+            except (DecodeError, UnicodeError, TypeError):
+                pass
+            backend.damaged.add((str(self), key))
+        return found
 
 
 class Checkpoint(Struct, frozen=True):
@@ -41,11 +62,40 @@ class Checkpoint(Struct, frozen=True):
     learner: int  # the version of the learning rules
 
 
-decode_memory = json.Decoder(Memory).decode
+_has_citations = attrgetter("citations")
+
+META = "meta"
+REWRITTEN = "rewritten"  # a row of META, from a force-push until its traces are purged
+CHECKPOINT = Table(META, Checkpoint)
+# What the default branch's history teaches. It is replaced by publish, never added to.
+LEARNED = Table("learned", Memory, _has_citations)
+STATED = Table("stated", Memory, _has_citations)  # what people, agents and open pull requests contributed
+SLEEPING = Table("sleeping", Memory, _has_citations)  # stated memories that wait for their lines to come back
+ABSENT = Table("absent", Memory, _has_citations)  # for a stated memory that lives on, the places that it has lost
+GROUNDS = Table("grounds", Memory, _has_citations)  # what finders made on the spot, for looking up by id
+EXPIRING = "expiring"  # the ids of stated memories that expire, the soonest first
+UNHEALED = "unhealed"  # the ids of stated memories that healing has not looked at yet
+FORGOTTEN = Table("forgotten", Tombstone)
+TRAILS = Table("trails", Trail, attrgetter("revisions"))
+SUPERSEDED = Table("superseded", list[Superseded], len)
+
+DRIFTED_TAG = "drifted"
+MIN_PREFIX_LENGTH = 4
+_MAX_ATTEMPTS = 300
+
+Result = TypeVar("Result")
 
 
-def decode_memories(rows: dict[str, bytes]) -> list[Memory]:
-    return [decode_memory(value) for value in rows.values()]
+def meta(backend: Backend, key: str) -> bytes | None:
+    return backend.get(META, [key]).get(key)
+
+
+def checkpoint_row(checkpoint: Checkpoint) -> Row:
+    return Row(META, "checkpoint", json.encode(checkpoint))
+
+
+def folders_of(paths: Iterable[str] | None) -> set[str]:
+    return {path[: end + 1] for path in paths or () for end, letter in enumerate(path) if letter == "/"}
 
 
 def path_tags(paths: Iterable[str]) -> set[str]:
@@ -62,10 +112,6 @@ def id_tags(ids: Iterable[str]) -> set[str]:
     return {f"id:{memory_id[:MIN_PREFIX_LENGTH]}" for memory_id in ids}
 
 
-def cited_paths(memories: Iterable[Memory]) -> set[str]:
-    return {path for memory in memories for cited in memory.citations for path in (cited.path, *cited.former_paths)}
-
-
 def listing_prefix(label: str) -> str:
     return f"by {label}\t"
 
@@ -77,6 +123,7 @@ def listing_tags(memory: Memory) -> set[str]:
 
 
 def memory_row(table: str, memory: Memory, more_tags: Iterable[str] = ()) -> Row:
+    memory = without_secrets(memory)
     tags = {*path_tags(cited_paths([memory])), *id_tags(memory.former_ids), *listing_tags(memory), *more_tags}
     if memory.terms.scope:
         tags |= scope_tags([fixed_folder(memory.terms.scope)])
@@ -88,9 +135,9 @@ def memory_row(table: str, memory: Memory, more_tags: Iterable[str] = ()) -> Row
 def transact(backend: Backend, plan: Callable[[], tuple[list[Row], Result]]) -> Result:
     """Write the rows that `plan` works out from the store, planning again if another writer came between."""
     for attempt in range(_MAX_ATTEMPTS):
-        generation = backend.get(META, ["generation"]).get("generation")
+        generation = meta(backend, "generation")
         rows, result = plan()
-        following = Row(META, "generation", b"%d" % (int(generation or 0) + 1))
+        following = Row(META, "generation", b"%d" % (int(generation) + 1 if generation and generation.isdigit() else 1))
         if not rows or backend.write([*rows, following], {(META, "generation"): generation}):
             return result
         time.sleep(random.uniform(0, min(0.1, 0.002 * 2**attempt)))

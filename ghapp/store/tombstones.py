@@ -9,40 +9,44 @@ from msgspec.structs import replace
 from ghapp.memory.identity import Place, all_names, ids_of, place_of, places_of, share_a_link, text_key
 from ghapp.memory.lifecycle import Tombstone, without_bulk
 from ghapp.memory.model import Memory, Origin
+from ghapp.memory.redaction import without_secrets
+from ghapp.memory.search import is_stated
 from ghapp.store.backend import Backend, Row
 from ghapp.store.tables import FORGOTTEN, id_tags, transact
 
 _NAMES_PER_PLACE = 24
-decode_tombstone = json.Decoder(Tombstone).decode
 
 
 def tombstone_for(memory: Memory, by: str, now: int) -> Tombstone:
-    is_stated = memory.source.origin in (Origin.AGENT, Origin.PERSON)
     places = () if memory.is_note else places_of(memory)
-    return Tombstone(without_bulk(memory), by, now, places, text_key(memory.fact) if is_stated else "")
+    return Tombstone(without_bulk(memory), by, now, places, text_key(memory.fact) if is_stated(memory) else "")
 
 
 def tombstone_row(tombstone: Tombstone) -> Row:
+    tombstone = replace(tombstone, memory=without_secrets(tombstone.memory))
     tags = _marks(tombstone) | id_tags(tombstone.memory.former_ids)
     return Row(FORGOTTEN, tombstone.memory.id, json.encode(tombstone), tags, tombstone.time)
 
 
 def tombstones_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Tombstone]:
     """The tombstone that forbids each forgotten one among the memories, by the memory's id."""
+    return {key: stones[0] for key, stones in forbidding(backend, memories).items()}
+
+
+def forbidding(backend: Backend, memories: Collection[Memory]) -> dict[str, list[Tombstone]]:
     if not memories or not backend.count(FORGOTTEN):
         return {}
     places = {memory.id: places_of(memory) for memory in memories}
     marks = {memory.id: {*all_names(places[memory.id]), *ids_of(memory), text_key(memory.fact)} for memory in memories}
     by_mark = defaultdict(list)
-    for value in backend.tagged(FORGOTTEN, set().union(*marks.values())).values():
-        tombstone = decode_tombstone(value)
+    for tombstone in FORGOTTEN.tagged(backend, set().union(*marks.values())).values():
         for mark in _marks(tombstone):
             by_mark[mark].append(tombstone)
     found = {}
     for memory in memories:
         near = {stone.memory.id: stone for mark in marks[memory.id] for stone in by_mark.get(mark, ())}
-        if forbidding := [stone for _, stone in sorted(near.items()) if _forbids(stone, memory, places[memory.id])]:
-            found[memory.id] = forbidding[0]
+        if stones := [stone for _, stone in sorted(near.items()) if _forbids(stone, memory, places[memory.id])]:
+            found[memory.id] = stones
     return found
 
 
@@ -57,7 +61,7 @@ def follow_renames(backend: Backend, renamed: Mapping[str, str]) -> None:
     """A marker or a new statement knows no former paths, so the tombstones must learn the new ones."""
 
     def plan() -> tuple[list[Row], None]:
-        tombstones = map(decode_tombstone, backend.ranked(FORGOTTEN).values())
+        tombstones = FORGOTTEN.ranked(backend).values()
         return [tombstone_row(moved) for stone in tombstones if (moved := _renamed(stone, renamed)) != stone], None
 
     transact(backend, plan)

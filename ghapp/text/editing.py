@@ -1,14 +1,23 @@
 """Applies edits to the bytes of a file. Every byte outside the edited lines stays as it was."""
 
-import codecs
 import re
 from collections.abc import Sequence
 
 from ghapp.text.diff import Edit
-from ghapp.text.encoding import utf16_codec
+from ghapp.text.encoding import UTF8_MARK, narrow_codec, utf16_codec
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 _ENDING = re.compile(rb"\r?\n\Z")
+
+
+def has_conflict(lines: Sequence[str]) -> bool:
+    starts = [number for number, line in enumerate(lines) if line.startswith("<<<<<<<")]
+    return bool(starts) and any(line.startswith(">>>>>>>") for line in lines[starts[0] :])
+
+
+def is_lfs_pointer(lines: Sequence[str]) -> bool:
+    """Its hash and size describe content that is kept elsewhere, so editing them loses the file."""
+    return bool(lines) and lines[0].startswith("version https://git-lfs.github.com/spec/")
 
 
 def edited(raw: bytes, edits: Sequence[Edit]) -> bytes:
@@ -19,9 +28,9 @@ def edited(raw: bytes, edits: Sequence[Edit]) -> bytes:
 
 
 def _edit_bytes(raw: bytes, edits: Sequence[Edit]) -> bytes:
-    mark = codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b""
+    mark = UTF8_MARK if raw.startswith(UTF8_MARK) else b""
     lines = _LINE.findall(raw[len(mark) :])
-    file_encoding = _encoding(raw)
+    file_encoding = narrow_codec(raw)
     is_unterminated = bool(lines) and not lines[-1].endswith(b"\n")
     if is_unterminated:
         lines[-1] += _ending(lines[-2:-1])
@@ -29,7 +38,7 @@ def _edit_bytes(raw: bytes, edits: Sequence[Edit]) -> bytes:
         start = edit.line - 1
         old = lines[start : start + len(edit.removed)]
         models = old or lines[max(0, start - 1) :][:1]
-        encoding = file_encoding if b"".join(old).isascii() else _encoding(b"".join(old))
+        encoding = file_encoding if b"".join(old).isascii() else narrow_codec(b"".join(old))
         unchanged = dict(zip(edit.removed, old, strict=True))
         new = [text.encode(encoding) + _ending(models[: index + 1]) for index, text in enumerate(edit.added)]
         lines[start : start + len(old)] = map(unchanged.get, edit.added, new)
@@ -40,11 +49,3 @@ def _edit_bytes(raw: bytes, edits: Sequence[Edit]) -> bytes:
 
 def _ending(lines: Sequence[bytes]) -> bytes:
     return b"\r\n" if lines and lines[-1].endswith(b"\r\n") else b"\n"
-
-
-def _encoding(raw: bytes) -> str:
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        return "latin-1"
-    return "utf-8"

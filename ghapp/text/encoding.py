@@ -2,6 +2,8 @@
 
 import codecs
 
+BYTE_ORDER_MARK = "\ufeff"
+UTF8_MARK = codecs.BOM_UTF8
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_PROBE = 8000  # as far as git looks for a NUL
 # A path's bytes that are not UTF-8 stand for themselves in a private-use block.
@@ -25,15 +27,16 @@ def decode_text(raw: bytes) -> str:
     try:
         text = raw.decode()
     except UnicodeDecodeError:
-        text = "\n".join(_decode_line(line) for line in raw.split(b"\n"))
+        text = "\n".join(line.decode(narrow_codec(line)) for line in raw.split(b"\n"))
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
-def _decode_line(raw: bytes) -> str:
+def narrow_codec(raw: bytes) -> str:
     try:
-        return raw.decode()
+        raw.decode()
     except UnicodeDecodeError:
-        return raw.decode("latin-1")
+        return "latin-1"
+    return "utf-8"
 
 
 def utf16_codec(raw: bytes) -> str | None:
@@ -55,11 +58,19 @@ def decode_lines(raw: bytes) -> list[str] | None:
         return None
     else:
         text = decode_text(raw)
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix(BYTE_ORDER_MARK)
     return text.removesuffix("\n").split("\n") if text else []
 
 
 def decode_saved(raw: bytes) -> str:
     """Text without its byte order mark. Raises UnicodeDecodeError for what is no encoding of Unicode."""
     is_utf32 = raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE))
-    return raw.decode("utf-32" if is_utf32 else utf16_codec(raw) or "utf-8").lstrip("\ufeff")
+    return raw.decode("utf-32" if is_utf32 else utf16_codec(raw) or "utf-8").lstrip(BYTE_ORDER_MARK)
+
+
+def decode_edited(raw: bytes) -> str:
+    """The same for a file that any editor may have saved. It never fails."""
+    try:
+        return decode_saved(raw)
+    except UnicodeDecodeError:
+        return raw.removeprefix(UTF8_MARK).decode("cp1252", "replace")  # what Windows calls ANSI

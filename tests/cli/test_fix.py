@@ -141,3 +141,37 @@ def test_any_edit_gives_the_file_as_it_would_have_been_saved(data, form):
     raw, wanted = (SAVED_AS[form]("\n".join(text) + "\n") for text in (lines, lines[:start] + added + lines[end:]))
     assert decode_lines(raw) == lines
     assert edited(raw, [Edit(start + 1, tuple(lines[start:end]), tuple(added))]) == wanted
+
+
+def test_nothing_is_fixed_in_or_from_a_conflict(incomplete, lockstep):
+    incomplete.commit({GO: version_files("v2.1.4")[GO].replace("const", "// Ours\nconst").replace('"\n', '" // a\n')})
+    incomplete.branch("theirs", "main")
+    incomplete.commit({GO: "package routes\n\n// Theirs\n"})
+    incomplete.switch("topic")
+    with pytest.raises(AssertionError):
+        incomplete.git("merge", "theirs")
+    conflicted = incomplete.read(GO)
+    said = lockstep("check", "--fix").out
+    assert (incomplete.read(GO), "v2.2.0" in incomplete.read("docs/api-reference.md")) == (conflicted, True)
+    assert f"{GO} has a conflict" in said and "check --fix" not in said
+
+
+def test_a_file_outside_a_sparse_checkout_gets_advice_that_works(incomplete, lockstep):
+    incomplete.git("sparse-checkout", "set", "src")
+    said = lockstep("check", "--fix").out
+    assert said.count("git sparse-checkout add") == 2 and "check --fix" not in said
+    incomplete.git("sparse-checkout", "add", "server", "docs")
+    assert lockstep("check", "--fix").status == 0
+
+
+def test_a_git_lfs_pointer_is_never_rewritten(repo, lockstep):
+    def files(digit):
+        checksum = f"{digit}f" * 32
+        pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{checksum}\nsize 1234\n"
+        return {"model.bin": pointer, "model.py": f'MODEL_SHA256 = "{checksum}"\n'}
+
+    for digit in "123":
+        repo.commit(files(digit))
+    repo.write({"model.py": files("4")["model.py"]})
+    assert lockstep("check", "--fix", "--json").missed == ["model.bin:2"]
+    assert repo.read("model.bin") == files("3")["model.bin"]

@@ -4,16 +4,10 @@ import os
 
 import pytest
 
-from tests.support.repos import Repo, version_files
+from tests.support.repos import Repo, clone, version_files
 
 BOTH = ["docs/api-reference.md:3", "server/routes/api.go:3"]
 COMMANDS = ["check", "learn", "memories", "backtest"]
-
-
-def clone(repo, name, *options):
-    repo.git("config", "uploadpack.allowFilter", "true")
-    repo.git("clone", "-q", *options, repo.path.as_uri(), repo.path.parent / name)
-    return Repo(repo.path.parent / name, init=False)
 
 
 def lose(repo, name):
@@ -221,3 +215,14 @@ def test_git_is_not_installed(versioned, lockstep, monkeypatch, tmp_path):
 def test_unusable_data_folder(versioned, lockstep, data_dir):
     data_dir.write_text("a file")
     assert "LOCKSTEP_DATA_DIR" in lockstep("check").refusal
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_large_lock_file_counts_as_changed(repo, lockstep, is_staged):
+    repo.commit({"deps.txt": "left\n", "deps.lock": "entry\n" * 400_000})
+    assert lockstep("remember", "--fact", "The lock follows.", "--cite", "deps.txt,deps.lock").status == 0
+    repo.write({"deps.txt": "left\nright\n"})
+    assert len(lockstep("check", "--json").missed) == 1
+    repo.write({"deps.lock": "entry\n" * 400_001})
+    repo.git("add", "deps.lock" if is_staged else "deps.txt")
+    assert lockstep("check", "--json").missed == []

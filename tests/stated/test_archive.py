@@ -2,7 +2,7 @@ import pytest
 from msgspec import json
 from msgspec.structs import replace
 
-from ghapp.engine.remember import draft, remember
+from ghapp.engine.remember import Statement, draft, remember
 from ghapp.engine.why import why
 from ghapp.errors import LockstepError
 from ghapp.memory.model import Citation, Feedback
@@ -13,12 +13,14 @@ TREE = Files({"settings.py": SETTINGS})
 
 
 def test_everything_makes_the_round_trip_and_a_second_import_changes_nothing(versioned, workspace, store):
-    versioned.commit({"settings.py": SETTINGS})
+    versioned.commit({"settings.py": SETTINGS, "gone.py": "import sys\n\nRETRY = True\n"})
     learned = value_memory(workspace)
     workspace.remember(LOADING, PERSON)
     forgotten = workspace.forget(workspace.remember(TIMEOUT, AGENT).memory.id, "maintainer").memory
     workspace.store.record_feedback(1, "key", learned.id, Feedback(acted_on=1, thumbs_up=2))
-    versioned.commit({DOCS: None})
+    for cited in (["gone.py:1"], ["gone.py:3", "settings.py:1", "settings.py:3"]):
+        workspace.remember(Statement("", f"It cites {len(cited)}.", cited), PERSON)
+    versioned.commit({DOCS: None, "gone.py": None})
     workspace.learn()
     entries = json.decode(json.encode(dump(workspace.store)), type=list[Entry])
     assert all(any(getattr(entry, field) for entry in entries) for field in Entry.__struct_fields__)

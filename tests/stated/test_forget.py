@@ -123,7 +123,7 @@ def test_feedback_counts_once_and_stays_with_the_places(store):
 
 
 def test_feedback_takes_bounded_room_and_the_totals_stay_whole(store, clock, monkeypatch):
-    monkeypatch.setattr(feedback, "KEPT_BALLOTS", 5)
+    monkeypatch.setattr(feedback, "KEPT_PULLS", 5)
     memory = link("aaaa", "a", "b")
     store.publish(None, FIRST, [], [memory])
     for pull in range(30):

@@ -104,10 +104,10 @@ def test_a_warning_is_not_reworded_to_allow_what_it_warns_of(project, workspace,
     assert after_learning(workspace, memory).memory.fact == (healed or fact)
 
 
-def test_a_memory_with_nothing_left_to_cite_is_retired(project, workspace):
+def test_a_memory_with_nothing_left_to_cite_sleeps(project, workspace):
     memory = workspace.remember(TIMEOUT, PERSON).memory
     project.commit({"settings.py": SETTINGS.replace("TIMEOUT_SECONDS = 30\n", "")})
-    assert (after_learning(workspace, memory).state, workspace.store.recent()) == ("retired", [])
+    assert (after_learning(workspace, memory).state, workspace.store.recent()) == ("sleeping", [])
 
 
 def test_a_note_about_a_name_that_went_is_retired(project, workspace):
@@ -128,7 +128,7 @@ def test_a_removed_line_is_not_taken_for_its_lookalike(repo, workspace):
     repo.commit({"jobs.py": first + second})
     memory = workspace.remember(Statement("", "Only b may retry.", ["jobs.py:4"]), PERSON).memory
     repo.commit({"jobs.py": first})
-    assert after_learning(workspace, memory).state == "retired"
+    assert after_learning(workspace, memory).state == "sleeping"
 
 
 def test_another_branch_corrects_nothing(project, workspace):
@@ -149,7 +149,7 @@ def test_a_memory_from_a_branch_waits_for_the_merge(project, workspace):
     project.git("merge", "-q", "--no-edit", "topic")
     assert not after_learning(workspace, memory).memory.pending
     project.commit({"new.py": None})
-    assert after_learning(workspace, memory).state == "retired"
+    assert after_learning(workspace, memory).state == "sleeping"
 
 
 @pytest.mark.parametrize("pruned", [False, True])
@@ -163,7 +163,7 @@ def test_a_force_push_is_healed_like_any_other(project, workspace, pruned):
         project.git("reflog", "expire", "--expire=now", "--all")
         project.git("prune")
         workspace.repository.objects.close()
-    assert after_learning(workspace, lost).state == "retired"
+    assert after_learning(workspace, lost).state == "sleeping"
     assert labels(workspace.store.find(kept.id)) == ["settings.py:3"]
 
 

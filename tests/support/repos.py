@@ -58,6 +58,12 @@ class Repo:
         self.git("checkout", "-q", name)
 
 
+def clone(repo, name, *options):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", *options, repo.path.as_uri(), repo.path.parent / name)
+    return Repo(repo.path.parent / name, init=False)
+
+
 def version_files(version):
     """Three places that state one API version."""
     return {

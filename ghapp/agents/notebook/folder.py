@@ -9,11 +9,12 @@ from ghapp.agents.notebook.paths import MAX_DEPTH, NotePath, is_note_name, parse
 from ghapp.agents.notebook.text import with_unix_line_ends
 from ghapp.errors import LockstepError
 from ghapp.saving import write_atomically
-from ghapp.text.encoding import decode_saved
+from ghapp.text.encoding import decode_edited
 
 MAX_FILE_BYTES = 100_000
 MAX_SCOPE_FILES = 500
 MAX_SCOPE_BYTES = 5_000_000
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)  # Windows has none, and relies on `locate` alone
 
 
 class Folder:
@@ -42,14 +43,11 @@ class Folder:
     def read(self, path: NotePath) -> str:
         if (place := self.existing(path)).is_dir():
             raise LockstepError(f"{path} is a folder. Name a file in it.")
-        with open(place, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW)) as file:
+        with open(place, "rb", opener=lambda name, flags: os.open(name, flags | _NO_FOLLOW)) as file:
             raw = file.read(MAX_FILE_BYTES + 1)
         if len(raw) > MAX_FILE_BYTES:
             raise LockstepError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes. Shorten {place} in an editor.")
-        try:
-            text = decode_saved(raw)
-        except UnicodeDecodeError:
-            text = raw.decode("cp1252", "replace")  # what Windows calls ANSI
+        text = decode_edited(raw)
         if "\0" in text:
             raise LockstepError(f"{path} is not text. Save {place} as UTF-8, or delete it.")
         return with_unix_line_ends(text)

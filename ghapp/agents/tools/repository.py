@@ -15,9 +15,9 @@ from ghapp.engine.config import read_config, rules_in
 from ghapp.engine.overview import best_memories
 from ghapp.engine.recall import Recalled, recall
 from ghapp.engine.remember import Remembered, Statement, remember
+from ghapp.engine.teaching import teaching_tip
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
-from ghapp.git.checkout import default_branch_tip
 from ghapp.git.objects import GitTree
 from ghapp.memory.model import TERM_NAMES, Kind, Memory, Origin, Source
 from ghapp.memory.verification import Verified, verify
@@ -87,7 +87,7 @@ class RepositoryMemory:
                 if is_learned or self.server:
                     stored = workspace.remember(statement, source)
                 else:
-                    default = repository.tree(default_branch_tip(repository))
+                    default = repository.tree(teaching_tip(repository))
                     stored = remember(workspace.store, workspace.checkout(), statement, source, default=default)
             except Queued as queued:
                 return self._with_notices({"result": "queued", "effect": str(queued)})

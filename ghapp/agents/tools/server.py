@@ -17,8 +17,8 @@ from ghapp.agents.notebook.paths import Scope, parse_path
 from ghapp.agents.tools import shared_scope
 from ghapp.agents.tools.briefing import briefing
 from ghapp.agents.tools.repository import RepositoryMemory
+from ghapp.engine.clones import clone_folder
 from ghapp.engine.remember import Statement
-from ghapp.engine.workspace import clone_name
 from ghapp.errors import LockstepError
 from ghapp.exchange.records import agent_name
 from ghapp.folders import data_dir
@@ -166,7 +166,7 @@ def _given(value: T | None, name: str) -> T:
 def _clone_name(path: Path) -> str | None:
     """Outside a repository the other two scopes still work."""
     with suppress(LockstepError), Repository(path) as repository:
-        return clone_name(repository)
+        return clone_folder(repository).name
     return None
 
 

@@ -8,9 +8,9 @@ from ghapp.kinds.convention.traits import Trait, traits_of
 from ghapp.memory.adherence import judged_document, sample
 from ghapp.memory.anchors import cite
 from ghapp.memory.model import Kind, Memory, Terms, digest
+from ghapp.memory.redaction import without_secret_neighbours
 from ghapp.memory.siblings import sibling_globs, siblings_of
 from ghapp.memory.terms import terms_key
-from ghapp.stated.statements import without_secrets
 from ghapp.text.document import Document, Tree
 from ghapp.text.files import ending_of
 from ghapp.text.secrets import credential_in
@@ -48,7 +48,7 @@ class Habit(NamedTuple):
             kind=Kind.CONVENTION,
             subject=f"{self.trait.name or 'Licence header'} in {self.glob}",
             fact=f"Files in `{self.glob}` {self.trait.words}.",
-            citations=tuple(map(without_secrets, citations)),
+            citations=tuple(map(without_secret_neighbours, citations)),
             reason=f"{self.figures} there do.",
             category="convention",
             confidence=round(1 - 1 / (len(self.siblings) + 2), 3),  # Laplace's rule of succession

@@ -54,8 +54,12 @@ class Access:
             )
         return Repositories(self.redis, self.settings.github_url).store(self.repo.id)
 
+    @property
+    def may_write(self) -> bool:
+        return bool(self.login and self.repo.permissions.push)
+
     def require_writer(self) -> None:
-        if not (self.login and self.repo.permissions.push):
+        if not self.may_write:
             raise HTTPException(403, f"This needs the token of a user with write access to {self.repo.full_name}.")
         rates.WRITES.spend(self.redis, self.who)
 

@@ -43,6 +43,7 @@ def limited_to_writer(login: str, entries: Sequence[Entry], store: MemoryStore) 
     trails = [_own_trail(entry.trail, login) for entry in entries if entry.trail and entry.trail.id in fresh]
     return [
         *(Entry(memory=memory) for memory in memories),
+        *(Entry(sleeping=_as_an_agents(entry.sleeping, login)) for entry in entries if entry.sleeping),
         *(Entry(tombstone=_own_tombstone(entry.tombstone, login, ours)) for entry in entries if entry.tombstone),
         *(Entry(trail=trail) for trail in trails if trail.revisions),
     ]

@@ -1,6 +1,7 @@
 """The routes under /memory/v0."""
 
 import gzip
+import logging
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -17,13 +18,16 @@ from ghapp.memory.model import Memory, Origin, Source, digest
 from ghapp.memory.ranking import rank
 from ghapp.render.json import Json, memory_json, remembered_json
 from ghapp.stated.citations import MAX_CITATIONS
-from ghapp.store.archive import Entry, dump
+from ghapp.store.archive import Entry, dump, for_a_reader
 from ghapp.store.memories import MemoryStore
 from ghapp.web.body import read_body
 from ghapp.web.memory import rates, schemas
+from ghapp.web.memory.access import Access
 from ghapp.web.memory.handling import Reader, Writer, answer, wait_for_disk
 from ghapp.web.memory.import_limits import limited_to_writer
 from ghapp.web.memory.trees import DefaultBranch, SentFiles
+
+log = logging.getLogger(__name__)
 
 MAX_STORE_BYTES = 8_000_000  # room for the cited files
 MAX_IMPORT_BYTES = 64_000_000
@@ -120,6 +124,23 @@ async def forget(id: str, access: Writer) -> Json:
     return await answer(work)
 
 
+@router.delete(
+    "/memories/{id}/text",
+    response_model=schemas.Forgotten,
+    response_model_exclude_unset=True,
+    responses=schemas.problems(403),
+)
+async def erase(id: str, access: Writer) -> Json:
+    """Forget the memory, and erase its words and cited lines. It stays forgotten, and cannot be restored."""
+
+    def work() -> Json:
+        tombstone = access.store().erase(id, access.login)
+        wait_for_disk(access.redis)
+        return line_json([Entry(tombstone=tombstone)])
+
+    return await answer(work)
+
+
 @router.post("/used", status_code=204, responses=_WRITING, openapi_extra=schemas.USED_BODY)
 async def record_use(request: Request, access: Writer) -> None:
     """Report that agents' memories verified and were used, which keeps them from expiring. Give whole ids."""
@@ -144,11 +165,15 @@ async def export(request: Request, access: Reader) -> Response:
 
     def work() -> Response:
         store = access.store()
-        headers = {"ETag": _revision(store, access.repo.id), "Cache-Control": "private, no-cache"}
+        headers = {"ETag": _revision(store, access), "Cache-Control": "private, no-cache"}
         if request.headers.get("if-none-match") == headers["ETag"]:
             return Response(status_code=304, headers=headers)
         rates.TRANSFERS.spend(access.redis, access.who)
-        content = b"".join(write_lines(dump(store)))
+        entries = dump(store)
+        content = b"".join(write_lines(entries if access.may_write else for_a_reader(entries)))
+        if damage := store.damage():
+            log.warning(" ".join(damage), extra={"repository": access.repo.full_name})
+            headers["Lockstep-Damaged-Rows"] = str(len(damage))
         if "gzip" in request.headers.get("accept-encoding", ""):
             content, headers = gzip.compress(content, 1), headers | {"Content-Encoding": "gzip"}
         return Response(content, headers=headers, media_type=_LINES)
@@ -190,6 +215,6 @@ def _page(request: Request, response: Response, rest: Sequence[Memory], limit: i
     return [memory_json(memory) for memory in rest[:limit]]
 
 
-def _revision(store: MemoryStore, repository: int) -> str:
+def _revision(store: MemoryStore, access: Access) -> str:
     """Read it before what it stands for."""
-    return f'W/"{digest(str(repository), store.revision())}"'
+    return f'W/"{digest(str(access.repo.id), str(access.may_write), store.revision())}"'
