@@ -2,15 +2,17 @@
 
 from ghapp.config.model import Config
 from ghapp.engine.applicable import applicable
+from ghapp.engine.comparing import compare
 from ghapp.engine.config import read_config, rules_in
 from ghapp.git.command import GitError
 from ghapp.git.repository import Repository
 from ghapp.kinds.candidates import candidates_in, worth_judging
 from ghapp.kinds.convention.support import lapsed
-from ghapp.review.comparison import Comparison
+from ghapp.memory.model import Memory
+from ghapp.review.candidate import Candidate
 from ghapp.review.relevance import touched_and_drifted
 from ghapp.review.selection import select
-from ghapp.review.verdict import Verdict
+from ghapp.review.verdict import Finding, Rejection, Verdict
 from ghapp.store.memories import MemoryStore
 
 WORKING_TREE = "working tree"
@@ -32,25 +34,31 @@ def review(
         raise GitError(f"{base[:10]} and {head[:10]} have no history in common. Choose a base that the head grew from.")
     tip_tree = repository.tree(base)
     config = config or read_config(tip_tree)
-    comparison = Comparison(
-        base=tip_tree if merge_base == base else repository.tree(merge_base),
-        head=repository.tree(working_tree or head),
-        tip=tip_tree,
-        files=repository.diff(merge_base, working_tree or head),
-        commit_messages=repository.messages(merge_base, head) if head != merge_base else [],
-        description=description,
-        renamed=_renamed_since_learning(repository, store, merge_base),
-        is_forgotten=store.is_forgotten,
-    )
-    known = [*applicable(repository, store, comparison.cited_paths(), base), *rules_in(config, tip_tree)]
-    memories, notices = worth_judging(known, comparison, config)
-    candidates = list(candidates_in(memories, comparison, config))
-    findings, rejected = select(
-        candidates, store.feedback({c.memory.id: c.memory for c in candidates}.values()), config
-    )
+    comparison = compare(repository, merge_base, working_tree or head)
+    comparison.tip = comparison.base if merge_base == base else tip_tree
+    comparison.commit_messages = repository.messages(merge_base, head) if head != merge_base else []
+    comparison.description = description
+    comparison.renamed = _renamed_since_learning(repository, store, merge_base)
+    comparison.is_forgotten = store.is_forgotten
+    stored = applicable(repository, store, comparison.cited_paths(), base)
+    memories = worth_judging([*stored, *rules_in(config, tip_tree)], comparison, config)
+    findings, rejected = weigh(list(candidates_in(memories, comparison, config)), stored, store, config)
     touched, drifted = touched_and_drifted(memories, comparison)
     reviewed, remarks = WORKING_TREE if working_tree else head, tuple(lapsed(memories, comparison))
-    return Verdict(base, reviewed, merge_base, findings, touched, drifted, notices, remarks, rejected)
+    return Verdict(base, reviewed, merge_base, findings, touched, drifted, tuple(comparison.notices), remarks, rejected)
+
+
+def weigh(
+    candidates: list[Candidate], stored: list[Memory], store: MemoryStore, config: Config
+) -> tuple[tuple[Finding, ...], tuple[Rejection, ...]]:
+    """Memories that were made on the spot obey tombstones too, and are kept so that `why` and `forget` know them."""
+    grounds = {candidate.memory.id: candidate.memory for candidate in candidates}
+    known = {memory.id for memory in stored}
+    forgotten = store.forgotten_among([memory for key, memory in grounds.items() if key not in known])
+    findings, rejected = select(candidates, store.feedback(grounds.values()), config, forgotten)
+    if new := {f.memory.id: f.memory for f in findings if f.memory.id not in known and not f.memory.is_marker}:
+        store.keep_grounds(new.values())
+    return findings, rejected
 
 
 def _renamed_since_learning(repository: Repository, store: MemoryStore, merge_base: str) -> dict[str, str]:

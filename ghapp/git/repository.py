@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 from typing import IO, Self
@@ -10,6 +11,7 @@ from typing import IO, Self
 from ghapp.git.command import GitError, run_git, start_git
 from ghapp.git.objects import MAX_FILE_BYTES, GitTree, Objects
 from ghapp.git.patch import raw_entries, read_files
+from ghapp.git.vocabularies import BlobVocabularies
 from ghapp.text.diff import FileChange
 from ghapp.text.encoding import decode_path, decode_text
 
@@ -52,6 +54,10 @@ class Repository:
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self.objects.close()
+
+    @cached_property
+    def vocabularies(self) -> BlobVocabularies:
+        return BlobVocabularies(self.objects)
 
     def run(self, *arguments: str | bytes, stdin: bytes = b"", may_find_nothing: bool = False) -> bytes:
         """For this package's own use."""

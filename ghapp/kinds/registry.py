@@ -36,6 +36,7 @@ class About:
     """What a kind's `__init__.py` says of it, as ABOUT."""
 
     grounds: Callable[[Candidate, Phrases], str] = lambda candidate, phrases: phrases.fact  # why the places are linked
+    example: str = "As an example, this is what was added there last time"  # introduces a finding's precedent
     learns: bool = False  # it has a `learn.py`
 
 

@@ -25,6 +25,10 @@ class Kind(StrEnum):
     RULE = "rule"
     CONVENTION = "convention"
     NOTE = "note"
+    LIST = "list"
+    REFERENCE = "reference"
+    DEFAULT = "default"
+    SYNC = "sync"
 
 
 class Origin(StrEnum):

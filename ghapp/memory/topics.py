@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterable
 from enum import Enum
-from functools import lru_cache
 
 from msgspec import Struct
 
 from ghapp.memory.model import Citation
-from ghapp.text.files import is_lock, is_manifest
+from ghapp.text.files import in_sibling_packages, is_lock, is_manifest
 from ghapp.text.names import words_in
 
 _NAMING_LINE = re.compile(r"""(?i)^\W*(name|repo|repository|image|artifactId|id|package|module)\b|^\[|[{:]$""")
-_PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
 
 
 class Relation(Enum):
@@ -49,7 +47,7 @@ def topic_of(citation: Citation) -> Topic:
 
 
 def relation_of(first: Topic, second: Topic) -> Relation:
-    if (first.is_own or second.is_own) and _in_sibling_packages(first.path, second.path):
+    if (first.is_own or second.is_own) and in_sibling_packages(first.path, second.path):
         own, other = (first, second) if first.is_own else (second, first)
         name = own.names or words_in(own.path.rpartition("/")[0]) - words_in(other.path)
         if not name or not name <= other.names:
@@ -78,14 +76,3 @@ def likeness(first: Topic, second: Topic) -> float:
     """From 0 to 1. Where a line names nothing, its path stands in."""
     one, other = (each.names or words_in(each.path) for each in (first, second))
     return len(one & other) / len(one | other) if one and other else 0.1
-
-
-@lru_cache(maxsize=8192)
-def _in_sibling_packages(first: str, second: str) -> bool:
-    *first_folders, first_name = first.split("/")
-    *second_folders, second_name = second.split("/")
-    for depth, (one, other) in enumerate(zip(first_folders, second_folders, strict=False)):
-        if one != other:
-            in_package_folder = depth > 0 and first_folders[depth - 1] in _PACKAGE_FOLDERS
-            return in_package_folder or (first_name == second_name and is_manifest(first_name))
-    return False

@@ -8,7 +8,7 @@ from ghapp.memory.adherence import Adherence
 from ghapp.memory.model import TERM_NAMES, Memory, Source
 from ghapp.memory.verification import Verified
 from ghapp.render.withholding import screened
-from ghapp.review.candidate import Location
+from ghapp.review.candidate import Location, Problem
 from ghapp.review.verdict import Finding, Verdict
 
 Json = dict[str, Any]
@@ -50,6 +50,7 @@ def finding_json(finding: Finding) -> Json:
         "missed": _location_json(finding.missed),
         "expected": finding.expected,
         "problem": finding.problem.value,
+        "name": {Problem.MISSING_NAME: finding.new, Problem.STALE_NAME: finding.old}.get(finding.problem),
         "message": finding.message,
         "edit": edit and {"line": edit.line, "removed": list(edit.removed), "added": list(edit.added)},
         "generated": finding.generated,

@@ -62,8 +62,10 @@ class Candidate(Struct, frozen=True, gc=False, kw_only=True):
     old: str = ""
     new: str = ""
     found: str = ""
+    also: tuple[str, ...] = ()  # further names that the place lacks
     edit: Edit | None = None  # the exact fix; never set for a generated file
     generated: bool = False  # the missed file should be regenerated rather than edited
+    command: str = ""  # what regenerates it, as its header says
     precedent: tuple[str, ...] = ()  # what was written in the missed file last time
     vagueness: int = 0  # 0 names the very line, 1 what the file lacks, 2 only the file
 

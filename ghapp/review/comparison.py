@@ -9,10 +9,11 @@ from ghapp.masking import shape
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.verification import Spot, Status, find_spot, spot_at
 from ghapp.text.diff import FileChange
-from ghapp.text.document import Tree, WholeTree
+from ghapp.text.document import Tree
 from ghapp.text.files import folders_of
 from ghapp.text.rewrites import Rewrite, rewrites_of
 from ghapp.text.values import version_under_same_name
+from ghapp.text.vocabulary import Vocabularies, holders
 
 _Answer = TypeVar("_Answer")
 _Question = ParamSpec("_Question")
@@ -20,22 +21,37 @@ _Question = ParamSpec("_Question")
 
 @dataclass
 class Comparison:
-    base: WholeTree  # the merge base
-    head: WholeTree
+    base: Tree  # the merge base
+    head: Tree
     tip: Tree  # the base branch as it is now
     files: Sequence[FileChange]
+    vocabularies: Vocabularies
+    ancestor: Callable[[int], Tree | None] = lambda steps: None  # so many changes before the merge base
     commit_messages: Sequence[str] = ()
     description: str = ""  # the pull request's
     renamed: Mapping[str, str] = field(default_factory=dict)  # paths at the merge base by those that memories cite
     is_forgotten: Callable[[Memory], bool] = lambda memory: False
     _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
+    notices: list[str] = field(default_factory=list, init=False)  # what the finders had to leave out
     answers: dict[object, Any] = field(default_factory=dict, init=False)  # of functions that run once per review
+    _holders: dict[str, list[str]] = field(default_factory=dict, init=False)
     _removed_shapes: dict[str, set[str]] = field(default_factory=dict, init=False)
     _at_base: dict[Citation, Spot] = field(default_factory=dict, init=False)
 
     @property
     def messages(self) -> list[str]:
         return [self.description, *self.commit_messages]
+
+    @cached_property
+    def searched(self) -> Mapping[str, bytes]:
+        """The vocabulary of each of the head's files."""
+        return self.vocabularies.of_tree(self.head)
+
+    def files_with(self, name: str) -> list[str]:
+        """The head's files that may have the name, in any spelling."""
+        if name not in self._holders:
+            self._holders[name] = holders(self.searched, name)
+        return self._holders[name]
 
     def cited_paths(self) -> set[str]:
         """The paths under which a memory may know the changed files, and their folders."""

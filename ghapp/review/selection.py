@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -18,13 +18,13 @@ _OF_VALUES = (Problem.STALE_VALUE, Problem.DIVERGED)
 
 
 def select(
-    candidates: Iterable[Candidate], feedback: Mapping[str, Feedback], config: Config
+    candidates: Iterable[Candidate], feedback: Mapping[str, Feedback], config: Config, forgotten: Container[str] = ()
 ) -> tuple[tuple[Finding, ...], tuple[Rejection, ...]]:
     by_place: defaultdict[Location, list[Finding]] = defaultdict(list)
     rejected = []
     for candidate in candidates:
         finding = scored(candidate, feedback.get(candidate.memory.id, Feedback()), config.sensitivity)
-        if reason := _why_rejected(finding, config):
+        if reason := "Its memory was forgotten." if finding.memory.id in forgotten else _why_rejected(finding, config):
             rejected.append(Rejection(finding, reason))
         else:
             by_place[finding.missed].append(finding)

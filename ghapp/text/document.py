@@ -52,6 +52,3 @@ class Tree(Protocol):
 
     def paths(self) -> Collection[str]:
         """Every regular file, in git's order."""
-
-
-WholeTree = Tree

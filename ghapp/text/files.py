@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from ghapp.text.document import Document
 
+_PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
+
 MARKDOWN = frozenset({"md", "mdx", "markdown"})
 
 
@@ -33,6 +35,21 @@ _MANIFEST = re.compile(
 )
 _TEST = re.compile(
     r"(^|/)((tests?|testing|__tests__|specs?|fixtures|test-?data|__snapshots__)/|test_[^/]*$)|[._](test|spec)\.\w+$"
+    r"|[a-z](Tests?|Spec)\.(java|kt|cs|php|scala|swift)$|\.Tests?/"
+)
+_VENDORED = re.compile(r"(^|/)(node_modules|_?vendor(ed)?|third[-_]?party|\.yarn)/[^/]+/")
+_LANGUAGE_CODES = (
+    "af|ar|be|bg|bn|ca|ckb|cs|cy|da|de|el|en|eo|es|et|eu|fa|fi|fr|ga|gl|he|hi|hr|hu|id|it|ja|ka|ko|lt|lv|mk|ms|nan|nb|nl"
+    "|no|pl|pt|ro|ru|sk|sl|sq|sr|sv|ta|te|th|tr|uk|ur|vi|zh"
+)
+_LOCALE = re.compile(
+    rf"(?<![^/._-])(?:({_LANGUAGE_CODES})|[a-z]{{2,3}}(?=[-_][A-Z]))(?:[-_](?:r?[A-Z]{{2}}|Han[st]|Latn\w*|cn|tw|br|us))?"
+    r"(?=/|\.\w+$)"
+    r"|(?<=lang/)[a-z]{3}(?=\.\w+$)|(?<=locales/)[a-z]{3}(?=[./])"
+)
+_HISTORICAL = re.compile(
+    r"(?i)upgrad|migrat|deprecat|obsolet|legacy|what-?s-?new|breaking|(?<![a-z])(proposals?|rfcs?|adrs?|blog|posts|archived?"
+    r"|redirects?|history|versions?[-_/]v?\d|v\d+\.(\d|x)|(?<!un)shipped)(?![a-z])|(^|/)\.(mailmap|git-blame|changeset/)"
 )
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?)/")
 
@@ -71,6 +88,38 @@ def is_manifest(path: str) -> bool:
     return _MANIFEST.search(path) is not None
 
 
+def is_historical(path: str) -> bool:
+    """Whether the file tells how things once were or might be, and so names old things on purpose."""
+    return is_changelog(path) or _HISTORICAL.search(path) is not None
+
+
+def is_declaration(path: str) -> bool:
+    """Whether the file gives the types of code that stands elsewhere."""
+    return path.endswith((".d.ts", ".d.mts", ".d.cts", ".pyi", ".rbs", ".rbi")) and not is_test(path)
+
+
+def is_manual(path: str) -> bool:
+    """Prose, or a man page."""
+    return is_prose(path) or re.search(r"[a-z]\.[1-8](\.in)?$", path) is not None
+
+
+def is_vendored(path: str) -> bool:
+    return _VENDORED.search(path) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def locale_pattern(path: str) -> str | None:
+    """`locales/*.json` for `locales/de.json`: the path with a star for its language, if it names one."""
+    match = _LOCALE.search(path)
+    return path[: match.start()] + "*" + path[match.end() :] if match else None
+
+
+def is_translation(path: str) -> bool:
+    """Whether the path names a language other than English."""
+    match = _LOCALE.search(path)
+    return match is not None and match[1] != "en"
+
+
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
@@ -80,6 +129,7 @@ def is_sample(path: str) -> bool:
     return is_test(path) or _EXAMPLE.search(path) is not None
 
 
+@lru_cache(maxsize=4096)
 def is_prose(path: str) -> bool:
     return ending_of(path) in _PROSE and not is_manifest(path)
 
@@ -103,3 +153,14 @@ def split_name(path: str) -> tuple[str, str]:
 
 def ending_of(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[2].lower()
+
+
+@lru_cache(maxsize=8192)
+def in_sibling_packages(first: str, second: str) -> bool:
+    *first_folders, first_name = first.split("/")
+    *second_folders, second_name = second.split("/")
+    for depth, (one, other) in enumerate(zip(first_folders, second_folders, strict=False)):
+        if one != other:
+            in_package_folder = depth > 0 and first_folders[depth - 1] in _PACKAGE_FOLDERS
+            return in_package_folder or (first_name == second_name and is_manifest(first_name))
+    return False

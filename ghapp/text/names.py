@@ -1,12 +1,29 @@
 """Names, and the ways in which formats spell them."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from ghapp.masking import shape
 from ghapp.text.document import Document
 
+NAME = re.compile(r"[A-Za-z_]\w*(?:-\w+)*", re.ASCII)
+_PART = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+")
+_SPELLINGS: tuple[Callable[[list[str]], str], ...] = (
+    "-".join,
+    "_".join,
+    lambda parts: "_".join(parts).upper(),
+    lambda parts: "".join(map(str.capitalize, parts)),
+    lambda parts: "".join([*parts[:1], *map(str.capitalize, parts[1:])]),
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+_KEYWORDS = frozenset(
+    """
+    and assert async await bool break case char class const continue def elif else end enum except export extern false
+    fn for from func function import include int interface let local name new nil none not null private pub public raise
+    return self static string struct switch the this throw true try type unsigned use val var void while with yield
+    """.split()  # noqa: SIM905
+)
 _GENERIC = frozenset(
     """
     version versions ver tag rev ref release releases current latest value default string str int number num const
@@ -20,7 +37,7 @@ _GENERIC = frozenset(
 
 def folded(text: str) -> str:
     """`--dry-run`, `dry_run`, `DRY_RUN` and `dryRun` all become one spelling."""
-    return text.lower().replace("-", "").replace("_", "")
+    return text.lower().replace("-", "").replace("_", "").replace("\\", "")
 
 
 @lru_cache(maxsize=32)
@@ -40,3 +57,27 @@ def is_plain(name: str) -> bool:
 def words_in(text: str) -> frozenset[str]:
     words = (word.lower() for word in _WORD.findall(shape(text)))
     return frozenset(word for word in words if len(word) > 1 and word not in _GENERIC)
+
+
+def parts_of(name: str) -> list[str]:
+    """`dry` and `run`, for any spelling of `--dry-run`."""
+    return [part.lower() for part in _PART.findall(name)]
+
+
+def is_keyword(word: str) -> bool:
+    return word.lower() in _KEYWORDS
+
+
+def is_compound(name: str) -> bool:
+    return len(parts_of(name)) > 1
+
+
+def respelled(name: str, example: str, as_spelled: str) -> str:
+    """The name as a format would spell it that writes `example` as `as_spelled`."""
+    if example == as_spelled:
+        return name
+    theirs, ours = parts_of(example), parts_of(name)
+    for spell in _SPELLINGS:
+        if as_spelled.endswith(spell(theirs)):
+            return as_spelled.removesuffix(spell(theirs)) + spell(ours)
+    return name

@@ -1,0 +1,96 @@
+"""Finds the lines that still state a setting's old value beside its name."""
+
+from collections.abc import Iterator
+
+from ghapp.kinds.default.settings import ChangedSetting, Setting, changed_settings
+from ghapp.kinds.default.statements import Statement, Where, column_of, statements_of
+from ghapp.memory.model import Kind, Memory, digest
+from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.comparison import Comparison
+from ghapp.review.grounds import cited, file_id, grounds
+from ghapp.text.diff import Edit
+from ghapp.text.files import can_lead, is_generated, is_prose, is_sample, locale_pattern
+from ghapp.text.lines import speaks_of_the_past
+from ghapp.text.values import rarity
+from ghapp.text.vocabulary import is_searched
+
+RECORDS = {Where.ROW: 0.92, Where.SENTENCE: 0.85, Where.SECTION: 0.85, Where.COMMENT: 0.85, Where.BESIDE: 0.55}
+
+_ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
+_OTHER_SETTING = Doubt("other_setting", "This may be another setting of the same name.", Effect.SILENCE)
+_BY_CHANCE = Doubt("by_chance", "So common a value may stand here by chance.", Effect.SILENCE)
+_HAS_BOTH = Doubt("has_both", "The line gives the new value too.", Effect.SILENCE)
+_WRITTEN_NOW = Doubt("written_now", "The change itself wrote this line.")
+
+
+def is_concerned(memory: Memory, comparison: Comparison) -> bool:
+    """The stored ones are only for showing: each review reads the tree itself."""
+    return False
+
+
+def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
+    for file in comparison.files:
+        if not (file.old_path and file.new_path and may_hold_settings(file.path)) or not any(
+            hunk.removed and hunk.added for hunk in file.hunks
+        ):
+            continue
+        before, after = comparison.base.document(file.old_path), comparison.head.document(file.path)
+        if before and after and not is_generated(file.path, after):
+            for changed in changed_settings(file, before, after):
+                for statement in statements_of(file.path, changed.setting, changed.old, comparison):
+                    yield _candidate(changed, statement, comparison)
+
+
+def may_hold_settings(path: str) -> bool:
+    return is_searched(path) and can_lead(path) and not (is_prose(path) or is_sample(path) or locale_pattern(path))
+
+
+def memory_of(source: str, setting: Setting, statement: Statement, comparison: Comparison) -> Memory:
+    """One for each pair of files."""
+    path, tree = statement.path, comparison.head
+    if setting.language:
+        fact = f"`{path}` states the lowest version of {setting.language} that `{source}` allows."
+    elif path == source:
+        fact = f"A comment in `{path}` states the value of `{setting.names[0]}`."
+    else:
+        fact = f"`{path}` states values that `{source}` sets, such as that of `{setting.names[0]}`."
+    citations = [cited(tree, source, setting.line), cited(tree, path, statement.line)]
+    return grounds(Kind.DEFAULT, [source, path], f"Values of {source} in {path}", fact, citations)
+
+
+def _candidate(changed: ChangedSetting, statement: Statement, comparison: Comparison) -> Candidate:
+    source, setting, old, new = changed
+    path, number, start, where, is_sure_of_name = statement
+    document = comparison.head.document(path)
+    assert document
+    line, generated = document.lines[number - 1], is_generated(path, document)
+    fixed = line[:start] + new + line[start + len(old) :]
+    is_exact = (
+        not generated
+        and where is not Where.BESIDE
+        and "|" not in new
+        and column_of(old, fixed, start + len(new)) is None
+    )
+    return Candidate(
+        memory=memory_of(source, setting, statement, comparison),
+        problem=Problem.STALE_VALUE,
+        changed=Location(source, setting.line),
+        missed=Location(path, number),
+        message=f"{path}:{number} still gives {setting.names[0]} as {old}, but {source}:{setting.line} now says {new}.",
+        key=digest("default", file_id(path), setting.names[0]),
+        signals={"record": RECORDS[where]},
+        doubts=holding(
+            {
+                _ON_PURPOSE: where is not Where.ROW and not setting.language and speaks_of_the_past(document, number),
+                _OTHER_SETTING: not is_sure_of_name,
+                _BY_CHANCE: where is Where.BESIDE and not rarity(old),
+                _HAS_BOTH: where is not Where.ROW and column_of(new, line, start if path == source else 0) is not None,
+                _WRITTEN_NOW: path != source and comparison.was_written(path, number),
+            }
+        ),
+        old=old,
+        new=new,
+        found=old,
+        edit=Edit(number, (line,), (fixed,)) if is_exact else None,
+        generated=generated,
+    )

@@ -1,0 +1,178 @@
+"""Reads the comments that tie their code to another file."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from ghapp.review.comparison import Comparison, once_per_review
+from ghapp.text.document import Document, indentation
+from ghapp.text.files import is_generated, is_historical, is_prose
+from ghapp.text.lines import is_comment
+from ghapp.text.names import NAME, is_compound
+from ghapp.text.paths import readings, written_paths
+from ghapp.text.values import MAX_LINE_LENGTH
+
+_SIGNS = ("sync", "match", "copied", "duplicate", "mirror", "generated", "update", "same as")  # each phrase has one
+_HEADER_LINES = 12
+_COMMENT_REACH = 20
+_MAX_BLOCK_LINES = 400
+_SYNC = (
+    r"\b(keep|kept|stays?|remains?|be|is|are)\b[^.]{0,60}\b(in.sync|synced|synchroni[sz]ed)\b"
+    r"|\b(must|should|needs? to|has to) (always |exactly )?(match|mirror|be the same as)\b"
+    r"|\b(also|remember to|make sure to|be sure to|forget to) (also )?update\b"
+    r"|\bif you (change|update|add|modify|edit)\b[^.]{0,80}\bupdate\b"
+)
+_COPY = r"\b(copied from|duplicated? (of|in|from)|mirror(s|ed in))\b"
+_PHRASE = re.compile(rf"(?i)(?P<sync>{_SYNC})|{_COPY}")
+_REMARK = re.compile(r"\s(#|//|/\*|<!--)\s")
+_COMMAND = re.compile(
+    r"""(?i)\b(?:run(?:ning)?|by|with|using|via):? +(?:[`'"]([^`'"]{3,100})[`'"]"""
+    r"""|((?:\./|make |go |npm |cargo |yarn )[^.;,]{2,80}?(?:\.\w+)?)(?=[.;,]?(?: |$)(?:DO NOT|to |$)))"""
+)
+
+
+class Tie(Enum):
+    SYNC = "must be kept in step with"
+    COPY = "is copied from"
+    GENERATED = "is generated from"
+
+
+class SyncComment(NamedTuple):
+    path: str
+    line: int
+    tie: Tie
+    lines: range  # the code that it speaks of
+    target: str
+    names: tuple[str, ...]  # in the target
+    command: str = ""
+
+
+@once_per_review
+def sync_comments(comparison: Comparison, path: str) -> list[SyncComment]:
+    """Those of a file at the head that name another file of the repository."""
+    document = comparison.head.document(path)
+    if not document or is_historical(path):
+        return []
+    if is_generated(path, document):
+        return list(_header(path, document, comparison))
+    return [
+        SyncComment(path, first, tie, _subject(document, first, last), target, _names_in(sentence, target, comparison))
+        for first, last, tie, sentence in _tying_sentences(document, is_prose(path))
+        for target in _files_named(sentence, path, comparison)
+    ]
+
+
+@lru_cache(maxsize=1 << 16)
+def is_signed(words: bytes) -> bool:
+    """Whether a file with this vocabulary may have such a comment."""
+    return any(b" " + sign.split()[0].encode() in words for sign in _SIGNS)
+
+
+@lru_cache(maxsize=256)
+def _tying_sentences(document: Document, in_prose: bool) -> list[tuple[int, int, Tie, str]]:
+    lines = sorted({line for sign in _SIGNS for line in _lines_saying(sign, document.content.lower())})
+    comments = dict.fromkeys(filter(None, (_comment_around(document, line, in_prose) for line in lines)))
+    return [
+        (first, last, Tie.SYNC if phrase["sync"] else Tie.COPY, sentence)
+        for first, last, text in comments
+        for sentence in re.split(r"(?<=[.!])\s+(?=[A-Z])", text)
+        if (phrase := _PHRASE.search(sentence))
+    ]
+
+
+def _lines_saying(sign: str, content: str) -> Iterator[int]:
+    line = 1
+    for before in content.split(sign)[:-1]:
+        line += before.count("\n")
+        yield line
+
+
+def _header(path: str, document: Document, comparison: Comparison) -> Iterator[SyncComment]:
+    lines = [text for number in range(1, _HEADER_LINES + 1) if is_comment(text := document.text(number))]
+    command = next((match[1] or match[2] for text in lines if (match := _COMMAND.search(text))), "")
+    for text in lines:
+        if source := re.search(r"(?i)\b(from|source|based on|edit)\b:? (.*)", text):
+            for target in _files_named(source[2].partition(" by ")[0], path, comparison):
+                yield SyncComment(path, 1, Tie.GENERATED, range(0), target, (), command)
+            yield from (
+                SyncComment(path, 1, Tie.GENERATED, range(0), *each, command)
+                for each in _declarations(source[2], comparison)
+            )
+
+
+def _declarations(text: str, comparison: Comparison) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """A header may name a package by its import path, and in brackets what it took from there."""
+    if not (match := re.match(r"(\S+/\S+) \(\w+: ([\w, ]+)\)", text)):
+        return
+    parts = match[1].split("/")
+    folder = next(
+        (path for start in range(len(parts)) if comparison.head.names_in(path := "/".join(parts[start:]))), None
+    )
+    for name in NAME.findall(match[2]) if folder else ():
+        for path in comparison.files_with(name):
+            document = comparison.head.document(path) if path.rpartition("/")[0] == folder else None
+            if document and re.search(rf"(?m)^(type|class|interface) {name}\b", document.content):
+                yield path, (name,)
+
+
+def _comment_around(document: Document, line: int, in_prose: bool) -> tuple[int, int, str] | None:
+    """The first and last line of a run of comment lines, or of a remark after code, and its text."""
+
+    def is_part(number: int) -> bool:
+        text = document.text(number)
+        is_near = abs(number - line) <= _COMMENT_REACH and len(text) < MAX_LINE_LENGTH
+        return is_near and (text.startswith("<!--") if in_prose else is_comment(text))
+
+    if not is_part(line):
+        remark = None if in_prose else _REMARK.search(document.text(line), 0, MAX_LINE_LENGTH)
+        return (line, line, document.text(line)[remark.end() : MAX_LINE_LENGTH]) if remark else None
+    first, last = (next(number - step for number in count(line, step) if not is_part(number)) for step in (-1, 1))
+    return first, last, " ".join(document.text(number).strip("#/*;<!-> ") for number in range(first, last + 1))
+
+
+def _subject(document: Document, first: int, last: int) -> range:
+    """A remark speaks of its line, a comment at the top of the whole file, and any other of what follows it."""
+    if not is_comment(document.text(first)):
+        return block_at(document, first)
+    if first <= 2 and not document.text(last + 1):
+        return range(1, len(document.lines) + 1)
+    return block_at(document, last + 1 + (not document.text(last + 1)))
+
+
+def block_at(document: Document, start: int) -> range:
+    """A line with all that is indented under it, and the line that closes it."""
+    if not document.text(start):
+        return range(0)
+    margin, end = indentation(document.lines[start - 1]), start + 1
+    while end <= min(len(document.lines), start + _MAX_BLOCK_LINES):
+        text = document.text(end)
+        continues = text.startswith(("{", "}", "]", ")", "- ", "|", "#[")) or document.text(end - 1).startswith(
+            ("@", "#[")
+        )
+        if text and indentation(document.lines[end - 1]) <= margin - continues:
+            break
+        end += 1
+    return range(start, end)
+
+
+def _files_named(text: str, source: str, comparison: Comparison) -> list[str]:
+    found = []
+    for written in written_paths(text):
+        word = written.text
+        if written.repository or not ("." in word or "/" in word or word.endswith("file")):
+            continue
+        files = comparison.head.paths()
+        paths = [path for path, _ in readings(word, source) if path in files and path != source][:1]
+        if not paths and re.search(r"\w\.\w+$", word):
+            paths = [path for path in files if path.endswith(f"/{word}") and path != source]
+        found += paths if len(paths) == 1 else []
+    return list(dict.fromkeys(found))
+
+
+def _names_in(sentence: str, target: str, comparison: Comparison) -> tuple[str, ...]:
+    document = comparison.head.document(target)
+    names = (name for name in NAME.findall(sentence) if is_compound(name) and name not in target)
+    return tuple(name for name in names if document and name in document.content)

@@ -1,0 +1,47 @@
+"""Paths as files write them: in links, commands and comments."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ghapp.text.files import folders_of
+
+_WORD = re.compile(r"[\w./@+~-]*[\w/]")
+_URL = re.compile(r"""\w+://[^\s"'`<>)\]]+""")
+_ON_A_BRANCH = re.compile(r"/(?:main|master|trunk|develop|HEAD)/([\w./@+~-]*\w)")
+_HOSTED = re.compile(r"\w+://(?:raw\.)?github\w*\.com/([\w.-]+/[\w.-]+)(?:/blob|/tree|/raw)?(?=/)")
+
+
+class WrittenPath(NamedTuple):
+    text: str
+    start: int
+    repository: str = ""  # OWNER/NAME, if it stands in a link to a branch
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def written_paths(line: str) -> Iterator[WrittenPath]:
+    """Every word that could be one."""
+    for url in _URL.finditer(line):
+        if (host := _HOSTED.match(line, url.start())) and (path := _ON_A_BRANCH.match(line, host.end())):
+            yield WrittenPath(path[1], path.start(1), host[1])
+    for word in _WORD.finditer(_URL.sub(lambda url: " " * len(url[0]), line)):
+        yield WrittenPath(word[0], word.start())
+
+
+def readings(written: str, source: str) -> list[tuple[str, str]]:
+    """What a path may mean, each with the folder that it is read from: its file's, then those further out."""
+    folders = [""] if written.startswith("/") else [*folders_of(source), ""]
+    if written.startswith("../"):
+        folders = folders[:1]
+    return [(posixpath.normpath(folder + written.lstrip("/")), folder) for folder in folders]
+
+
+def rewritten(written: str, folder: str, path: str) -> str:
+    """Another path, written in the same manner from the same folder."""
+    relative = posixpath.relpath(f"/{path}", f"/{folder}") + "/" * written.endswith("/")
+    lead = next((lead for lead in ("./", "/") if written.startswith(lead)), "")
+    return relative if relative.startswith("../") else lead + relative

@@ -1,0 +1,67 @@
+"""A file's distinct words, which tell quickly whether it can hold a name in any spelling."""
+
+import re
+import string
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Protocol
+
+from ghapp.text.document import Tree
+from ghapp.text.encoding import decode_lines, utf16_codec
+from ghapp.text.files import is_lock, is_vendored
+
+_KEPT = string.ascii_letters + string.digits
+_FOLDING = bytes(ord(chr(byte).lower()) if chr(byte) in _KEPT else 32 for byte in range(256))
+_FOLDING_BUT_DOTS = _FOLDING[:46] + b"." + _FOLDING[47:]
+_JOINERS = b"-_\\"
+_ROFF_FONT = re.compile(rb"\\f[BIRP]")
+_LONG_ENOUGH_FOR_A_PREFIX = 6
+_UNSEARCHED = re.compile(
+    r"(?i)\.(png|jpe?g|gif|ico|icns|webp|svg|pdf|woff2?|[ot]tf|eot|gz|zip|jar|bin|mp[34]|webm|wav|csv|snap|golden|patch"
+    r"|diff|log|pem|crt|der|ipynb|map|min\.js|min\.css)$|(^|/)(dist|fixtures|test-?data|__snapshots__|versioned_docs)/"
+)
+
+
+class Vocabularies(Protocol):
+    def of_tree(self, tree: Tree) -> Mapping[str, bytes]:
+        """By path, for each file that is searched."""
+
+    def of_file(self, tree: Tree, path: str) -> bytes:
+        """Empty if the tree has no such text file."""
+
+
+@lru_cache(maxsize=1 << 17)
+def is_searched(path: str) -> bool:
+    """Other people's code, recorded data and a tool's output name nothing that an author would have to update."""
+    return not (_UNSEARCHED.search(path) or is_vendored(path) or is_lock(path))
+
+
+def vocabulary(raw: bytes) -> bytes:
+    """The words in lower case and without joiners, each between spaces. Those with a dot between stay together."""
+    if utf16_codec(raw) or b"\0" in raw:
+        raw = "\n".join(decode_lines(raw) or ()).encode()
+    words = _ROFF_FONT.sub(b" ", raw).translate(_FOLDING_BUT_DOTS, _JOINERS).split()
+    return b" %s " % b" ".join(set(words)).replace(b".", b" . ") if words else b""
+
+
+@lru_cache(maxsize=1 << 14)
+def needles(name: str) -> tuple[bytes, ...]:
+    """What a vocabulary has if its file has the name. A long word may follow a prefix, as in APP_DRY_RUN."""
+    words = sorted(name.encode().translate(_FOLDING, _JOINERS).split(), key=len, reverse=True)[:3]
+    return tuple(b" " * (len(word) < _LONG_ENOUGH_FOR_A_PREFIX) + word + b" " for word in words) or (b"\0",)
+
+
+def may_have(words: bytes, name: str) -> bool:
+    return all(needle in words for needle in needles(name))
+
+
+def naming(files: Mapping[str, bytes], file_name: str) -> list[str]:
+    """The files that may have a file's name, dots and all."""
+    wanted = b" ".join(file_name.encode().translate(_FOLDING_BUT_DOTS, _JOINERS).split()).replace(b".", b" . ")
+    return [path for path, words in files.items() if wanted in words]
+
+
+def holders(files: Mapping[str, bytes], name: str) -> list[str]:
+    """The files that may have the name."""
+    first, *rest = needles(name)
+    return [path for path, words in files.items() if first in words and all(needle in words for needle in rest)]
