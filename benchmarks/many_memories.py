@@ -71,6 +71,7 @@ def rows_of_copy(number, memory):
 
 def fill(backend, size, checkpoint, relevant, models):
     MemoryStore(backend).publish(None, checkpoint, [], relevant)
+    MemoryStore(backend).best(1)  # a store's first listing tags it anew, which is quick while it is small
     copies = enumerate(islice(cycle(models), size - len(relevant)))
     while batch := list(islice(copies, _ROWS_PER_WRITE)):
         backend.write([row for number, memory in batch for row in rows_of_copy(number, memory)])

@@ -1,5 +1,7 @@
-"""HTTP clients take their certificates and proxy from the environment, where a mistake is the user's to mend."""
+"""HTTP clients and listening sockets. A wrong proxy, certificate or port is the user's to mend, and is explained."""
 
+import errno
+import socket
 from typing import Any
 
 import httpx
@@ -23,3 +25,14 @@ def http_client(**options: Any) -> httpx.Client:
 
 def check_network_settings() -> None:
     http_client().close()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise LockstepError(f"Port {port} is in use. Stop what holds it, or choose another with --port.") from None
+        raise LockstepError(f"Cannot listen on {host}, port {port}: {error}. Change --host or --port.") from None

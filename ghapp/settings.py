@@ -13,6 +13,7 @@ from ghapp.credentials import (
     SIGN_IN_VARIABLES,
     VARIABLES,
     Credentials,
+    Registration,
     SignIn,
     credentials_from,
     load_registration,
@@ -55,7 +56,7 @@ class Settings:
     default_mode: Mode
     mirror_budget_bytes: int
     resolve_threads: bool
-    fix_commits: bool
+    fix_commits_variable: bool | None  # None leaves it to the choice made in /setup
     log_level: str
     credential_variables: Mapping[str, str] = field(repr=False, hash=False)
     sign_in_variables: Mapping[str, str] = field(repr=False, hash=False)
@@ -78,7 +79,9 @@ class Settings:
             default_mode=_choice(values, "LOCKSTEP_DEFAULT_MODE", _MODES, "comment"),
             mirror_budget_bytes=_size(values, "LOCKSTEP_MIRROR_BUDGET", "20GB"),
             resolve_threads=_choice(values, "LOCKSTEP_RESOLVE_THREADS", _SWITCH, "false"),
-            fix_commits=_choice(values, "LOCKSTEP_FIX_COMMITS", _SWITCH, "false"),
+            fix_commits_variable=_choice(values, "LOCKSTEP_FIX_COMMITS", _SWITCH, "")
+            if "LOCKSTEP_FIX_COMMITS" in values
+            else None,
             log_level=_choice(values, "LOCKSTEP_LOG_LEVEL", _LOG_LEVELS, "info"),
             credential_variables={name: values[name] for name in VARIABLES if name in values},
             sign_in_variables={name: values[name] for name in SIGN_IN_VARIABLES if name in values},
@@ -95,8 +98,17 @@ class Settings:
 
     def sign_in(self) -> SignIn:
         """What /setup saved for the App in use, with each variable that is set in its place."""
-        saved = None if self.credential_variables else load_registration(self.data_dir)
+        saved = self._saved()
         return (saved.sign_in if saved else SignIn()).updated(self.sign_in_variables)
+
+    @property
+    def fix_commits(self) -> bool:
+        if self.fix_commits_variable is not None:
+            return self.fix_commits_variable
+        return bool((saved := self._saved()) and saved.fix_commits)
+
+    def _saved(self) -> Registration | None:
+        return None if self.credential_variables else load_registration(self.data_dir)
 
     def allows(self, account: str) -> bool:
         return not self.allowed_accounts or account.lower() in self.allowed_accounts

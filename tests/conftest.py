@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.repos import Repo, version_files
 
 pytest_plugins = [
+    "tests.support.browser",
     "tests.support.clock",
     "tests.support.commands",
     "tests.support.redis_server",

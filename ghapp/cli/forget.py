@@ -10,6 +10,7 @@ from ghapp.render.life import forgotten_line
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_workspace_arguments(parser)
     parser.add_argument("ids", nargs="+", metavar="ID", help="a memory's id, or its start")
+    parser.add_argument("--erase", action="store_true", help="also remove their text, say because it holds a secret")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -17,5 +18,6 @@ def run(arguments: argparse.Namespace) -> int:
         catch_up(workspace)
         # All are looked up first, so that one mistyped id forgets nothing.
         for memory_id in dict.fromkeys([workspace.store.look_up(written).memory.id for written in arguments.ids]):
-            print(forgotten_line(workspace.forget(memory_id, user_name()), output_style()))
+            tombstone = workspace.forget(memory_id, user_name(), erase=arguments.erase)
+            print(forgotten_line(tombstone, output_style()))
     return 0

@@ -25,6 +25,7 @@ COMMANDS = {
     "check": "review a change: which linked places did it miss?",
     "learn": "learn from the default branch's history",
     "memories": "list memories, verified against the checkout",
+    "browse": "serve the memory page for this clone",
     "backtest": "replay history to see what Lockstep would have said",
     "remember": "state that places belong together, or note a convention",
     "forget": "retire a memory for good",

@@ -11,6 +11,7 @@ from ghapp.engine.overview import in_order
 from ghapp.errors import LockstepError
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.ranking import closeness
+from ghapp.memory.redaction import without_code
 from ghapp.memory.search import Search, labels_of
 from ghapp.memory.verification import verify
 from ghapp.render.json import verified_json
@@ -30,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
         learned, store, root = catch_up(workspace), workspace.store, workspace.repository.work_tree
-        everything = store.recent()
+        asleep = {memory.id: without_code(memory) for memory in store.sleeping()}
+        everything = [*store.recent(), *asleep.values()]
         paths = {_from_root(path, root) for path in arguments.paths}
         matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)
         listed = matching
@@ -42,9 +44,10 @@ def run(arguments: argparse.Namespace) -> int:
         memories = [verify(memory, checkout, renamed) for memory in listed]
         memories = excusing_old_differences(store, workspace.repository.tree(learned), memories)
     if arguments.json:
-        print(json.dumps([verified_json(verified) for verified in memories]))
+        print(json.dumps([verified_json(seen) | {"sleeping": seen.memory.id in asleep} for seen in memories]))
     elif matching:
-        print("\n".join(memory_listing(memories, output_style(), path_locator(root), len(matching) - len(listed))))
+        weaker = len(matching) - len(listed)
+        print("\n".join(memory_listing(memories, output_style(), path_locator(root), weaker, asleep)))
     else:
         print(f"No memory matches, among {len(everything):,}." if everything else NO_MEMORIES)
     return 0

@@ -11,9 +11,9 @@ from ghapp.settings import Settings
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
-    parser.add_argument("--port", type=_up_to(65535), default=8000, help="0 picks a free one (default: %(default)s)")
+    parser.add_argument("--port", type=up_to(65535), default=8000, help="0 picks a free one (default: %(default)s)")
     parser.add_argument(
-        "--workers", type=_up_to(256), default=1, metavar="N", help="0 if they run elsewhere (default: %(default)s)"
+        "--workers", type=up_to(256), default=1, metavar="N", help="0 if they run elsewhere (default: %(default)s)"
     )
 
 
@@ -32,7 +32,7 @@ def require_posix() -> None:
         raise LockstepError("The service needs Linux or macOS. On Windows, run it in WSL or a container.")
 
 
-def _up_to(largest: int) -> Callable[[str], int]:
+def up_to(largest: int) -> Callable[[str], int]:
     def number(text: str) -> int:
         if not 0 <= int(text) <= largest:
             raise argparse.ArgumentTypeError(f"must be between 0 and {largest}")

@@ -6,10 +6,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ghapp.memory.model import Memory
-from ghapp.text.files import folders_of
+from ghapp.text.files import ending_of, folders_of
 
 CONVENTIONS, TOP_LEVEL, ELSEWHERE = "Conventions", "Top-level files", "Elsewhere"
-_TOPICS, _MAP_AREAS = 12, 32  # an area has at least one share in so many
+_TOPICS, _MAP_AREAS = 12, 50  # an area has at least one share in so many
+_FAMILY = 4
 _AREAS_PER_MEMORY = 6
 _PLACES_PER_MEMORY = 40
 
@@ -40,7 +41,7 @@ def ties(memories: Sequence[Memory]) -> list[Tie]:
     cited = [
         [[path, *folders_of(path.rstrip("/"))] for path in _paths(memory)] for memory in memories if not memory.is_note
     ]
-    areas = _areas(cited, _MAP_AREAS)
+    areas = _without_families(_areas(cited, _MAP_AREAS))
     counts: Counter[tuple[str, str]] = Counter()
     for places in cited:
         touched = list(dict.fromkeys(_area_of(nested, areas) for nested in places))[:_AREAS_PER_MEMORY]
@@ -60,6 +61,13 @@ def _areas(cited: Sequence[Sequence[list[str]]], shares: int) -> set[str]:
             for area in nested:
                 weights[area] += 1 / len(places)
     return {area for area, weight in weights.items() if weight >= len(cited) / shares}
+
+
+def _without_families(areas: set[str]) -> set[str]:
+    """Many files of one sort, such as translations, read better as their folder."""
+    sorts = {area: (area.rpartition("/")[0], ending_of(area)) for area in areas if "/" in area and area[-1] != "/"}
+    counts = Counter(sorts.values())
+    return {area for area in areas if area not in sorts or counts[sorts[area]] < _FAMILY}
 
 
 def _area_of(nested: list[str], areas: set[str]) -> str:

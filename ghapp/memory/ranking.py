@@ -26,7 +26,7 @@ def worth(memory: Memory) -> float:
     often = math.log2(2 + max(occasions, record.held + record.broken))
     missed = 1 + math.log2(1 + max(0, record.broken + record.repaired)) / 2
     by_tool = _KEPT_BY_A_TOOL if any(is_lock(cited.path) for cited in memory.citations[:_COMPARED_PLACES]) else 1
-    return min(max(strength, 0.1), 1) ** 3 * often * missed * by_tool
+    return min(max(strength, 0.1), 1) ** 4 * often * missed * by_tool
 
 
 def rank(

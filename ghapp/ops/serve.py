@@ -1,14 +1,13 @@
 """The web server, its workers and, if needed, Redis, as one command."""
 
-import errno
 import logging
 import secrets
 import shutil
-import socket
 import tempfile
 from contextlib import ExitStack
 
 from ghapp.errors import LockstepError
+from ghapp.network import listen
 from ghapp.ops.preflight import check_settings
 from ghapp.ops.private_redis import PrivateRedis
 from ghapp.ops.processes import Process, module_command, spawn, terminate
@@ -26,7 +25,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     prepare_machine(settings)
     with ExitStack() as stack:
         # We hold the socket, so deliveries wait in its backlog while the web server restarts.
-        listener = stack.enter_context(_listen(host, port))
+        listener = stack.enter_context(listen(host, port))
         storage = []
         if settings.private_redis:
             redis = PrivateRedis(settings.data_dir)
@@ -64,17 +63,6 @@ def prepare_machine(settings: Settings) -> None:
         raise LockstepError(
             f"Cannot write to {settings.data_dir}: {error.strerror}. Set LOCKSTEP_DATA_DIR to a writable folder."
         ) from None
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-        )
-    except (OSError, TypeError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise LockstepError(f"Port {port} is in use. Stop what holds it, or choose another with --port.") from None
-        raise LockstepError(f"Cannot listen on {host}, port {port}: {error}. Change --host or --port.") from None
 
 
 def _address(host: str, port: int) -> str:

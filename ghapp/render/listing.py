@@ -1,6 +1,6 @@
 """Memories as `lockstep memories` lists them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ghapp.memory.model import Citation
 from ghapp.memory.search import is_stated
@@ -15,11 +15,15 @@ NO_MEMORIES = "No memories yet. They come from the default branch's history, LIN
 
 
 def memory_listing(
-    memories: Sequence[Verified], style: Style, locate: Callable[[str], str] = str, weaker: int = 0
+    memories: Sequence[Verified],
+    style: Style,
+    locate: Callable[[str], str] = str,
+    weaker: int = 0,
+    sleeping: Collection[str] = (),
 ) -> Iterator[str]:
     """Those that are out of step come last, where a terminal leaves them in view. `weaker` were left out."""
     for verified in sorted(memories, key=lambda verified: verified.out_of_step):
-        yield from _entry(screened_verified(verified), style, locate)
+        yield from _entry(screened_verified(verified), style, locate, verified.memory.id in sleeping)
         yield ""
     if weaker:
         yield f"Left out: {plural(weaker, 'memory', 'memories')} too weak for a comment. Add --all to see everything."
@@ -28,9 +32,10 @@ def memory_listing(
     yield f"{total}, {style(f'{drifted} out of step', BOLD, RED)}." if drifted else f"{total}."
 
 
-def _entry(verified: Verified, style: Style, locate: Callable[[str], str]) -> Iterator[str]:
+def _entry(verified: Verified, style: Style, locate: Callable[[str], str], is_sleeping: bool) -> Iterator[str]:
     memory = verified.memory
     flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
+    flag += ("  " + style("sleeping", DIM)) * is_sleeping
     # A learned memory's subject only shortens its fact.
     title, *rest = dict.fromkeys((memory.subject, memory.fact) if is_stated(memory) else (memory.fact,))
     yield f"{style(memory.short_id, YELLOW)} {style(memory.kind, CYAN)}  {style(title, BOLD)}{flag}"

@@ -6,12 +6,14 @@ from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from ghapp.memory.lifecycle import without_bulk
-from ghapp.memory.model import Citation
+from ghapp.memory.model import Citation, Memory
+from ghapp.memory.redaction import cites_a_credential, is_redacted, without_secrets
 from ghapp.memory.verification import Verified
 from ghapp.review.verdict import Finding
 from ghapp.store.backend import Row
 from ghapp.store.memories import MemoryStore
 from ghapp.store.tables import META
+from ghapp.text.secrets import credential_in
 
 KEPT = 30  # of each sort
 _MAX_PLACES = 12
@@ -29,8 +31,15 @@ class Drift(Struct, frozen=True):
 
 
 def save_drift(store: MemoryStore, drift: Drift) -> None:
-    values = tuple(map(_small, drift.values[:KEPT]))
-    findings = tuple(replace(finding, memory=without_bulk(finding.memory)) for finding in drift.findings[:KEPT])
+    """What seems to hold a credential is only counted."""
+    values = tuple(
+        _small(seen) for seen in drift.values[:KEPT] if _is_plain(seen.memory, *(spot.value for spot in seen.spots))
+    )
+    findings = tuple(
+        replace(finding, memory=without_secrets(without_bulk(finding.memory)), edit=None, precedent=())
+        for finding in drift.findings[:KEPT]
+        if _is_plain(finding.memory, finding.message, finding.old, finding.new, finding.found)
+    )
     kept = Drift(drift.commit, values, findings, drift.count - len(values) - len(findings))
     store.keep_grounds([finding.memory for finding in findings])
     store.backend.write([Row(META, "drift", json.encode(kept))])
@@ -48,6 +57,10 @@ def load_drift(store: MemoryStore) -> Drift:
         values=tuple(seen for seen in drift.values if seen.memory.id not in gone),
         findings=tuple(finding for finding in drift.findings if finding.memory.id not in gone),
     )
+
+
+def _is_plain(memory: Memory, *texts: str) -> bool:
+    return not (cites_a_credential(memory) or any(map(is_redacted, memory.citations)) or any(map(credential_in, texts)))
 
 
 def _small(verified: Verified) -> Verified:

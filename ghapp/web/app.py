@@ -18,6 +18,7 @@ from ghapp.settings import Settings
 from ghapp.web import health, metrics, setup, webhook
 from ghapp.web.intake import Intake
 from ghapp.web.memory import routes as memory
+from ghapp.web.page import hosted, sign_in
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,8 @@ def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
     app.include_router(metrics.router)
     app.include_router(setup.router)
     app.include_router(memory.router)
+    app.include_router(sign_in.router)
+    app.include_router(hosted.router)
     return app
 
 

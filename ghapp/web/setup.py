@@ -35,7 +35,7 @@ def ask(request: Request, settings: CurrentSettings, token: str = "") -> HTMLRes
         return refusal
     origin = _origin(request)
     address = origin if can_reach(settings, origin) and not is_local(origin) else ""
-    answers = Answers(address, "", f"Lockstep {secrets.token_hex(2)}")
+    answers = Answers(address, "", f"Lockstep {secrets.token_hex(2)}", settings.fix_commits)
     return pages.questions(settings, token, answers, {})
 
 
@@ -46,17 +46,22 @@ def confirm(
     token = form.get("token", "")
     if refusal := _refusal(request, settings, token):
         return refusal
-    answers = Answers(form.get("address", ""), form.get("organisation", "").removeprefix("@"), form.get("name", ""))
+    organisation = form.get("organisation", "").removeprefix("@")
+    fix_commits = "fix_commits" in form if settings.fix_commits_variable is None else settings.fix_commits
+    answers = Answers(form.get("address", ""), organisation, form.get("name", ""), fix_commits)
     if problems := answers.problems(settings):
         return pages.questions(settings, token, answers, problems)
-    manifest = answers.manifest(settings, f"{_origin(request)}/setup/callback")
-    return pages.confirmation(settings, answers, manifest, answers.registration_url(settings, _state(token)))
+    origin = _origin(request)
+    state = _state(token, f"{int(answers.fix_commits)}{answers.public_url(settings, origin).encode().hex()}")
+    action = answers.registration_url(settings, state)
+    return pages.confirmation(settings, answers, answers.manifest(settings, origin), action)
 
 
 @router.get("/setup/callback")
 def finish(request: Request, settings: CurrentSettings, code: str = "", state: str = "") -> HTMLResponse:
     token = request.app.state.setup_token
-    if not (token and _same(state, _state(token))):
+    choices = state.partition(".")[0]
+    if not (token and _same(state, _state(token, choices))):
         return pages.closed() if _is_configured(settings) else pages.link_needed(403)
     with _converting:
         if _is_configured(settings):
@@ -66,7 +71,9 @@ def finish(request: Request, settings: CurrentSettings, code: str = "", state: s
         if not re.fullmatch(r"[\w-]{1,200}", code, re.ASCII):
             return pages.failed("GitHub sent no code. Open the set-up link again.", 400)
         try:
-            registration, secret_shared = convert(settings, code)
+            registration, secret_shared = convert(
+                settings, code, bytes.fromhex(choices[1:]).decode(), choices[0] == "1"
+            )
             save_registration(settings.data_dir, registration)
             request.app.state.secret_shared = secret_shared
         except LockstepError as error:
@@ -96,9 +103,9 @@ def _is_configured(settings: Settings) -> bool:
         return True  # damaged credentials are for the operator to repair, not for a visitor to replace
 
 
-def _state(token: str) -> str:
-    """Ties GitHub's answer to the link, without showing GitHub the link."""
-    return hmac.digest(token.encode(), b"state", "sha256").hex()
+def _state(token: str, choices: str) -> str:
+    """Ties GitHub's answer to the link, without showing GitHub the link, and brings back what is to be saved."""
+    return f"{choices}.{hmac.digest(token.encode(), choices.encode(), 'sha256').hex()}"
 
 
 def _same(given: str, expected: str) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from ghapp.credentials import Credentials, Registration
+from ghapp.credentials import Credentials, Registration, SignIn
 from ghapp.errors import LockstepError
 from ghapp.manifest import load_manifest
 from ghapp.settings import ACCOUNT_NAME, Settings, is_http_url
@@ -23,12 +23,18 @@ class Answers:
     address: str
     organisation: str
     name: str
+    fix_commits: bool = False
 
     @property
     def webhook_url(self) -> str:
         """An address with a path, such as a relay's channel, is taken as it is."""
         parts = urlsplit(self.address)
         return self.address if parts.path.strip("/") else parts._replace(path="/webhook").geturl()
+
+    def public_url(self, settings: Settings, origin: str) -> str:
+        """Where people will open the memory page. A relay passes on only webhooks, so then the browser knows best."""
+        is_relay = urlsplit(self.webhook_url).path.rstrip("/") != "/webhook"
+        return settings.sign_in().public_url or _site(origin if is_relay else self.address)
 
     def problems(self, settings: Settings) -> dict[str, str]:
         """What GitHub or this server would refuse later, by field."""
@@ -49,16 +55,24 @@ class Answers:
         owner = f"/organizations/{self.organisation}" if self.organisation else ""
         return f"{settings.github_url}{owner}/settings/apps/new?state={state}"
 
-    def manifest(self, settings: Settings, redirect_url: str) -> dict[str, Any]:
-        parts = urlsplit(self.address)
+    def manifest(self, settings: Settings, origin: str) -> dict[str, Any]:
+        manifest = load_manifest(settings)
+        if self.fix_commits:
+            manifest["default_permissions"]["contents"] = "write"
         return {
-            **load_manifest(settings),
+            **manifest,
             "name": self.name,
-            # The home page is shown to all, so a password or secret path in the address stays out of it.
-            "url": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+            "url": _site(self.address),
             "hook_attributes": {"url": self.webhook_url, "active": True},
-            "redirect_url": redirect_url,
+            "redirect_url": f"{origin}/setup/callback",
+            "callback_urls": [SignIn(self.public_url(settings, origin)).callback_url],
         }
+
+
+def _site(url: str) -> str:
+    """It is shown to all, so a password or secret path in the address stays out of it."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
 def can_reach(settings: Settings, url: str) -> bool:
@@ -93,9 +107,11 @@ class _Conversion(BaseModel):
     pem: str
     html_url: str
     webhook_secret: str | None = None
+    client_id: str = ""
+    client_secret: str = ""
 
 
-def convert(settings: Settings, code: str) -> tuple[Registration, bool]:
+def convert(settings: Settings, code: str, public_url: str, fix_commits: bool) -> tuple[Registration, bool]:
     """Also says whether GitHub knows the webhook secret. It may send none, and we accept no unsigned delivery."""
     try:
         response = httpx.post(
@@ -122,4 +138,8 @@ def convert(settings: Settings, code: str) -> tuple[Registration, bool]:
         ) from None
     credentials = Credentials(str(app.id), app.pem, app.webhook_secret or secrets.token_hex(20))
     app_url = app.html_url if is_http_url(app.html_url) else settings.github_url
-    return Registration(credentials, settings.github_url, settings.github_api_url, app_url), bool(app.webhook_secret)
+    sign_in = SignIn(public_url, app.client_id, app.client_secret)
+    registration = Registration(
+        credentials, settings.github_url, settings.github_api_url, app_url, sign_in, fix_commits
+    )
+    return registration, bool(app.webhook_secret)

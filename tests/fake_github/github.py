@@ -114,6 +114,7 @@ class FakeGitHub:
             secrets.token_hex(20),
             webhook_url=manifest.get("hook_attributes", {}).get("url"),
             setup_url=manifest.get("setup_url"),
+            callback_urls=list(manifest.get("callback_urls", [])),
             public=manifest.get("public", False),
         )
         self.installations.clear()

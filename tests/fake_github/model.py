@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import secrets
 import time
 from dataclasses import dataclass, field
 
@@ -45,6 +46,9 @@ class App(Record):
     content_type: str = "json"
     setup_url: str | None = None
     public: bool = False
+    callback_urls: list = field(default_factory=list)
+    client_secret: str = field(default_factory=lambda: secrets.token_hex(20), repr=False)
+    sign_in_codes: dict = field(default_factory=dict, repr=False)
 
     @property
     def client_id(self):

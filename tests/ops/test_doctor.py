@@ -57,6 +57,7 @@ def test_a_working_service_passes_and_a_changed_secret_is_found(doctor, github, 
     repo = service.repo({"a": "1"})
     report = doctor(service.environment)
     del report["data"]  # this machine's free space
+    assert re.match("warn .*/sign-in/callback.*LOCKSTEP_PUBLIC_URL, LOCKSTEP_CLIENT_ID", report.pop("sign-in"))
     topics = "git redis persistence workers clock key permissions events installations webhook deliveries"
     assert {topic: line.split()[0] for topic, line in report.items()} == dict.fromkeys(topics.split(), "ok")
 
@@ -172,3 +173,10 @@ def test_settings_that_a_library_cannot_use_are_failed_checks(doctor, redis_url,
 
 def test_an_address_that_is_not_the_api(doctor, github):
     assert f"{github.url}/api is your GitHub's API" in doctor(LOCKSTEP_GITHUB_API_URL=f"{github.url}/api")["key"]
+
+
+def test_sign_in_names_the_callback_and_what_is_still_missing(doctor):
+    partly = {"LOCKSTEP_PUBLIC_URL": "https://Lockstep.example/", "LOCKSTEP_CLIENT_ID": "Iv1"}
+    callback = "https://lockstep.example/sign-in/callback"
+    assert re.match(f"warn .*{callback} .*set LOCKSTEP_CLIENT_SECRET, and", doctor(**partly)["sign-in"])
+    assert re.match(f"ok .*{callback}", doctor(**partly, LOCKSTEP_CLIENT_SECRET="s")["sign-in"])

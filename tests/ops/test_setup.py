@@ -3,7 +3,7 @@ import json
 import pytest
 from fastapi.testclient import TestClient
 
-from ghapp.credentials import registration_path
+from ghapp.credentials import SignIn, registration_path
 from ghapp.manifest import load_manifest
 from ghapp.settings import Settings
 from ghapp.web.app import create_app
@@ -55,6 +55,7 @@ def test_the_manifest_goes_to_the_owners_settings_without_the_token(open_site, g
     assert (manifest["public"], manifest["default_permissions"]["contents"]) == (False, "read")
     assert manifest["hook_attributes"]["url"] == f"{PUBLIC_ADDRESS}/webhook"
     assert manifest["redirect_url"] == "http://localhost:8000/setup/callback"
+    assert manifest["callback_urls"] == [f"{PUBLIC_ADDRESS}/sign-in/callback"]
 
 
 def test_a_relay_a_proxy_and_thread_resolving_shape_the_manifest(open_site):
@@ -63,6 +64,7 @@ def test_a_relay_a_proxy_and_thread_resolving_shape_the_manifest(open_site):
     manifest = manifest_of(page)
     assert (manifest["hook_attributes"]["url"], manifest["url"]) == (answers["address"], "https://relay.example")
     assert manifest["redirect_url"] == f"{PUBLIC_ADDRESS}/setup/callback"
+    assert manifest["callback_urls"] == [f"{PUBLIC_ADDRESS}/sign-in/callback"]
     assert manifest["default_permissions"]["contents"] == "write"
 
 
@@ -118,6 +120,20 @@ def test_a_failed_exchange_can_be_reloaded_and_then_set_up_closes(open_site, git
     site.get(second)
     assert registration_path(data_dir).read_text() == saved
     assert site.get("/setup?token=the-token").status_code == site.post("/setup", data=ANSWERS).status_code == 410
+
+
+@pytest.mark.parametrize(
+    ("answer", "variable", "is_on"),
+    [({}, "", False), ({"fix_commits": "on"}, "", True), ({"fix_commits": "on"}, "false", False), ({}, "true", True)],
+)
+def test_sign_in_and_the_choice_of_fix_commits_are_kept(open_site, github, answer, variable, is_on):
+    site = open_site(github, LOCKSTEP_FIX_COMMITS=variable)
+    assert "can then push to every repository" in site.get("/setup?token=the-token").text
+    site.get(visit_github(site.post("/setup", data=ANSWERS | answer)))
+
+    settings = site.app.state.settings
+    assert settings.sign_in() == SignIn(PUBLIC_ADDRESS, github.app.client_id, github.app.client_secret)
+    assert (settings.fix_commits, github.app.permissions["contents"]) == (is_on, "write" if is_on else "read")
 
 
 def test_an_expired_code_is_explained(open_site, github):

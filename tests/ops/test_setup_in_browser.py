@@ -1,26 +1,11 @@
-import shutil
 import stat
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ghapp.credentials import registration_path
 from tests.fake_github import replace
 from tests.ops.unconfigured import PUBLIC_ADDRESS, setup_link
 from tests.support.repos import version_files
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium or google-chrome on PATH")
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        # No name resolves, so neither the pages nor the browser itself can leave this machine.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[offline, "--no-proxy-server"])
-        yield browser.new_page()
-        browser.close()
 
 
 def test_from_the_printed_link_to_the_first_review_without_a_restart(page, github, start_unconfigured):
@@ -54,5 +39,7 @@ def test_from_the_printed_link_to_the_first_review_without_a_restart(page, githu
     service.settle()
     [comment] = pull.review_comments
     assert "server/routes/api.go" in comment.body
+    assert f"({PUBLIC_ADDRESS}/repos/acme/widgets)" in pull.check.summary
+    assert github.app.client_secret not in service.log
     assert github.app.webhook_secret not in service.log
     assert github.app.private_key.splitlines()[1] not in service.log

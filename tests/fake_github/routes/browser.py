@@ -12,16 +12,16 @@ from ..webhooks import EVENT_PERMISSIONS, LOOPBACK, UNSUBSCRIBABLE
 FLOW_SECONDS = 3600
 
 
-def _page(title, content, status=200):
+def page(title, content, status=200):
     html = f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title><h1>{escape(title)}</h1>{content}'
     return Response(status, html.encode(), {"Content-Type": "text/html; charset=utf-8"})
 
 
-def _button(label, action):
+def button(label, action):
     return f'<form method="post" action="{escape(action)}"><button>{escape(label)}</button></form>'
 
 
-def _redirect(url, **query):
+def redirect(url, **query):
     return Response(302, headers={"Location": f"{url}{'&' if '?' in url else '?'}{urlencode(query)}"})
 
 
@@ -51,13 +51,13 @@ def show_manifest(request, organization):
     except ValueError:
         manifest = None
     if problems := list(_problems(manifest)):
-        return _page("Invalid GitHub App configuration", "".join(f"<p>{escape(each)}" for each in problems), 422)
+        return page("Invalid GitHub App configuration", "".join(f"<p>{escape(each)}" for each in problems), 422)
     github, code = request.github, secrets.token_hex(20)
     owner = github.user(organization, "Organization") if organization else github.user("maintainer")
     flow = {"manifest": manifest, "owner": owner.login, "state": request.query.get("state"), "started": github.now()}
     github.manifests[code] = flow | {"step": "shown"}
-    button = _button(f"Create GitHub App for {owner.login}", f"/settings/apps/manifest/{code}")
-    return _page("Create GitHub App", f"<p>{escape(manifest.get('name', ''))}</p>{button}")
+    create = button(f"Create GitHub App for {owner.login}", f"/settings/apps/manifest/{code}")
+    return page("Create GitHub App", f"<p>{escape(manifest.get('name', ''))}</p>{create}")
 
 
 def _advance(github, code, step, next_step):
@@ -71,7 +71,7 @@ def _advance(github, code, step, next_step):
 def confirm_manifest(request, code):
     flow = _advance(request.github, code, "shown", "confirmed")
     state = {"state": flow["state"]} if flow["state"] else {}
-    return _redirect(flow["manifest"].get("redirect_url", request.github.url), code=code, **state)
+    return redirect(flow["manifest"].get("redirect_url", request.github.url), code=code, **state)
 
 
 @route("POST", "/app-manifests/{code:text}/conversions")
@@ -79,14 +79,14 @@ def convert_manifest(request, code):
     github = request.github
     flow = _advance(github, code, "confirmed", "converted")
     app = github.register_app(flow["manifest"], flow["owner"])
-    credentials = {"pem": app.private_key, "webhook_secret": app.webhook_secret, "client_secret": secrets.token_hex(20)}
+    credentials = {"pem": app.private_key, "webhook_secret": app.webhook_secret, "client_secret": app.client_secret}
     return Response(201, shapes.app(github) | credentials)
 
 
 @route("GET", "/(?:github-)?apps/{slug:text}(?:/installations/new)?", prefix="")
 def show_installation(request, slug):
     app = found(request.github.app if slug == request.github.app.slug else None)
-    return _page(f"Install {app.name}", _button("Install", f"/apps/{slug}/installations"))
+    return page(f"Install {app.name}", button("Install", f"/apps/{slug}/installations"))
 
 
 @route("POST", "/apps/{slug:text}/installations", prefix="")
@@ -97,5 +97,5 @@ def install(request, slug):
     repos = [repo for repo in github.repos if repo.owner is app.owner and not repo.deleted and not repo.installation]
     installation = github.install(app.owner, repos)
     if app.setup_url:
-        return _redirect(app.setup_url, installation_id=installation.id, setup_action="install")
-    return _page(f"{app.name} was installed", "")
+        return redirect(app.setup_url, installation_id=installation.id, setup_action="install")
+    return page(f"{app.name} was installed", "")

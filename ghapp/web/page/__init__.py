@@ -1,0 +1,1 @@
+"""The memory page, for a clone and for the App."""

@@ -1,0 +1,111 @@
+"""The page's routes. `lockstep browse` and the App each say who may visit, and mount them."""
+
+import hmac
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+from redis import RedisError
+
+from ghapp.memory.search import Search
+from ghapp.web.body import read_form
+from ghapp.web.memory.handling import answer
+from ghapp.web.page import views
+from ghapp.web.page.visit import Visit
+from ghapp.web.templating import HEADERS, html_page
+
+# Given a request and whether it changes anything, opens the visit or raises an HTTPException.
+Opener = Callable[[Request, bool], AbstractContextManager[Visit]]
+
+_MAX_QUERY_LENGTH, _MAX_CONDITIONS = 2000, 12
+_TITLES = {400: "Not understood", 401: "Sign in", 403: "Not allowed", 404: "Not found"}
+
+
+def page_router(prefix: str, open_visit: Opener) -> APIRouter:
+    router = APIRouter(prefix=prefix, include_in_schema=False)
+
+    async def show(request: Request, view: Callable[[Visit], Response], *, writes: bool = False) -> Response:
+        def work() -> Response:
+            with open_visit(request, writes) as visit:
+                return view(visit)
+
+        return await as_page(work)
+
+    @router.get("" if prefix else "/")
+    async def memories(request: Request) -> Response:
+        return await show(request, lambda visit: views.memories(visit, _search(request), _offset(request)))
+
+    @router.get("/out-of-step")
+    async def out_of_step(request: Request) -> Response:
+        return await show(request, views.out_of_step)
+
+    @router.get("/forgotten")
+    async def forgotten(request: Request) -> Response:
+        return await show(request, lambda visit: views.forgotten(visit, _offset(request)))
+
+    @router.get("/sleeping")
+    async def sleeping(request: Request) -> Response:
+        return await show(request, lambda visit: views.sleeping(visit, _offset(request)))
+
+    @router.get("/memories/{id}")
+    async def memory(request: Request, id: str) -> Response:
+        return await show(request, lambda visit: views.memory(visit, id))
+
+    @router.post("/memories/{id}/{action}")
+    async def change(request: Request, id: str, action: Literal["forget", "restore"]) -> Response:
+        form = await read_form(request)
+
+        def view(visit: Visit) -> Response:
+            require_own_form(form, visit.form_token)
+            store = visit.store
+            changed = store.forget(id, visit.person).memory if action == "forget" else store.restore(id, visit.person)
+            return redirect(f"{visit.base}/memories/{changed.id}")
+
+        return await show(request, view, writes=True)
+
+    return router
+
+
+async def as_page(work: Callable[[], Response]) -> Response:
+    """Does the work in a thread. Whatever is refused or fails becomes a page that says so."""
+    try:
+        return await answer(work)
+    except HTTPException as error:
+        if location := (error.headers or {}).get("Location"):
+            return redirect(location)
+        return problem_page(error.status_code, error.detail)
+    except RedisError:
+        return problem_page(503, "Lockstep cannot use its Redis. Try again shortly, or run `lockstep doctor`.")
+
+
+def problem_page(status: int, message: str) -> Response:
+    title = _TITLES.get(status, "That did not work")
+    return html_page("message", status, title=title, message=message[:1].upper() + message[1:])
+
+
+def redirect(location: str) -> Response:
+    return RedirectResponse(location, 303, HEADERS)
+
+
+def require_own_form(form: dict[str, str], token: str) -> None:
+    """Another site can make the browser send a form, but cannot read the token from ours."""
+    if not hmac.compare_digest(form.get("token", "").encode(), token.encode()):
+        raise HTTPException(403, "This form is out of date, or came from another site. Go back, reload, and try again.")
+
+
+def _search(request: Request) -> Search:
+    query = request.query_params
+    paths = tuple(filter(None, query.getlist("path")))
+    search = Search(query.get("q", "").strip(), paths, query.get("kind", ""), bool(query.get("stated")))
+    if len(request.url.query) > _MAX_QUERY_LENGTH or len(search.labels()) > _MAX_CONDITIONS:
+        raise HTTPException(400, f"This search is too long. Use at most {_MAX_CONDITIONS} words.")
+    return search
+
+
+def _offset(request: Request) -> int:
+    written = request.query_params.get("from", "0")
+    if not (written.isascii() and written.isdigit() and len(written) < 7):
+        raise HTTPException(400, "`from` must be a number below a million.")
+    return int(written)

@@ -1,0 +1,117 @@
+import html
+import re
+
+import pytest
+from fastapi.testclient import TestClient
+
+from ghapp.engine.workspace import Workspace
+from ghapp.memory.model import Citation, Kind, Memory, Record, digest
+from ghapp.store.tables import LEARNED, memory_row
+from ghapp.web.page.local import Clone
+from tests.ops.unconfigured import form_of
+from tests.support.repos import version_files
+
+SERVER = "server/routes/api.go"
+
+
+@pytest.fixture
+def site(versioned):
+    with TestClient(Clone(versioned.path, "me").app(), base_url="http://127.0.0.1:8000") as client:
+        yield client
+
+
+def listed(page):
+    return re.findall(r'class="fact" href="([^"]+)"', page.text)
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"(?s)<style>.*</style>|<[^>]+>", "", page.text)).split())
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:8000"}, 200),
+        ({"Host": "rebound.example:8000"}, 403),
+        ({"Host": "127.0.0.1.example"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
+        ({"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "script"}, 403),
+    ],
+)
+def test_other_sites_can_only_link_to_it(site, headers, status):
+    page = site.get("/", headers=headers)
+    assert (page.status_code, "API_VERSION" in page.text) == (status, status == 200)
+
+
+def test_only_the_pages_own_form_changes_anything(site):
+    action, fields = form_of(site.get(listed(site.get("/"))[0]))
+    assert site.post(action).status_code == 403
+    assert site.post(action, data=fields, headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
+    assert site.get(action).status_code == 405
+    assert not listed(site.get("/forgotten"))
+    assert "Forgotten by me" in words(site.post(action, data=fields))
+
+
+def test_every_memory_is_on_exactly_one_page(site, versioned):
+    site.get("/")
+    copies = [
+        Memory(digest(str(n)), Kind.COPY, "", f"Twin {n}.", (Citation(f"a/{n}"), Citation("b")), record=Record(n))
+        for n in range(210)
+    ]
+    with Workspace(versioned.path) as workspace:
+        workspace.store.backend.write([memory_row(LEARNED, copy) for copy in copies])
+
+    for url, count in (("/", 211), ("/?q=twins&path=a/&kind=mirror", 210)):
+        seen = []
+        while url:
+            page = site.get(url)
+            seen += listed(page)
+            url = (following := re.search(r'rel="next" href="([^"]+)"', page.text)) and html.unescape(following[1])
+        assert len(seen) == len(set(seen)) == count
+
+
+def test_what_is_out_of_step_follows_the_default_branch_until_it_is_forgotten(site, versioned):
+    assert "Nothing is known to be out of step" in site.get("/out-of-step").text
+    versioned.commit({SERVER: version_files("v2.2.0")[SERVER]})
+
+    page = site.get("/out-of-step")
+
+    assert re.search(r"api.go:3 says v?2.2.0 .*says v?2.1.4", words(page))
+    action, fields = form_of(site.get(listed(page)[0]))
+    site.post(action, data=fields)
+    assert not listed(site.get("/out-of-step"))
+
+
+def test_a_credential_beside_a_cited_line_is_withheld(site, versioned):
+    token = "ghp_" + "q7Rk29xLm4Tz81" * 3
+    versioned.write({SERVER: f'{versioned.read(SERVER)}const token = "{token}"\n'})
+    page = site.get(listed(site.get("/"))[0])
+    assert token not in page.text and "withheld" in page.text and "export const API_VERSION" in page.text
+
+
+def test_a_sleeping_memory_is_listed_without_its_lines(site, versioned, lockstep):
+    versioned.commit({"limits.py": "GONE_FOR_GOOD = 250\n"})
+    lockstep("remember", "--fact", "The proxy sets this limit.", "--cite", "limits.py:1")
+    versioned.commit({"limits.py": None})
+
+    page, data = site.get(listed(site.get("/sleeping"))[0]), lockstep("memories", "--json", "--search", "proxy")
+
+    assert "This memory is sleeping" in page.text and "GONE_FOR_GOOD" not in page.text + data.out
+    assert [memory["sleeping"] for memory in data.json] == [True]
+    assert "sleeping" in lockstep("memories").out
+
+
+@pytest.mark.parametrize(
+    ("url", "status"),
+    [
+        ("/?from=-1", 400),
+        ("/?q=" + "x" * 3000, 400),
+        ("/memories/zz", 404),
+        ("/?q=%ff%00&path=%00&kind=x&from=99", 200),
+    ],
+    ids=["offset", "long", "id", "bytes"],
+)
+def test_a_wrong_address_gets_a_page(site, url, status):
+    page = site.get(url)
+    assert page.status_code == status and "<h1>" in page.text
