@@ -7,12 +7,15 @@ from pathlib import Path
 
 from ghapp.git.history import Commit, first_parents, read_changes
 from ghapp.git.repository import Repository
+from ghapp.kinds.families import folded
 from ghapp.kinds.registry import learners
 from ghapp.learning.evidence import LEARNER_VERSION, Evidence
 from ghapp.learning.observation import Observation, ReadBlob
 from ghapp.learning.revisit import Revisit
 from ghapp.memory.changes import Change
+from ghapp.memory.families import citing, unfolded
 from ghapp.memory.model import ChangeRef, Memory
+from ghapp.memory.redaction import without_secrets
 from ghapp.store.evidence import DamagedEvidenceError, EvidenceFile, open_evidence
 from ghapp.store.memories import Checkpoint, MemoryStore
 
@@ -146,8 +149,15 @@ def _publish(
         return paths if earlier and len(paths) <= _MAX_FILES_READ else repository.paths_containing(text, reached.commit)
 
     tree = repository.tree(reached.commit)
-    revisit = Revisit(saved.evidence, tree, paths, before if earlier else [], may_contain, is_whole_tree=not earlier)
-    return store.publish(published, reached, before, _memories(revisit))
+    stale = citing(unfolded(before), paths) if earlier else []
+    revisit = Revisit(saved.evidence, tree, paths, stale, may_contain, is_whole_tree=not earlier)
+    after = [without_secrets(memory) for memory in _memories(revisit)]  # a family quotes its members
+    if earlier:  # a family is stated anew from all its members, also those in files that nobody edited
+        kin = store.learned_in({memory.family for memory in (*stale, *after)} - {""})
+        before = list({memory.id: memory for memory in (*before, *kin)}.values())
+        redone = {memory.id for memory in (*stale, *after)}
+        after += [memory for memory in unfolded(before) if memory.id not in redone]
+    return store.publish(published, reached, before, folded(after))
 
 
 def _observe(evidence: Evidence, change: Change, position: int, read: ReadBlob) -> None:

@@ -10,6 +10,7 @@ from ghapp.kinds.candidates import candidates_in, worth_judging
 from ghapp.kinds.convention.support import lapsed
 from ghapp.memory.model import Memory
 from ghapp.review.candidate import Candidate
+from ghapp.review.grouping import grouped
 from ghapp.review.relevance import touched_and_drifted
 from ghapp.review.selection import select
 from ghapp.review.verdict import Finding, Rejection, Verdict
@@ -56,6 +57,7 @@ def weigh(
     known = {memory.id for memory in stored}
     forgotten = store.forgotten_among([memory for key, memory in grounds.items() if key not in known])
     findings, rejected = select(candidates, store.feedback(grounds.values()), config, forgotten)
+    findings = grouped(findings)
     if new := {f.memory.id: f.memory for f in findings if f.memory.id not in known and not f.memory.is_marker}:
         store.keep_grounds(new.values())
     return findings, rejected

@@ -7,7 +7,7 @@ from msgspec import Struct, msgpack
 
 from ghapp.memory.model import ChangeRef, Precedent, Step, digest
 
-LEARNER_VERSION = 2  # raise it when the rules or these structures change: history is then learned again
+LEARNER_VERSION = 3  # raise it when the rules or these structures change: history is then learned again
 _MAX_FORMER_PATHS = 4
 
 T = TypeVar("T")
@@ -27,6 +27,15 @@ class Place(Struct, array_like=True, gc=False):
     context: list[str] | None = None  # the lines above, read once a line that names nothing needs them
 
 
+class Repeats(Struct, array_like=True, gc=False):
+    """A block that stands more than once in one file, and gets the same edits each time."""
+
+    outcomes: str
+    changes: list[int]
+    lines: list[str]  # the latest that the blocks gained together
+    precedents: list[Precedent]  # one for each block
+
+
 class FileEvidence(Struct, array_like=True, gc=False):
     """A file, or a folder if the path ends in "/"."""
 
@@ -39,6 +48,7 @@ class FileEvidence(Struct, array_like=True, gc=False):
     triggers: dict[str, list[int]] = {}  # the recent changes in which each kind of edit occurred
     twin_sets: list[str] = []
     born_generated: bool = False
+    repeats: Repeats | None = None
 
 
 class Link(Struct, array_like=True, gc=False):
@@ -65,6 +75,14 @@ class TwinSet(Struct, array_like=True, gc=False):
     has_block: bool = False  # they share a copied block, so edits elsewhere in them say little
 
 
+class Debt(Struct, array_like=True, gc=False):
+    """An edit that a companion has yet to follow."""
+
+    source: str
+    key: str
+    names: list[str]  # one of which the companion must gain, if it usually does
+
+
 class ChangeRecord(Struct, array_like=True, gc=False):
     ref: ChangeRef
     edits: dict[str, Precedent] = {}  # by file id
@@ -73,6 +91,11 @@ class ChangeRecord(Struct, array_like=True, gc=False):
     siblings: dict[str, list[str]] = {}  # folder: patterns of the files added along with a new one
     bumped: list[str] = []  # the files in which only numbers were replaced
     switched: dict[str, dict[str, tuple[Precedent, Precedent]]] = {}  # file, trigger: the entry and its arm there
+    raised: dict[str, dict[str, Precedent]] = {}  # file, masked line: a line whose numbers alone were replaced
+    news: list[str] = []  # the ids of the folders of changelog entries that gained one
+    owed: dict[str, list[Debt]] = {}  # by the id of a file that usually follows, and did not
+    late: dict[str, dict[str, list[str]]] = {}  # source file, trigger: the files that followed in a later change
+    lone_edits: dict[int, tuple[str, str]] = {}  # by a hunk's checksum: the file's id, and its blob before
 
 
 class Shelf(Generic[T]):

@@ -9,10 +9,16 @@ _MAX_NAMED = 3
 _MAX_EVIDENCE = 5
 
 
-def listed(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
+def quoted(name: str) -> str:
+    """A path, a name or a piece of a line, set off from the sentence around it."""
+    text = " ".join(name.replace("`", "").split())
+    return f"`{text}`" if text else "…"
+
+
+def listed(names: Iterable[str], *, quote: bool = True, rest: str = "more files") -> str:
+    unique = list(dict.fromkeys(map(quoted, names) if quote else names))
     if len(unique) > _MAX_NAMED + 1:
-        return f"{', '.join(unique[:_MAX_NAMED])} and {len(unique) - _MAX_NAMED} more files"
+        return f"{', '.join(unique[:_MAX_NAMED])} and {len(unique) - _MAX_NAMED} {rest}"
     return f"{', '.join(unique[:-1])} and {unique[-1]}" if len(unique) > 1 else unique[0]
 
 

@@ -105,7 +105,7 @@ def without_words(revision: Revision) -> Revision:
 def without_bulk(memory: Memory) -> Memory:
     """What is worth keeping of a memory that will never review again."""
     citations = tuple(replace(citation, steps=(), followers=()) for citation in memory.citations)
-    return replace(memory, citations=citations, triggers=(), precedents=())
+    return replace(memory, citations=citations, triggers=(), precedents=(), members=())
 
 
 def describe_change(old: Memory, new: Memory) -> str:

@@ -144,6 +144,8 @@ class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
     confidence: float
     sibling: str = ""  # the path of a file that goes with a new one, with {} for the new one's name
     bumps: bool = False  # it was mostly followed in changes that only replaced numbers
+    line: str = ""  # the line of the companion whose number is raised: its indentation and its masked text
+    tested: bool = False  # it was mostly followed in changes that edited tests too
 
 
 class Precedent(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -190,6 +192,9 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     pending: bool = False  # stated on a branch whose lines the default branch does not have yet
     checked: str = ""  # the default branch's commit when a stated memory was last anchored
     terms: Terms = Terms()
+    family: str = ""  # the id of the rule that it is a case of: see ghapp.memory.families
+    is_member: bool = False  # the rule has other cases too, and is stored as one memory
+    members: tuple["Memory", ...] = ()
 
     @property
     def is_marker(self) -> bool:

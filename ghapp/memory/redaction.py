@@ -17,6 +17,8 @@ _MIN_TELLING_LENGTH = 4  # a shorter value stands in any sentence by chance
 
 def without_secrets(memory: Memory) -> Memory:
     """A value that is a credential gets a stand-in, so its places are still found and compared."""
+    if memory.members:  # each was cleaned before the family was made of it
+        return replace(without_secrets(replace(memory, members=())), members=memory.members)
     if not may_hold_credential(json.encode(memory).decode()):
         return memory
     stand_ins = _stand_ins(memory.citations)
@@ -90,6 +92,7 @@ def erased(memory: Memory) -> Memory:
         triggers=(),
         precedents=(),
         terms=Terms(),
+        members=(),
     )
 
 

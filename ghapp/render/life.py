@@ -45,6 +45,7 @@ def explanation_lines(explanation: Explanation, style: Style, locate: Callable[[
         "Forgotten": [f"{_day(stone.time)}{_by(stone.by)}"] if stone else [],
         "Source": _source(memory, explanation.state),
         "Places": (_place(seen, locate) for seen in screened_memory(memory, explanation.spots)[1]),
+        "Members": (f"{member.short_id}  {member.fact}" for member in memory.members),
         "Waits for": (_label(citation, locate) for citation in explanation.absent),
         "Evidence": map(_change, memory.evidence),
         "Track record": filter(None, (_record(memory.record), _feedback(explanation.feedback))),

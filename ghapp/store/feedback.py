@@ -82,7 +82,7 @@ def feedback_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Fee
     if not memories or not backend.count(BY_MEMORY):
         return found
     places = {memory.id: linked_places(memory) for memory in memories}
-    marks = {memory.id: {*ids_of(memory), *all_names(places[memory.id])} for memory in memories}
+    marks = {memory.id: {*ids_of(memory), memory.family, *all_names(places[memory.id])} - {""} for memory in memories}
     by_mark = defaultdict(list)
     for about in BY_MEMORY.tagged(backend, set().union(*marks.values())).values():
         for mark in {about.id, *all_names(about.places)}:
@@ -92,7 +92,7 @@ def feedback_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Fee
         pulls = [
             given
             for key, about in sorted(near.items())
-            if key in ids_of(memory) or share_a_link(places[memory.id], about.places)
+            if key in (*ids_of(memory), memory.family) or share_a_link(places[memory.id], about.places)
             for given in about.pulls
         ]
         # One pull request counts once, however many places it missed.
@@ -102,7 +102,7 @@ def feedback_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Fee
 
 
 def linked_places(memory: Memory) -> tuple[Place, ...]:
-    return () if memory.is_note else places_of(memory)
+    return () if memory.is_note or memory.members else places_of(memory)
 
 
 def _by_pull(pulls: Iterable[PullFeedback]) -> list[PullFeedback]:

@@ -79,7 +79,8 @@ def _matches(backend: Backend, history: Backend, prefix: str, hops: int) -> dict
         (backend, SLEEPING, State.SLEEPING),
     ):
         for memory in rows(place, table):
-            add(memory, State.EXPIRED if has_expired(memory, clock.now()) else state)
+            for one in (*memory.members, memory):
+                add(one, State.EXPIRED if has_expired(one, clock.now()) else state)
     for tombstone in rows(backend, FORGOTTEN):
         add(tombstone.memory, State.FORGOTTEN)
     for memory in rows(backend, GROUNDS):

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 
 from ghapp import clock
+from ghapp.kinds.families import without
+from ghapp.memory.families import citing, unfolded
 from ghapp.memory.identity import cited_paths, duplicates, ids_of, text_key
 from ghapp.memory.lifecycle import Event, Revision, State, Superseded, Tombstone, has_expired, revision_of
 from ghapp.memory.model import SHORT_ID_LENGTH, Citation, Feedback, Memory, Origin
@@ -27,7 +29,9 @@ from ghapp.store.tables import (
     SUPERSEDED,
     Checkpoint,
     checkpoint_row,
+    family_tag,
     folders_of,
+    has_drifted,
     memory_row,
     meta,
     path_tags,
@@ -69,6 +73,10 @@ class MemoryStore:
         history = self._history
         return list((LEARNED.ranked(history) if paths is None else LEARNED.tagged(history, path_tags(paths))).values())
 
+    def learned_in(self, families: Collection[str]) -> list[Memory]:
+        """History's memories that are these families, or cases of their rules that stand alone."""
+        return list(LEARNED.tagged(self._history, set(map(family_tag, families))).values()) if families else []
+
     def stated(self, paths: Collection[str] | None = None) -> list[Memory]:
         """The other unexpired memories that cite any of the paths or their folders, or may apply there; or all."""
         if paths is None:
@@ -90,9 +98,9 @@ class MemoryStore:
         """Replace the learned memories `before` by `after`, unless someone else has published meanwhile."""
         previous, after = {memory.id: memory for memory in before}, list(map(without_secrets, after))
         changed = [memory for memory in after if previous.get(memory.id) != memory]
-        unchanged = {memory.id for memory in after} - {memory.id for memory in changed}
-        replaced = [memory for memory in before if memory.id not in unchanged]
-        transitions = revisions.learned_transitions(replaced, after, clock.now(), checkpoint.commit)
+        links = {memory.id: memory for memory in unfolded(after)}
+        replaced = [memory for memory in unfolded(before) if links.get(memory.id) != memory]
+        transitions = revisions.learned_transitions(replaced, links.values(), clock.now(), checkpoint.commit)
         rows = [Row(table, key, None) for table, key in self._history.damaged if table == LEARNED]
         rows += [memory_row(LEARNED, memory) for memory in changed]
         rows += [Row(LEARNED, retired, None) for retired in previous.keys() - {memory.id for memory in after}]
@@ -109,8 +117,8 @@ class MemoryStore:
         return True
 
     def citing(self, paths: Collection[str]) -> list[Memory]:
-        """Every live memory that cites any of the paths, now or under an earlier name."""
-        return self._live(self.learned(paths), self.stated(paths))
+        """Every live memory that cites any of the paths, now or under an earlier name. Families are unfolded."""
+        return self._live(citing(unfolded(self.learned(paths)), paths), self.stated(paths))
 
     def recent(self, limit: int | None = None, offset: int = 0) -> list[Memory]:
         """Live memories, newest first."""
@@ -133,7 +141,7 @@ class MemoryStore:
 
     def drifted(self) -> list[Memory]:
         """Live memories whose places held different values when the default branch was last read."""
-        learned = list(LEARNED.tagged(self._history, [DRIFTED_TAG]).values())
+        learned = list(filter(has_drifted, unfolded(LEARNED.tagged(self._history, [DRIFTED_TAG]).values())))
         return self._live(learned, stated.unexpired(STATED.tagged(self.backend, [DRIFTED_TAG])))
 
     def superseded(self, paths: Collection[str]) -> list[Superseded]:
@@ -244,8 +252,8 @@ class MemoryStore:
         if not paths or not (backend.count(FORGOTTEN) or backend.count(STATED)):
             return
 
-        def plan() -> tuple[list[Row], None]:
-            learned, others = self.learned(paths), self.stated(paths)
+        def plan() -> tuple[list[Row], set[str]]:
+            learned, others = unfolded(self.learned(paths)), self.stated(paths)
             buried = tombstones_on(backend, [*learned, *others])
             rows = [
                 tombstone_row(moved)
@@ -258,15 +266,27 @@ class MemoryStore:
             unwanted = {*buried, *(redundant.id for redundant, _ in pairs)}
             rows += [Row(LEARNED, memory.id, None) for memory in learned if memory.id in unwanted]
             rows += [row for memory in others if memory.id in unwanted for row in stated.removal_rows(memory.id)]
-            return [*rows, *revisions.transition_rows(backend, joins)], None
+            return [*rows, *revisions.transition_rows(backend, joins)], unwanted
 
-        transact(backend, plan)
+        unwanted = transact(backend, plan)
+        while unwanted and not self._take_out_of_families(unwanted, paths):
+            pass
+
+    def _take_out_of_families(self, ids: set[str], paths: Collection[str]) -> bool:
+        """False if history was published meanwhile, which may have changed the other members."""
+        stored = meta(self.backend, "checkpoint")
+        rows: dict[str, Row] = {}
+        for family in LEARNED.tagged(self.backend, path_tags(paths)).values():
+            if any(member.id in ids for member in family.members):
+                rows[family.id] = Row(LEARNED, family.id, None)
+                rows |= {memory.id: memory_row(LEARNED, memory) for memory in without([family], ids)}
+        return not rows or self.backend.write(list(rows.values()), {(META, "checkpoint"): stored})
 
     def _live(self, learned: list[Memory], others: list[Memory]) -> list[Memory]:
-        buried = tombstones_on(self.backend, [*learned, *others])
-        learned, others = ([memory for memory in some if memory.id not in buried] for some in (learned, others))
-        redundant = {memory.id for memory, _ in duplicates(learned, others)}
-        return [memory for memory in (*learned, *others) if memory.id not in redundant]
+        links = unfolded(learned)
+        buried = tombstones_on(self.backend, [*links, *others])
+        pairs = duplicates(*([memory for memory in some if memory.id not in buried] for some in (links, others)))
+        return without([*learned, *others], {*buried, *(redundant.id for redundant, _ in pairs)})
 
 
 def _absorption(redundant: Memory, kept: Memory) -> Transition:

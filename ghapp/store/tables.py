@@ -8,6 +8,7 @@ from typing import Generic, Self, TypeVar
 
 from msgspec import DecodeError, Struct, json
 
+from ghapp.memory.families import unfolded
 from ghapp.memory.identity import cited_paths
 from ghapp.memory.lifecycle import Superseded, Tombstone, Trail
 from ghapp.memory.model import Kind, Memory
@@ -122,13 +123,23 @@ def listing_tags(memory: Memory) -> set[str]:
     return {listing_prefix(label) + order for label in ("", *labels_of(memory))}
 
 
+def family_tag(family: str) -> str:
+    return f"family:{family}"
+
+
+def has_drifted(memory: Memory) -> bool:
+    return memory.kind in (Kind.VALUE, Kind.DECLARED) and len({cited.value for cited in memory.citations} - {""}) > 1
+
+
 def memory_row(table: str, memory: Memory, more_tags: Iterable[str] = ()) -> Row:
     memory = without_secrets(memory)
     tags = {*path_tags(cited_paths([memory])), *id_tags(memory.former_ids), *listing_tags(memory), *more_tags}
     if memory.terms.scope:
         tags |= scope_tags([fixed_folder(memory.terms.scope)])
-    if memory.kind in (Kind.VALUE, Kind.DECLARED) and len({cited.value for cited in memory.citations} - {""}) > 1:
+    if any(map(has_drifted, unfolded([memory]))):
         tags.add(DRIFTED_TAG)
+    if memory.family:
+        tags.add(family_tag(memory.family))
     return Row(table, memory.id, json.encode(memory), tags, memory.updated)
 
 

@@ -18,7 +18,7 @@ _NAMES_PER_PLACE = 24
 
 
 def tombstone_for(memory: Memory, by: str, now: int) -> Tombstone:
-    places = () if memory.is_note else places_of(memory)
+    places = () if memory.is_note or memory.members else places_of(memory)
     return Tombstone(without_bulk(memory), by, now, places, text_key(memory.fact) if is_stated(memory) else "")
 
 
@@ -37,7 +37,7 @@ def forbidding(backend: Backend, memories: Collection[Memory]) -> dict[str, list
     if not memories or not backend.count(FORGOTTEN):
         return {}
     places = {memory.id: places_of(memory) for memory in memories}
-    marks = {memory.id: {*all_names(places[memory.id]), *ids_of(memory), text_key(memory.fact)} for memory in memories}
+    marks = {m.id: {*all_names(places[m.id]), *ids_of(m), m.family or m.id, text_key(m.fact)} for m in memories}
     by_mark = defaultdict(list)
     for tombstone in FORGOTTEN.tagged(backend, set().union(*marks.values())).values():
         for mark in _marks(tombstone):
@@ -85,6 +85,8 @@ def _marks(tombstone: Tombstone) -> set[str]:
 
 
 def _forbids(tombstone: Tombstone, memory: Memory, places: tuple[Place, ...]) -> bool:
+    if memory.members or memory.family == tombstone.memory.id:  # forgetting one member leaves the rest
+        return memory.family == tombstone.memory.id
     if not set(ids_of(memory)).isdisjoint(ids_of(tombstone.memory)):
         return True
     if memory.source.origin is Origin.PERSON:  # a person may say it again, and it then gets a new id

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ghapp.text.document import Document
 
-_PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
+PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
 
 MARKDOWN = frozenset({"md", "mdx", "markdown"})
 
@@ -161,6 +161,6 @@ def in_sibling_packages(first: str, second: str) -> bool:
     *second_folders, second_name = second.split("/")
     for depth, (one, other) in enumerate(zip(first_folders, second_folders, strict=False)):
         if one != other:
-            in_package_folder = depth > 0 and first_folders[depth - 1] in _PACKAGE_FOLDERS
+            in_package_folder = depth > 0 and first_folders[depth - 1] in PACKAGE_FOLDERS
             return in_package_folder or (first_name == second_name and is_manifest(first_name))
     return False

@@ -20,6 +20,7 @@ NUMBER = re.compile(
 )
 _CHECKSUM = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{43,}={1,2}(?![\w\"'=]\w)", re.ASCII)
 _NUMBER_OR_CHECKSUM = re.compile(f"{_CHECKSUM.pattern}|{NUMBER.pattern}", re.ASCII)
+_CHECKSUM_SUFFIX = re.compile(r"[+@#](?:(?:sha|md)\d+[-.:=][\w+/=]+|[0-9a-f]{32,})$")
 _ASSIGNED = r"""["']?\s*(?:: ?\w+ ?=|:=|[:=])\s*["'`]?v?$"""  # a type may stand between
 _LAST_NAME = re.compile(rf"\b([A-Za-z_]\w{{2,}}){_ASSIGNED}")
 _TOKEN = re.compile(r"\w+(?:[-.]\w+)*|\s+|.")
@@ -184,9 +185,10 @@ def follow_value(old: str, new: str, column: int, value: str) -> tuple[int, str]
 
 
 def _without_operators(text: str, earlier: str) -> tuple[int, str]:
-    """Where a version became `^1.3.0`, `v1.3.0` or `2.0,!=1.3.0`, the value is still a version."""
+    """Where a version became `^1.3.0`, `v1.3.0`, `1.3.0+sha512.a4…` or `2.0,!=1.3.0`, the value is still a version."""
     if "." not in earlier or not is_number(earlier) or is_number(text):
         return 0, text
+    text = _CHECKSUM_SUFFIX.sub("", text)
     numbers = list(NUMBER.finditer(text))
     if not numbers or NUMBER.sub("", text).strip("v^~<>=!, "):
         return 0, text

@@ -26,6 +26,16 @@ def import_commits(repo, snapshots, branch="main"):
     return repo.git("rev-list", "--reverse", branch).split()
 
 
+def play(repo, *changes):
+    """A commit for each change, which holds whole files by path."""
+    files, snapshots = {}, []
+    for change in changes:
+        files = files | {path: text.encode() for path, text in change.items()}
+        snapshots.append(("Change", files))
+    import_commits(repo, snapshots)
+    repo.git("reset", "-q", "--hard")
+
+
 class Project:
     """Its files are known by their first names, whatever they are called by now."""
 

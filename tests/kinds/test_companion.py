@@ -224,8 +224,8 @@ def test_a_new_file_is_not_its_own_sibling(repo):
             {f"db/{table}.up.sql": f"CREATE TABLE {table};\n", f"db/{table}.down.sql": f"DROP TABLE {table};\n"}
         )
     assert sorted(memory.fact for memory in memories(repo, "companion")) == [
-        "When db/ gains a file NAME.down.sql, db/NAME.up.sql is added too.",
-        "When db/ gains a file NAME.up.sql, db/NAME.down.sql is added too.",
+        "A new file `db/NAME.down.sql` comes with `db/NAME.up.sql`.",
+        "A new file `db/NAME.up.sql` comes with `db/NAME.down.sql`.",
     ]
 
 
@@ -312,7 +312,7 @@ def test_a_new_folder_belongs_in_the_list_of_its_kind(repo, inside):
     repo.write({f"plugins/insecure/{inside}": "# new\n"})
     finding = only_comment(repo)
     assert (finding.new, place(finding.missed)) == ("insecure", "registry.txt:7")
-    assert finding.memory.fact == "When plugins/ gains a folder, registry.txt gains the new name."
+    assert finding.memory.fact == "When `plugins/` gains a folder, `registry.txt` gains the new name."
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reviewing import append, fixes, insert_above, missed_files, review
+from tests.support.reviewing import append, fixes, insert_above, memories, missed_files, review
 
 WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet", "kilo", "lima"]
 
@@ -55,20 +55,12 @@ def test_a_line_that_only_moves_calls_for_no_new_lock_file(modules, arrives, exp
     assert missed_files(modules) == expected
 
 
-@pytest.mark.parametrize(
-    ("path", "line", "expected"),
-    [
-        ("add.py", "    {}_section = read()\n", {}),
-        ("add.py", '    read("{}_section")\n', {"add.py:2": '    read("standard_section")'}),
-        ("manual.md", "Set {}_section.\n", {"manual.md:2": "Set standard_section."}),
-    ],
-)
-def test_a_rename_reaches_prose_and_strings_but_not_the_variables_of_other_code(repo, path, line, expected):
-    repo.commit({"remove.py": "def remove():\n", path: "# add\n"})
+def test_two_names_that_files_once_shared_are_no_memory(repo):
+    repo.commit({"remove.py": "def remove():\n", "add.py": "# add\n"})
     for word, own in (("project", "    {}_section = []\n"), ("group", "        {}_section: list\n")):
         append(repo, "remove.py", own.format(word))
-        append(repo, path, line.format(word))
+        append(repo, "add.py", f"    {word}_section = read()\n")
         repo.commit()
+    assert memories(repo, "companion") == []
     repo.replace("project_section", "standard_section", "remove.py")
-    assert fixes(repo) == expected
-    assert path in {finding.missed.path for finding in review(repo).findings}
+    assert fixes(repo) == {}

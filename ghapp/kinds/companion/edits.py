@@ -1,8 +1,9 @@
 """The kinds of edit that a file got in the change under review."""
 
+from itertools import filterfalse
 from typing import NamedTuple
 
-from ghapp.kinds.companion.triggers import MAX_HUNKS, hunk_triggers
+from ghapp.kinds.companion.triggers import hunk_triggers
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.text.files import can_lead
 from ghapp.text.formatting import is_formatting
@@ -22,7 +23,7 @@ def edits_to(comparison: Comparison, old_path: str) -> dict[str, list[Occurrence
     found: dict[str, list[Occurrence]] = {}
     file = comparison.by_old_path.get(old_path)
     if file and file.new_path and can_lead(old_path):
-        for hunk in [hunk for hunk in file.hunks if not is_formatting(hunk)][:MAX_HUNKS]:
+        for hunk in filterfalse(is_formatting, file.hunks):
             for key, name in hunk_triggers(file.path, hunk):
                 offset = next((index for index, text in enumerate(hunk.added) if name in text and text.strip()), 0)
                 found.setdefault(key, []).append(Occurrence(file.path, hunk.new_start + offset, name))

@@ -1,25 +1,22 @@
 """Finds the files that usually follow an edit like this one, and did not."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from typing import Any
 
 from ghapp.kinds.companion import triggers
+from ghapp.kinds.companion.doubts import doubts_about
 from ghapp.kinds.companion.edits import Occurrence, edits_to
 from ghapp.kinds.companion.mentions import has_followed, is_new
 from ghapp.kinds.companion.renames import renames, stale_names
+from ghapp.kinds.companion.wording import raised_name
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.model import Memory, Trigger, digest
-from ghapp.memory.outcomes import NAMED
-from ghapp.review.candidate import Candidate, Doubt, Location, Problem, holding
+from ghapp.memory.outcomes import LATE, NAMED
+from ghapp.review.candidate import Candidate, Location, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import score
 from ghapp.text.document import indentation
-from ghapp.text.files import folders_of, is_changelog, is_generated, is_lock_of, is_sample, split_name
-
-_TEST_LEADS = Doubt("test_leads", "A test can be added for code that is already there.")
-_LIST_MOVED = Doubt("list_moved", "The last such entry has left the file, so entries may go elsewhere now.")
-_OTHER_OCCASION = Doubt("other_occasion", "The files changed together in releases and upgrades, and this is neither.")
-_REORDERED = Doubt("reordered", "A lock file does not depend on the order of its manifest.")
+from ghapp.text.files import folders_of, is_changelog, is_generated, split_name
 
 
 def is_concerned(memory: Memory, comparison: Comparison) -> bool:
@@ -97,10 +94,13 @@ def _occurrences(memory: Memory, trigger: Trigger, comparison: Comparison) -> li
 def _judge(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison: Comparison) -> Candidate | None:
     target = memory.citations[1]
     changed = Location(occurrence.path, occurrence.line)
-    doubts = _doubts(memory, trigger, occurrence, comparison)
-    candidate = partial(
-        Candidate, memory=memory, signals={"record": trigger.confidence}, doubts=doubts, changed=changed
-    )
+
+    def candidate(**fields: Any) -> Candidate:
+        doubts = doubts_about(memory, trigger, occurrence, comparison)
+        return Candidate(
+            memory=memory, signals={"record": trigger.confidence}, doubts=doubts, changed=changed, **fields
+        )
+
     if trigger.sibling:
         sibling = trigger.sibling.replace("{}", occurrence.name)
         if comparison.head.exists(sibling) or not comparison.base.exists(target.path):
@@ -114,8 +114,20 @@ def _judge(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison:
     path = comparison.head_path(base_path) if base_path else None
     if not (base_path and path):
         return None
+    key = digest("companion", place_keys(target)[-1])
+    if path.endswith("/"):
+        if any(file.path.startswith(path) for file in comparison.files):
+            return None
+        message = f"{occurrence.path}:{occurrence.line} changed, but no changelog entry was added to {path}."
+        return candidate(problem=Problem.MISSING_FILE, missed=Location(path, 1), message=message, key=key, vagueness=2)
     document = comparison.head.document(path)
     touched = base_path in comparison.by_old_path
+    if line := _line_left_alone(trigger, base_path, comparison):
+        message = (
+            f"{occurrence.path}:{occurrence.line} changed, but {raised_name(trigger).strip('`')} "
+            f"in {path}:{line}, which is usually raised with it, did not."
+        )
+        return candidate(problem=Problem.UNTOUCHED, missed=Location(path, line), message=message, key=key, vagueness=1)
     name = occurrence.name if triggers.carries_names(trigger.outcomes) else ""
     if name and not is_new(occurrence, comparison):
         return None
@@ -123,7 +135,7 @@ def _judge(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison:
     if (
         touched
         and path != occurrence.path
-        and not (name and set(trigger.outcomes) == {NAMED} and not is_changelog(path))
+        and not (name and set(trigger.outcomes) <= {NAMED, LATE} and not is_changelog(path))
     ):
         return None
     if path == occurrence.path and not _extends_enum(memory, occurrence, comparison):
@@ -141,12 +153,25 @@ def _judge(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison:
         problem=Problem.MISSING_NAME if name else Problem.UNTOUCHED,
         missed=missed,
         message=message,
-        key=digest("companion", place_keys(target)[-1]),
+        key=key,
         new=name,
         generated=is_generated(path, document),
         precedent=memory.precedents[1].added,
         vagueness=1 if name else 2,
     )
+
+
+def _line_left_alone(trigger: Trigger, base_path: str, comparison: Comparison) -> int | None:
+    """The one line that the companion raises when it follows, if the change has not replaced it."""
+    document = comparison.base.document(base_path) if trigger.line else None
+    if not document:
+        return None
+    lookalikes = document.lines_by_shape.get(trigger.line.partition(":")[2], [])
+    lines = [line for line in lookalikes if triggers.line_key(document.lines[line - 1]) == trigger.line]
+    if len(lines) != 1:
+        return None
+    file = comparison.by_old_path.get(base_path)
+    return file.surviving_line(lines[0]) if file else lines[0]
 
 
 def _extends_enum(memory: Memory, occurrence: Occurrence, comparison: Comparison) -> bool:
@@ -158,17 +183,3 @@ def _extends_enum(memory: Memory, occurrence: Occurrence, comparison: Comparison
     first, last = sorted((entry.line, occurrence.line))
     margins = [indentation(line) for line in document.lines[first - 1 : last] if line.strip()]
     return min(margins) >= max(margins[0], margins[-1])
-
-
-def _doubts(memory: Memory, trigger: Trigger, occurrence: Occurrence, comparison: Comparison) -> tuple[Doubt, ...]:
-    target, path = memory.citations[1], occurrence.path
-    is_list = trigger.key.startswith(triggers.NEW_FILE) or triggers.carries_names(trigger.outcomes)
-    hunks = comparison.by_new_path[path].hunks
-    return holding(
-        {
-            _TEST_LEADS: is_sample(path) and not is_sample(target.path),
-            _LIST_MOVED: is_list and not trigger.sibling and not target.line,
-            _OTHER_OCCASION: trigger.bumps and not triggers.is_bump(hunks),
-            _REORDERED: is_lock_of(target.path, path) and triggers.only_moves_lines(path, hunks),
-        }
-    )

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ghapp.kinds.companion.memories import companion_memories
 from ghapp.kinds.companion.occurrences import observe
+from ghapp.kinds.companion.wording import worded
 from ghapp.learning.precedents import cite_precedent
 from ghapp.learning.revisit import Revisit
 from ghapp.memory.model import Kind, Memory
@@ -26,6 +27,7 @@ def memories(revisit: Revisit) -> Iterator[Memory]:
         if source and not memory.precedents:  # its target is a pattern
             yield memory
         elif source and target and target.path == memory.citations[1].path:
-            yield replace(memory, citations=(memory.citations[0], cite_precedent(target, memory.precedents[1], tree)))
+            cited = cite_precedent(target, memory.precedents[1], tree)
+            yield worded(replace(memory, citations=(memory.citations[0], cited)))
         elif source and target:
             yield from (renamed for renamed in companion_memories(source, evidence, tree) if renamed.id == memory.id)

@@ -2,31 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from statistics import median
+from itertools import chain
 
 from msgspec.structs import replace
 
 from ghapp.kinds.companion import triggers
-from ghapp.kinds.companion.triggers import ANY_EDIT, LINE_EDIT, NEW_ENTRY, NEW_FILE, REGION, RENAME
+from ghapp.kinds.companion.families import family_of
+from ghapp.kinds.companion.records import confidence, entries_edited, is_generated, is_in, trigger_for
+from ghapp.kinds.companion.triggers import ANY_EDIT, LINE_EDIT, NEW_ENTRY, NEW_FILE, REGION
+from ghapp.kinds.companion.wording import worded
 from ghapp.learning.evidence import ChangeRecord, Evidence, FileEvidence
 from ghapp.learning.precedents import cite_precedent
 from ghapp.learning.wording import newest_changes
 from ghapp.memory.model import Citation, Kind, Memory, Precedent, Record, Trigger, digest
-from ghapp.memory.outcomes import FOLLOWED, MISSED, NAMED, faded_rate
+from ghapp.memory.outcomes import LATE, MISSED, NAMED
 from ghapp.text.document import Tree
-from ghapp.text.files import folders_of, has_generated_name, is_lock_of
+from ghapp.text.files import folders_of, is_lock, is_lock_of, is_manifest, is_sample
 
 MIN_CONFIDENCE = 0.5
 _MAX_TRIGGERS = 12
-_FADING = 0.95
-_SMALL_CHANGE = 4  # files; being in a larger change together counts for less
-_DOUBT = 0.6  # imagined misses that every record starts with
-_DOUBT_WITH_NAME = 0.35  # a name that travels from one file to the other is hard to get by chance
-_DOUBT_IF_GENERATED = 0.45  # such a file has no other reason to change
-_TIGHT_CHANGE = 3  # files; where the changes were larger, the two may only have been part of one chore
-_LOOSE_DOUBT = 0.45  # added for those
-_RENAME_CONFIDENCE = 0.8
-_BUMPED_TARGET, _BUMPED_SOURCE = 0.7, 0.3  # a release often adds a line or two to its source
 
 _Records = dict[int, ChangeRecord]
 
@@ -48,12 +42,11 @@ def _candidates(source: FileEvidence, repeated: dict[str, list[int]], records: _
     found = defaultdict(list)
     counted: dict[tuple[int, ...], list[str]] = {}
     for key, positions in repeated.items():
-        if key == RENAME:
-            takers = Counter(file for at in positions for file in records[at].takers.get(source.id, {}).get(key, ()))
-            frequent = [file for file, count in takers.items() if count >= max(2, len(positions) / 4)]
-        elif (frequent := counted.get(tuple(positions), [""])) == [""]:
-            counts = Counter(file for at in positions for file in records[at].edits)
-            frequent = [file for file, count in counts.items() if count >= max(2, 0.7 * len(positions))]
+        if (frequent := counted.get(tuple(positions))) is None:
+            counts = Counter(
+                chain.from_iterable(ids for at in positions for ids in (records[at].edits, records[at].news))
+            )
+            frequent = [file for file, count in counts.items() if count >= max(2, 0.6 * len(positions))]
             counted[tuple(positions)] = frequent
         for file in frequent:
             if file != source.id:
@@ -63,10 +56,18 @@ def _candidates(source: FileEvidence, repeated: dict[str, list[int]], records: _
 
 def _triggers(source: FileEvidence, target: FileEvidence, keys: list[str], records: _Records) -> list[Trigger]:
     target_id = target.id
-    sure = {t.key: t for key in keys if (t := _trigger(source, key, target, records)).confidence >= MIN_CONFIDENCE}
-    followed = {key: {at for at in source.triggers[key] if target_id in records[at].edits} for key in sure}
+    if target.path.endswith("/") and (target.path.startswith(source.path) or source.path.startswith(target.path)):
+        return []
+    if is_sample(source.path) and not is_sample(target.path):  # a test can be added for code that is already there
+        return []
+    found = (trigger_for(source, key, target, records) for key in keys)
+    # Where a release moves one value in both files, the value's own memory says so, and more exactly.
+    # A manifest has many values, some of which history has not seen yet.
+    shares_value = target_id in source.followers and not (is_lock(target.path) or is_manifest(target.path))
+    sure = {t.key: t for t in found if t.confidence >= MIN_CONFIDENCE and not (t.bumps and shares_value)}
+    followed = {key: {at for at in source.triggers[key] if is_in(target_id, records[at])} for key in sure}
     # A generator reads all of its source, and a lock file only part of its manifest.
-    is_output = _is_generated(target) and not is_lock_of(target.path, source.path) and not source.path.endswith("/")
+    is_output = is_generated(target) and not is_lock_of(target.path, source.path) and not source.path.endswith("/")
     kept = [
         trigger
         for key, trigger in sure.items()
@@ -75,10 +76,6 @@ def _triggers(source: FileEvidence, target: FileEvidence, keys: list[str], recor
         if not (key == ANY_EDIT and _one_entry_explains(source, target_id, followed[key], records))
     ]
     return sorted(kept, key=lambda trigger: (-trigger.confidence, -len(trigger.outcomes), trigger.key))[:_MAX_TRIGGERS]
-
-
-def _is_generated(file: FileEvidence) -> bool:
-    return file.born_generated or has_generated_name(file.path)
 
 
 def _precision(key: str) -> int:
@@ -92,72 +89,26 @@ def _one_entry_explains(folder: FileEvidence, target_id: str, followed: set[int]
     """Whether a folder's record is really that of one file or folder in it."""
     if not folder.path.endswith("/"):
         return False
-    entries = [set(_entries_edited(folder, target_id, records[at])) for at in followed]
-    return bool(set.intersection(*(names for names in entries if names)))
-
-
-def _entries_edited(folder: FileEvidence, target_id: str, record: ChangeRecord) -> Iterator[str]:
-    for file_id, path in zip(record.edits, record.paths, strict=True):
-        if file_id != target_id and path.startswith(folder.path):
-            yield path[len(folder.path) :].partition("/")[0]
-
-
-def _trigger(source: FileEvidence, key: str, target: FileEvidence, records: _Records) -> Trigger:
-    target_id = target.id
-    history = [records[at] for at in source.triggers[key]]
-    if key == ANY_EDIT and source.path.endswith("/"):  # a file in the folder does not follow itself
-        history = [record for record in history if any(_entries_edited(source, target_id, record))]
-    outcomes = "".join(
-        NAMED
-        if target_id in record.takers.get(source.id, {}).get(key, ())
-        else (FOLLOWED if target_id in record.edits else MISSED)
-        for record in history
-    )
-    doubt = _DOUBT_IF_GENERATED if _is_generated(target) else _DOUBT
-    confidence = _RENAME_CONFIDENCE if key == RENAME else _confidence(outcomes, history, doubt)
-    return Trigger(key, outcomes, confidence, bumps=_were_bumps(source.id, target_id, history))
-
-
-def _were_bumps(source_id: str, target_id: str, history: list[ChangeRecord]) -> bool:
-    together = [record.bumped for record in history if target_id in record.edits]
-    return all(
-        sum(file_id in bumped for bumped in together) > share * len(together)
-        for file_id, share in ((target_id, _BUMPED_TARGET), (source_id, _BUMPED_SOURCE))
-    )
-
-
-def _confidence(outcomes: str, history: list[ChangeRecord], doubt: float = _DOUBT) -> float:
-    """The share of recent occurrences that were followed, cubed: even a 90% rule is mostly broken on purpose."""
-    events = (
-        (outcome != MISSED, min(1.0, (_SMALL_CHANGE / len(record.edits)) ** 0.5) if outcome == FOLLOWED else 1, _FADING)
-        for outcome, record in zip(outcomes, history, strict=True)
-    )
-    doubt = _DOUBT_WITH_NAME if triggers.carries_names(outcomes) else doubt
-    doubt += _LOOSE_DOUBT * (median(len(record.edits) for record in history) > _TIGHT_CHANGE) if history else 0
-    return round(faded_rate(events, doubt=doubt) ** 3, 3) if len(outcomes) > 1 else 0.0
+    entries = [names for at in followed if (names := set(entries_edited(folder, target_id, records[at])))]
+    return not entries or bool(set.intersection(*entries))  # none, if the file only ever followed late
 
 
 def _memory(
     source: FileEvidence, target: FileEvidence, found: list[Trigger], records: _Records, evidence: Evidence, tree: Tree
 ) -> Memory:
-    best = next((trigger for trigger in found if trigger.key != RENAME), found[0])
-    together = [at for at in source.triggers[best.key] if target.id in records[at].edits]
-    edits = records[together[-1]].edits
-    precedents = (edits.get(source.id, Precedent(0)), edits[target.id])
-    if best.key == RENAME:
-        fact = f"Names introduced in {source.path} are also used in {target.path}."
-    else:
-        consequence = "gains the new name" if triggers.carries_names(best.outcomes) else "changes too"
-        fact = f"When {source.path} {triggers.describe(best.key)}, {target.path} {consequence}."
-    memory = _stated(digest("companion", source.id, target.id), best, together, evidence)
-    return replace(
-        memory,
-        subject=f"{target.path} follows {source.path}",
-        fact=fact,
+    best = found[0]
+    together = [at for at in source.triggers[best.key] if is_in(target.id, records[at])]
+    last = records[together[-1]]
+    raising = (records[at].raised.get(target.id, {}).get(best.line) for at in reversed(together))
+    written = next(filter(None, raising), None) or last.edits.get(target.id, Precedent(0))
+    precedents = (last.edits.get(source.id, Precedent(0)), written)
+    link = replace(
+        _stated(digest("companion", source.id, target.id), best, together, evidence),
         citations=(cite_precedent(source, precedents[0], tree), cite_precedent(target, precedents[1], tree)),
         triggers=tuple(found),
         precedents=precedents,
     )
+    return worded(replace(link, family=family_of(link, [records[at] for at in source.triggers[best.key]])))
 
 
 def _switch_memory(file: FileEvidence, records: _Records, evidence: Evidence, tree: Tree) -> Iterator[Memory]:
@@ -168,19 +119,18 @@ def _switch_memory(file: FileEvidence, records: _Records, evidence: Evidence, tr
         positions = file.triggers[key]
         if len(positions) > 1:
             outcomes = "".join(NAMED if key in switched.get(at, ()) else MISSED for at in positions)
-            found.append(Trigger(key, outcomes, _confidence(outcomes, [records[at] for at in positions])))
+            found.append(Trigger(key, outcomes, confidence(outcomes, [records[at] for at in positions])))
     best = max(found, key=lambda trigger: trigger.confidence, default=None)
     if best and best.confidence >= MIN_CONFIDENCE:
         together = [at for at in file.triggers[best.key] if best.key in switched.get(at, ())]
         precedents = switched[together[-1]][best.key]
-        yield replace(
+        memory = replace(
             _stated(digest("companion", file.id, file.id), best, together, evidence),
-            subject=f"A switch in {file.path} follows its entries",
-            fact=f"When {file.path} {triggers.describe(best.key)}, a switch in the same file gains the new name.",
             citations=tuple(cite_precedent(file, precedent, tree) for precedent in precedents),
             triggers=(best,),
             precedents=precedents,
         )
+        yield worded(memory)
 
 
 def _sibling_memories(folder: FileEvidence, key: str, positions: list[int], evidence: Evidence) -> Iterator[Memory]:
@@ -188,24 +138,21 @@ def _sibling_memories(folder: FileEvidence, key: str, positions: list[int], evid
     patterns = {pattern for record in history for pattern in record.siblings.get(folder.id, ())}
     for pattern in sorted(patterns - {f"{folder.path}{{}}{key.removeprefix(NEW_FILE)}"}):
         outcomes = "".join(NAMED if pattern in record.siblings.get(folder.id, ()) else MISSED for record in history)
-        trigger = Trigger(key, outcomes, _confidence(outcomes, history), sibling=pattern)
+        trigger = Trigger(key, outcomes, confidence(outcomes, history), sibling=pattern)
         if trigger.confidence >= MIN_CONFIDENCE:
             together = [at for at, outcome in zip(positions, outcomes, strict=True) if outcome != MISSED]
             home = next(iter(folders_of(pattern.partition("{}")[0])), folder.path)
-            name = pattern.replace("{}", "NAME")
-            yield replace(
+            memory = replace(
                 _stated(digest("sibling", folder.id, key, pattern), trigger, together, evidence),
-                subject=f"{name} goes with a new file in {folder.path}",
-                fact=f"When {folder.path} gains a file NAME{key.removeprefix(NEW_FILE)}, {name} is added too.",
                 citations=(Citation(folder.path, origin=folder.id), Citation(home, origin=digest(pattern))),
                 triggers=(trigger,),
             )
+            yield worded(replace(memory, family=family_of(memory)))
 
 
 def _stated(memory_id: str, best: Trigger, together: list[int], evidence: Evidence) -> Memory:
     """The parts of a companion memory that come from its surest trigger."""
-    broken = 0 if best.key == RENAME else best.outcomes.count(MISSED)
-    held = best.outcomes.count(NAMED) if best.key == RENAME else len(best.outcomes) - broken
+    broken, late, total = best.outcomes.count(MISSED), best.outcomes.count(LATE), len(best.outcomes)
     changes = newest_changes(evidence, together)
     return Memory(
         id=memory_id,
@@ -213,11 +160,9 @@ def _stated(memory_id: str, best: Trigger, together: list[int], evidence: Eviden
         subject="",
         fact="",
         citations=(),
-        reason=f"It did in {held} of the last {held + broken} such changes."
-        if best.key != RENAME
-        else f"{held} changes added a name to both files.",
+        reason=f"It did in {total - broken} of the last {total} such changes{f', {late} of them late' * bool(late)}.",
         evidence=changes,
-        record=Record(held, broken),
+        record=Record(total - broken - late, broken, late),
         confidence=best.confidence,
         created=evidence.change(together[0]).ref.time,
         updated=changes[0].time,

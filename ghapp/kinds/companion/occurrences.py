@@ -1,16 +1,20 @@
 """Records, for each kind of edit to a file or folder, the recent changes that made it and what else they touched."""
 
-from ghapp.kinds.companion import switches, triggers
-from ghapp.learning.evidence import FileEvidence
+from itertools import islice
+
+from ghapp.kinds.companion import debts, switches, triggers
+from ghapp.learning.evidence import Debt, FileEvidence
 from ghapp.learning.observation import EditedFile, Observation
 from ghapp.learning.precedents import precedent_in
+from ghapp.text.diff import Hunk
 from ghapp.text.document import Document
 from ghapp.text.files import can_lead, folders_of, is_generated, split_name
 from ghapp.text.names import folded
-from ghapp.text.values import is_distinctive
 
 MAX_FILES = 30  # a larger change says little about which of its files belong together
 MAX_OCCURRENCES = 24
+_MAX_HUNKS = 30
+_MAX_RAISING_HUNKS = 6
 _MAX_TRIGGERS_PER_FILE = 150
 _MAX_GAINED_LINES = 400
 
@@ -20,13 +24,14 @@ def observe(observed: Observation) -> None:
     if not observed.teaches or len(observed.files) > MAX_FILES:
         return
     changed = [edited for edited in observed.files if edited.hunks or _is_opaque_edit(edited)]
-    gained = {edited.evidence.id: _gained_text(edited) for edited in changed} if len(changed) > 1 else {}
+    gained = {edited.evidence.id: _gained_text(edited) for edited in changed}
+    for edited in changed:
+        _record_edit(edited, observed)
+    debts.settle(gained, observed)
     folders: set[str] = set()
     for folder in new_folders:
         _observe_new_folder(folder, changed, gained, observed)
     for edited in changed:
-        observed.record.edits[edited.evidence.id] = precedent_in(edited.hunks)
-        observed.record.paths.append(edited.evidence.path)
         if not edited.change.old_path:
             edited.evidence.born_generated = is_generated(edited.evidence.path, Document(edited.added_lines))
             _observe_new_file(edited, changed, gained, observed)
@@ -40,6 +45,19 @@ def observe(observed: Observation) -> None:
             folders.update(folders_of(edited.evidence.path))
     for folder in sorted(folders):
         _note(observed.evidence.edit(folder), {triggers.ANY_EDIT: set()}, {}, "", observed)
+
+
+def _record_edit(edited: EditedFile, observed: Observation) -> None:
+    record, file = observed.record, edited.evidence
+    record.edits[file.id] = precedent_in(edited.hunks)
+    record.paths.append(file.path)
+    if not edited.change.old_path:
+        folders = filter(triggers.is_news, folders_of(file.path)[:1])
+        record.news += {observed.evidence.edit(folder).id for folder in folders} - set(record.news)
+    elif len(edited.hunks) <= _MAX_RAISING_HUNKS and can_lead(file.path):
+        lines = islice(triggers.raised_lines(edited.hunks), _MAX_RAISING_HUNKS)
+        if raised := {key: precedent_in([Hunk(0, number, [], [line])]) for key, number, line in lines}:
+            record.raised[file.id] = raised
 
 
 def _is_opaque_edit(edited: EditedFile) -> bool:
@@ -56,11 +74,9 @@ def _fired(edited: EditedFile) -> dict[str, set[str]]:
     if not can_lead(path):
         return {}
     fired: dict[str, set[str]] = {}
-    for hunk in edited.hunks[: triggers.MAX_HUNKS]:
+    for hunk in edited.hunks[:_MAX_HUNKS]:
         for key, name in triggers.hunk_triggers(path, hunk):
             fired.setdefault(key, set()).add(name)
-    if distinctive := {name for names in fired.values() for name in names if name and is_distinctive(name)}:
-        fired[triggers.RENAME] = distinctive
     return fired
 
 
@@ -107,7 +123,10 @@ def _note(
         known[key] = (
             positions if observed.position in positions else [*positions[1 - MAX_OCCURRENCES :], observed.position]
         )
-        if gained and (wanted := [folded(name) for name in names if name]):
+        wanted = sorted(folded(name) for name in names if name)
+        if len(positions) > 1 and positions[-1] != observed.position:
+            debts.incur(Debt(source.id, key, wanted), positions, observed)
+        if wanted and len(gained) > bool(own_id):
             takers = [file for file, text in gained.items() if file != own_id and any(name in text for name in wanted)]
             if takers:
                 observed.record.takers.setdefault(source.id, {})[key] = takers

@@ -9,29 +9,24 @@ from ghapp.kinds.companion.edits import edits_to
 from ghapp.memory.anchors import place_keys
 from ghapp.memory.model import Memory, digest
 from ghapp.memory.outcomes import NAMED
-from ghapp.review.candidate import Candidate, Doubt, Location, Problem
+from ghapp.review.candidate import Candidate, Location, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document
-from ghapp.text.files import is_changelog, is_generated, is_prose
+from ghapp.text.files import is_changelog, is_generated
 from ghapp.text.lines import records_the_past
 from ghapp.text.names import is_plain, whole_word
-from ghapp.text.values import MAX_LINE_LENGTH, in_one_literal, is_distinctive, is_number
-
-_MAX_STALE_LINES = 5
-_NAME = re.compile(r"[\w./-]+")
-_OWN_NAME = Doubt("own_name", "This code may have a variable of its own by that name.")
+from ghapp.text.values import MAX_LINE_LENGTH, is_number
 
 
 class Rename(NamedTuple):
     changed: Location
     old: str
     new: str
-    is_entry: bool  # on the kind of line whose names the companion usually gains
 
 
 def renames(memory: Memory, comparison: Comparison) -> Iterator[Rename]:
-    """Names that left the memory's first file altogether, for one that it never had."""
+    """Entries whose names left the memory's first file altogether, for one that it never had."""
     path = comparison.base_path(memory.citations[0])
     file = comparison.by_old_path.get(path or "")
     if not (path and file and any(NAMED in trigger.outcomes for trigger in memory.triggers)):
@@ -46,9 +41,7 @@ def renames(memory: Memory, comparison: Comparison) -> Iterator[Rename]:
         (swap.old, swap.new): Location(file.path, rewrite.new_line)
         for rewrite in sorted(comparison.rewrites(path).values(), key=lambda rewrite: -rewrite.new_line)
         for swap in rewrite.swaps
-        if not is_number(swap.old)
-        and _NAME.fullmatch(swap.new)
-        and (swap.new in listed or (is_distinctive(swap.old) and triggers.introduces(rewrite.old, swap.old)))
+        if not is_number(swap.old) and swap.new in listed
     }
     before, after = comparison.base.document(path), comparison.head.document(file.path)
     for (old, new), changed in swaps.items():
@@ -58,11 +51,11 @@ def renames(memory: Memory, comparison: Comparison) -> Iterator[Rename]:
             and not whole_word(old).search(after.content)
             and not whole_word(new).search(before.content)
         ):
-            yield Rename(changed, old, new, new in listed)
+            yield Rename(changed, old, new)
 
 
 def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Candidate]:
-    for changed, old, new, is_entry in renames(memory, comparison):
+    for changed, old, new in renames(memory, comparison):
         base_path = comparison.base_path(memory.citations[1])
         path = comparison.head_path(base_path) if base_path else None
         document = comparison.head.document(path) if path and not is_changelog(path) else None
@@ -70,14 +63,12 @@ def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Candidate]:
             continue
         generated, naming = is_generated(path, document), _naming(old)
         confidence = max(trigger.confidence for trigger in memory.triggers)
-        for number in _lines_naming(naming, document)[:_MAX_STALE_LINES]:
+        for number in _lines_naming(naming, document):
             line = document.lines[number - 1]
-            is_mention = is_entry or is_prose(path) or _is_quoted(old, line)
             yield Candidate(
                 memory=memory,
                 problem=Problem.STALE_NAME,
                 signals={"record": confidence},
-                doubts=() if is_mention else (_OWN_NAME,),
                 changed=changed,
                 missed=Location(path, number),
                 message=f"{path}:{number} still says {old}, which {changed.path}:{changed.line} renamed to {new}.",
@@ -88,10 +79,6 @@ def stale_names(memory: Memory, comparison: Comparison) -> Iterator[Candidate]:
                 edit=None if generated else Edit(number, (line,), (naming.sub(rf"\g<1>{new}", line),)),
                 generated=generated,
             )
-
-
-def _is_quoted(name: str, line: str) -> bool:
-    return any(in_one_literal(line, *match.span()) for match in whole_word(name).finditer(line))
 
 
 def _naming(name: str) -> re.Pattern[str]:

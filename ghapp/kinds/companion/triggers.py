@@ -1,12 +1,14 @@
 """Names the kinds of edit that a companion can be conditioned on. Learning and review use the same names."""
 
 import re
+from collections.abc import Iterator
 from operator import eq
 
 from ghapp.masking import shape, shapes
 from ghapp.memory.outcomes import FOLLOWED, NAMED
 from ghapp.text.diff import Hunk
-from ghapp.text.files import is_prose
+from ghapp.text.document import indentation
+from ghapp.text.files import is_changelog, is_prose
 from ghapp.text.lines import is_comment
 
 ANY_EDIT = "any:"
@@ -16,19 +18,18 @@ LINE_EDIT = "edit:"  # followed by how the replaced line starts
 NEW_ENTRY = "add:"  # followed by the inserted line up to its name
 NEW_FILE = "new:"  # on a folder, followed by the file's extension
 NEW_FOLDER = "new:/"  # on the folder around it
-RENAME = "rename:"  # learned from new names that two files share; a later rename must reach both
 TWIN_EDIT = "twin:"
 
-
-MAX_HUNKS = 30
 _LINES_PER_HUNK = 3
 _MAX_CODE_LINES = 40
+_MAX_KEY_LENGTH = 160
+_MAX_RAISED = 3  # numbers in a line; with more, it is a row of a table
 _NAME = r"[A-Za-z_]\w*(?:-\w+)*"
 _ENTRY = re.compile(
     rf"""[^\w"']{{0,8}}(?:({_NAME})(?:\W{{1,4}}({_NAME}))?)?(?:[^"']{{0,40}}["']-*({_NAME}))?""", re.ASCII
 )
-_USE = re.compile(r"[.=(:]|^(return|if|import|from|use|raise|throw|new|await)\b")
 _LEAD = re.compile(r"[^=(:{]{1,50}")
+_NEWS_FOLDER = re.compile(r"(?i)(^|/)(\.?changesets?|\.change(s|log)|news-?fragments|release-?notes|\.chloggen)/")
 _KEYWORDS = frozenset(
     """
     and assert async await bool break case char class const continue def elif else end enum except export extern false
@@ -51,7 +52,7 @@ def hunk_triggers(path: str, hunk: Hunk) -> list[tuple[str, str]]:
             found.append((LINE_EDIT + shape(lead[0]), ""))
     old_text = "\n".join(removed)
     for line in added[:_LINES_PER_HUNK]:
-        found += [entry for entry in _entries(line) if entry[1] not in old_text]
+        found += [entry for entry in entries(line) if entry[1] not in old_text]
     return found
 
 
@@ -71,6 +72,28 @@ def is_bump(hunks: list[Hunk]) -> bool:
     return bool(hunks) and same_size and all(shapes(hunk.removed) == shapes(hunk.added) for hunk in hunks)
 
 
+def raised_lines(hunks: list[Hunk]) -> Iterator[tuple[str, int, str]]:
+    """The lines in which only numbers were replaced: each one's key, new number and new text."""
+    for hunk in hunks:
+        if hunk.removed and len(hunk.removed) + len(hunk.added) <= _MAX_CODE_LINES:
+            before = {line_key(line): line for line in hunk.removed}
+            for number, line in enumerate(hunk.added, hunk.new_start):
+                if before.get(key := line_key(line), line) != line and key.partition(":")[2].count("0") <= _MAX_RAISED:
+                    yield key, number, line
+
+
+def line_key(line: str) -> str:
+    """The indentation tells a chart's own `version:` from that of a dependency."""
+    return f"{indentation(line)}:{shape(line)[:_MAX_KEY_LENGTH]}"
+
+
+def is_news(path: str) -> bool:
+    """A changelog, or a folder in which each of its entries is a file."""
+    if not path.endswith("/"):
+        return is_changelog(path)
+    return is_changelog(f"{path}entry.md") or _NEWS_FOLDER.search(path) is not None
+
+
 def only_moves_lines(path: str, hunks: list[Hunk]) -> bool:
     if any(max(len(hunk.removed), len(hunk.added)) > _MAX_CODE_LINES for hunk in hunks):
         return False
@@ -78,7 +101,7 @@ def only_moves_lines(path: str, hunks: list[Hunk]) -> bool:
     return bool(removed) and removed == sorted(_bare(line) for hunk in hunks for line in _code_lines(path, hunk.added))
 
 
-def _entries(line: str) -> list[tuple[str, str]]:
+def entries(line: str) -> list[tuple[str, str]]:
     """The line's first two words and its first quoted one, each under the text that leads up to it."""
     text = line.lstrip()
     match = _ENTRY.match(text)
@@ -91,13 +114,6 @@ def _entries(line: str) -> list[tuple[str, str]]:
     ]
 
 
-def introduces(line: str, name: str) -> bool:
-    """Whether the name stands where a line defines or lists something, not where it uses it."""
-    prefix = line.partition(name)[0]
-    is_listed = any(name == entry for _, entry in _entries(line)) and not is_comment(line)
-    return is_listed and (prefix.rstrip("-").endswith(("'", '"')) or not _USE.search(prefix))
-
-
 def carries_names(outcomes: str) -> bool:
     """Whether the companion, when it follows, usually gains the trigger's new name."""
     return outcomes.count(NAMED) >= max(2, 3 * outcomes.count(FOLLOWED))
@@ -106,17 +122,3 @@ def carries_names(outcomes: str) -> bool:
 def sibling_pattern(stem: str, other_path: str) -> str | None:
     """`tests/test_{}.py`, for a file that is named after another."""
     return other_path.replace(stem, "{}") if len(stem) > 2 and stem in other_path.rpartition("/")[2] else None
-
-
-def describe(key: str) -> str:
-    """Completes "when …", for the file or folder that the trigger belongs to."""
-    kind, _, detail = key.partition(":")
-    entry = detail.partition(":")[2]
-    return {
-        ANY_EDIT: "changes",
-        COMMENT_EDIT: "has its comments changed",
-        REGION: f"changes in {detail}",
-        LINE_EDIT: f"changes at {detail}",
-        NEW_ENTRY: f"gains a line like {entry}" if any(map(str.isalpha, entry)) else "gains an entry",
-        NEW_FILE: "gains a folder" if key == NEW_FOLDER else f"gains a {detail} file".replace("  ", " "),
-    }[f"{kind}:"]

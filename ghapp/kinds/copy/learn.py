@@ -1,17 +1,23 @@
-"""Learns which files are copies."""
+"""Learns which files, and which blocks of one file, are copies."""
 
 from collections.abc import Iterator
 
-from ghapp.kinds.copy.memories import copy_memory
-from ghapp.kinds.copy.pairs import observe
+from ghapp.kinds.copy import pairs, repeats
+from ghapp.kinds.copy.memories import copy_memory, repeat_memory
+from ghapp.learning.observation import Observation
 from ghapp.learning.revisit import Revisit
 from ghapp.memory.model import Kind, Memory
 
-__all__ = ["memories", "observe"]
+
+def observe(observed: Observation) -> None:
+    pairs.observe(observed)
+    repeats.observe(observed)
 
 
 def memories(revisit: Revisit) -> Iterator[Memory]:
+    evidence, tree = revisit.evidence, revisit.tree
     ids = {set_id for file in revisit.files for set_id in file.twin_sets}
     ids |= {memory.id for memory in revisit.earlier(Kind.COPY)}
-    twin_sets = filter(None, map(revisit.evidence.twin_sets.get, sorted(ids)))
-    return filter(None, (copy_memory(twin_set, revisit.evidence, revisit.tree) for twin_set in twin_sets))
+    twin_sets = filter(None, map(evidence.twin_sets.get, sorted(ids)))
+    yield from filter(None, (copy_memory(twin_set, evidence, tree) for twin_set in twin_sets))
+    yield from filter(None, (repeat_memory(file, evidence, tree) for file in revisit.files))

@@ -5,12 +5,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ghapp.kinds.copy import twins
+from ghapp.kinds.copy.repairs import Repair, catching_up
 from ghapp.learning.evidence import Evidence, Twin, TwinSet
 from ghapp.learning.observation import EditedFile, Observation
 from ghapp.learning.precedents import precedent_in
-from ghapp.masking import shape
 from ghapp.memory.model import digest
-from ghapp.memory.outcomes import APART, FOLLOWED, MISSED, faded_rate
+from ghapp.memory.outcomes import APART, FOLLOWED, LATE, MISSED, faded_rate
 from ghapp.text.diff import Hunk
 from ghapp.text.files import can_lead
 from ghapp.text.synchronous import plain
@@ -25,7 +25,10 @@ _COPIED_LINES = 4  # this many equal lines added in two files are a copied block
 _COPIED_SHARE = 0.7
 _FADING = 0.85
 _DOUBT = 0.7
-_WEIGHTS = {FOLLOWED: 1.0, MISSED: 1.0, APART: 0.25}
+# Somebody who comes back to repair a copy shows that it must agree.
+_WEIGHTS = {FOLLOWED: 1.0, LATE: 2.0, MISSED: 1.0, APART: 0.25}
+_LONG_AGREEMENT = 10  # lines; with so many, one file was copied from the other
+_MAX_LONE_FILES = 5
 _GIVE_UP = 0.45
 
 _Shared = dict[tuple[str, str], set[str]]
@@ -49,7 +52,9 @@ def observe(observed: Observation) -> None:
     for (first, one), (second, other) in combinations(edits.items(), 2):
         if lines := (one.added & other.added) | (one.removed & other.removed):
             shared[first, second] = shared[second, first] = lines
-    for set_id in sorted({set_id for edit in edits.values() for set_id in edit.file.evidence.twin_sets}):
+    late = list(catching_up(observed)) if len(observed.files) <= _MAX_LONE_FILES else []
+    repaired = {set_id for repair in late for set_id in _note_repair(repair, observed)}
+    for set_id in sorted({set_id for edit in edits.values() for set_id in edit.file.evidence.twin_sets} - repaired):
         if twin_set := observed.evidence.twin_sets.get(set_id):
             _update(twin_set, edits, shared, observed)
     for first, second in sorted(pair for pair in shared if pair[0] < pair[1]):
@@ -60,8 +65,36 @@ def observe(observed: Observation) -> None:
                 _pair(one, other, is_block, shared, observed)
 
 
+def _note_repair(repair: Repair, observed: Observation) -> list[str]:
+    """A lapse becomes a late edit, and files that were not known as twins now are. Returns the sets that it settles."""
+    evidence, ahead, behind = observed.evidence, repair.ahead, repair.behind.evidence
+    in_both = [set_id for set_id in behind.twin_sets if set_id in ahead.twin_sets]
+    precedent, lines = precedent_in([repair.hunk]), twins.substantial(repair.hunk.added)
+    for twin_set in filter(None, map(evidence.twin_sets.get, in_both)):
+        twin = twin_set.members[behind.id]
+        before_lapse = twin.outcomes[:-1] if twin.outcomes.endswith((MISSED, APART)) else twin.outcomes
+        twin.outcomes, twin.precedent = (before_lapse + LATE)[-_MAX_OUTCOMES:], precedent
+        twin_set.changes = sorted({*twin_set.changes[:1], *twin_set.changes[-5:], observed.position})
+        _remember_lines(twin_set, lines)
+        evidence.twin_sets.put(twin_set.id, twin_set)
+    set_id = digest("mirror", *sorted((ahead.id, behind.id)))
+    has_room = max(len(ahead.twin_sets), len(behind.twin_sets)) < _MAX_SETS_PER_FILE
+    if in_both or not has_room or evidence.twin_sets.get(set_id):
+        return in_both
+    outcomes = FOLLOWED + LATE if repair.agreement >= _LONG_AGREEMENT else FOLLOWED
+    members = {file.id: Twin(outcomes, precedent) for file in (ahead, behind)}
+    changes = [repair.position, observed.position]
+    evidence.twin_sets.put(set_id, TwinSet(set_id, members, changes, _checksums(lines), has_block=True))
+    for file in (ahead, behind):
+        file.twin_sets.append(set_id)
+        evidence.files.put(file.path, file)
+    return [set_id]
+
+
 def confidence(outcomes: str) -> float:
-    events = ((outcome == FOLLOWED, _WEIGHTS[outcome], _FADING ** _WEIGHTS[outcome]) for outcome in outcomes)
+    events = (
+        (outcome in (FOLLOWED, LATE), _WEIGHTS[outcome], _FADING ** min(1, _WEIGHTS[outcome])) for outcome in outcomes
+    )
     return round(faded_rate(events, doubt=_DOUBT), 3)
 
 
@@ -91,7 +124,7 @@ def _is_same_edit(one: _Edit, other: _Edit, lines: set[str], observed: Observati
     if len(lines) < smaller / 2 or not (one.file.change.old_path and other.file.change.old_path):
         return False
     theirs = [_plain(hunk) for hunk in other.file.hunks[:_MAX_HUNKS]]
-    alike = [hunk for hunk in one.file.hunks[:_MAX_HUNKS] if _plain(hunk) in theirs and not _swaps_numbers(hunk)]
+    alike = [hunk for hunk in one.file.hunks[:_MAX_HUNKS] if _plain(hunk) in theirs and not twins.swaps_numbers(hunk)]
     source = observed.read(one.file.change.old_blob) if alike else None
     twin = observed.read(other.file.change.old_blob) if source else None
     return bool(source and twin and any(twins.counterpart(hunk, source, twin) for hunk in alike))
@@ -99,11 +132,6 @@ def _is_same_edit(one: _Edit, other: _Edit, lines: set[str], observed: Observati
 
 def _plain(hunk: Hunk) -> tuple[list[str], list[str]]:
     return [*map(plain, hunk.removed[:_MAX_HUNKS])], [*map(plain, hunk.added[:_MAX_HUNKS])]
-
-
-def _swaps_numbers(hunk: Hunk) -> bool:
-    """Those belong to value memories."""
-    return [*map(shape, hunk.removed)] == [*map(shape, hunk.added)]
 
 
 def _update(twin_set: TwinSet, edits: dict[str, _Edit], shared: _Shared, observed: Observation) -> None:

@@ -1,8 +1,10 @@
 """Finds, in a twin file, the lines that correspond to an edit."""
 
+import zlib
 from itertools import accumulate
 from typing import NamedTuple
 
+from ghapp.masking import shapes
 from ghapp.text.diff import Hunk
 from ghapp.text.document import Document
 from ghapp.text.synchronous import plain
@@ -10,6 +12,7 @@ from ghapp.text.synchronous import plain
 MIN_AGREEMENT = 3
 MAX_REACH = 15
 _NEAR = 3
+_MAX_COMPARED = 60  # lines
 _MAX_CANDIDATES = 8
 _SUBSTANTIAL = 8  # characters; shorter lines are mostly brackets and keywords, which agree anywhere
 
@@ -25,8 +28,25 @@ def substantial(lines: list[str]) -> set[str]:
     return {text for text in texts if len(text) >= _SUBSTANTIAL}
 
 
-def counterpart(hunk: Hunk, source: Document, twin: Document) -> Counterpart | None:
-    """The one spot where the twin agrees with what the source had before the hunk."""
+def swaps_numbers(hunk: Hunk) -> bool:
+    """Such edits belong to value memories."""
+    return len(hunk.removed) == len(hunk.added) and shapes(hunk.removed) == shapes(hunk.added)
+
+
+def checksum(hunk: Hunk) -> int:
+    """Equal for edits that are the same but for indentation; 0 for one that says too little, or is very long."""
+    lines = [*hunk.removed, "\0", *hunk.added]
+    if len(lines) > _MAX_COMPARED or swaps_numbers(hunk):
+        return 0
+    texts = [*map(str.strip, lines)]
+    return zlib.crc32("\n".join(texts).encode(errors="replace")) if max(map(len, texts)) >= _SUBSTANTIAL else 0
+
+
+def counterpart(hunk: Hunk, source: Document, twin: Document, around: int = 0) -> Counterpart | None:
+    """The one spot where the twin agrees with what the source had before the hunk.
+
+    For a block that one file repeats, `around` is a line of the other block, which the agreement must reach.
+    """
     start, length = hunk.old_start - 1, len(hunk.removed)
     above, removed, below = _around(source, start, length)
     near = {*enumerate(removed[:_NEAR]), *enumerate(below[:_NEAR], length)}
@@ -36,6 +56,8 @@ def counterpart(hunk: Hunk, source: Document, twin: Document) -> Counterpart | N
     for at in sorted(index for index in starts if index >= 0):
         twin_above, twin_removed, twin_below = _around(twin, at, length)
         up, down = _same_start(above, twin_above), _same_start(below, twin_below)
+        if around and not (abs(at - start) > length + _NEAR and at - len(up) < around <= at + length + len(down)):
+            continue
         if twin_removed == removed and (up or above == twin_above) and (down or below == twin_below):
             found.append(Counterpart(at + 1, sum(len(text) >= _SUBSTANTIAL for text in (*up, *removed, *down))))
     found.sort(key=lambda candidate: -candidate.agreement)

@@ -1,10 +1,12 @@
 """Tells which LINT blocks a change edited, from the files on both sides of it."""
 
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ghapp.kinds.declared.marked_tree import MarkedTree, Place
 from ghapp.kinds.declared.markers import Block
+from ghapp.review.candidate import Location
 from ghapp.review.comparison import Comparison
 from ghapp.text.formatting import is_formatting, nesting, wording
 
@@ -45,6 +47,42 @@ class MarkedChange:
                 return Place(path, earlier)
         name = next(name for name, named in self.head.blocks(place.path).items() if named is block)
         return Place(path, blocks[name]) if name in blocks else None
+
+    def at_head(self, place: Place) -> Place | None:
+        """Where a place of the merge base is now."""
+        path = self._comparison.head_path(place.path)
+        if not path or not place.block:
+            return Place(path) if path and self.head.tree.exists(path) else None
+        later = (Place(path, block) for block in self.head.markers(path).blocks)
+        return next((now for now in later if self.at_base(now) == place), None)
+
+    def deleted_blocks(self, old_path: str) -> Iterator[tuple[Place, Location]]:
+        """The blocks that went with their content, each with the line where it stood. Moving one is no deletion."""
+        file, markers = self._comparison.by_old_path[old_path], self.base.markers(old_path)
+        for block in markers.blocks:
+            place = Place(old_path, block)
+            if file.new_path and any(map(file.surviving_line, (block.start, block.close))):
+                continue
+            document = self.base.tree.document(old_path)
+            assert document
+            code = _code(document.lines[block.start - 1 : block.close], block.start, markers.code)
+            is_gone = not file.new_path or not all(map(file.surviving_line, code))
+            if code and is_gone and not self.at_head(place) and not self._has_arrived(wording(code.values())):
+                yield place, Location(file.path, max(1, file.nearest_line(block.start)) if file.new_path else 1)
+
+    def _has_arrived(self, words: list[str]) -> bool:
+        """Whether the change wrote these words somewhere, in a row."""
+        return "\0".join(["", *words, ""]) in self._written_words
+
+    @cached_property
+    def _written_words(self) -> str:
+        lines = (
+            text
+            for path, file in self._comparison.by_new_path.items()
+            for hunk in file.hunks
+            for text in _code(hunk.added, hunk.new_start, self.head.markers(path).code).values()
+        )
+        return "\0".join(["", *wording(lines), ""])
 
     def _find_edit(self, place: Place) -> BlockEdit | None:
         """The first line at which a block's content changed. Editing markers, moving and formatting do not count."""

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from ghapp.kinds.declared.block_edits import MarkedChange
 from ghapp.kinds.declared.marked_tree import CONFIDENCE, Place
 from ghapp.kinds.declared.markers import Block, Fault, Target
@@ -33,6 +35,9 @@ class MarkerReview:
                 here = Location(path, fault.line)
                 memory = self._head.memory(path, Block("?", fault.line, fault.line, fault.line, ()))
                 yield _fault(memory, here, here, fault.problem)
+        for path in () if self._waived else self._comparison.by_old_path:
+            for source, changed in self._change.deleted_blocks(path):
+                yield from self._judge_deleted(source, changed)
 
     def _paths(self) -> list[str]:
         """The changed files, and those that may point at them."""
@@ -70,6 +75,25 @@ class MarkerReview:
             problem = " ".join(self._why_unknown(source.path, target) for target in targets)
             cause = Location(source.path, edit.line) if edit else self._cause(marker, targets[0])
             yield _fault(memory, cause, marker, problem)
+
+    def _judge_deleted(self, source: Place, changed: Location) -> Iterator[Candidate]:
+        """Deleting a block is the largest edit that it can get."""
+        assert source.block
+        memory = self._base.memory(source.path, source.block)
+        if self._comparison.is_forgotten(memory):
+            return
+        for before in dict.fromkeys(self._base.resolve(source.path, target) for target in source.block.targets):
+            if not before or self._lost_its_way_back(before.path, source.path):
+                continue
+            if (place := self._change.at_head(before)) and not self._change.has_followed(source, place):
+                candidate = self._untouched(self._stored.get(memory.id, memory), changed, place, is_new=False)
+                message = f"A marked block left {source.path}, but {place.name} did not change."
+                yield replace(candidate, message=message)
+
+    def _lost_its_way_back(self, path: str, source: str) -> bool:
+        """Whether a marker of the file names something in the source that is gone. That is reported already."""
+        targets = (target for block in self._head.markers(path).blocks for target in block.targets)
+        return any(self._base.path_of(path, one) == source and not self._head.resolve(path, one) for one in targets)
 
     def _untouched(self, memory: Memory, changed: Location, target: Place, is_new: bool) -> Candidate:
         document = self._head.tree.document(target.path)

@@ -62,6 +62,8 @@ class MarkedTree:
         return next((path for path in paths if self.tree.exists(path)), None)
 
     def resolve(self, source: str, target: Target) -> Place | None:
+        if target.label and (whole := self.path_of(source, Target(f"{target.path}#{target.label}", "", target.line))):
+            return Place(whole)  # the sign is part of a file's name
         if not (path := self.path_of(source, target)):
             return None
         if not target.label:
@@ -78,8 +80,8 @@ class MarkedTree:
         return Memory(
             id=digest("declared", *(citation.origin for citation in citations)),
             kind=Kind.DECLARED,
-            subject=f"Marked blocks in {listed(place.path for place in places)}",
-            fact=f"LINT.IfChange markers tie {names} together.",
+            subject=f"Marked blocks in {listed((place.path for place in places), quote=False)}",
+            fact=f"`LINT.IfChange` markers tie {names} together.",
             citations=citations,
             reason="The repository's authors declared it.",
             confidence=CONFIDENCE,

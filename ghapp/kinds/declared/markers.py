@@ -31,6 +31,7 @@ _CODE_THEN_OPENER = r"""(?:"[^"]*+"|'[^']*+'|(?!//|/\*|--)[^"'`#])*+(?<=\s)(?://
 _CLOSER = r"[-\s*/>#}%)\]@=|.;]*"
 _MARKER = r"LINT\.(IfChange|ThenChange)\b\s*"
 _LABEL = r"[\w.-]+"
+_LABELLED = r"(.*)(?::(.*)|#([\w.-]+))"  # `path:label`, or `path#label` as some other linters write it
 
 
 class Target(NamedTuple):
@@ -119,15 +120,17 @@ def _close(opening: _Marker, closing: _Marker, found: Markers, labels: set[str])
 
 def _targets(arguments: list[tuple[int, str]]) -> Iterator[Target]:
     carried = ""
+    is_list = bool(re.match(r"""\s*\[\s*["']""", "".join(text for _, text in arguments)))  # ["a.py", "b.py"]
     for line, text in arguments:
         if (text := carried + text.strip()).endswith("\\"):  # a long path goes on in the next line
             carried = text[:-1]
             continue
         carried = ""
-        for name in filter(None, (part.strip(" \t\"'") for part in text.split(","))):
+        for name in filter(None, (part.strip(" \t\"'" + "[]" * is_list) for part in text.split(","))):
             if "://" not in name and not re.match(r"@[\w.-]+//", name):  # other repositories are out of reach
-                path, _, label = name.rpartition(":") if ":" in name else (name, "", "")
-                yield Target(path.strip(), label.strip(), line)
+                labelled = re.fullmatch(_LABELLED, name)
+                path, label = (labelled[1], labelled[2] or labelled[3] or "") if labelled else (name, "")
+                yield Target(path.strip(" \t\"'"), label.strip(" \t\"'"), line)
 
 
 def _scan(path: str, document: Document) -> Iterator[_Marker]:

@@ -200,11 +200,13 @@ def _was_passed_over(pair: Pair) -> bool:
     comparison, path = pair.comparison, pair.follower.head.path
     if pair.follower.base.path not in comparison.by_old_path:
         return False
-    if Event.BROKEN in pair.own_record + pair.file_record or has_generated_name(path):
+    if Event.BROKEN in pair.own_record + pair.file_record:
         return True
     swaps = {
         (swap.old, swap.new) for line in comparison.rewrites(pair.follower.base.path).values() for swap in line.swaps
     }
+    if has_generated_name(path):  # a tool would have changed more than this one value, and would not have missed a line
+        return not (pair.is_proven and swaps == {(pair.leader.base.value, pair.leader.head.value)})
     is_weak = not pair.own_record or len(pair.leader.base.value) < 3 or len(pair.memory.citations) > _LARGE_LINK
     return len(swaps) > _CROWDED_SWAPS or (bool(swaps) and is_weak)
 

@@ -1,7 +1,6 @@
 """Links places that take the same value, together or one soon after the other."""
 
 from collections import defaultdict
-from itertools import combinations
 
 from ghapp.kinds.value import timelines
 from ghapp.kinds.value.followers import note_followers
@@ -12,6 +11,7 @@ from ghapp.learning.observation import Observation
 from ghapp.memory.anchors import CONTEXT_LINES
 from ghapp.memory.outcomes import REPAIR_WINDOW
 from ghapp.memory.topics import Relation, Topic, likeness, line_names, relation_of, topic
+from ghapp.text.files import is_lock
 from ghapp.text.values import is_distinctive, rarity
 
 MIN_LINK_CONFIDENCE = 0.5
@@ -49,6 +49,8 @@ class _Holders:
         holders = self._evidence.holders.get(value) or []
         newest = dict.fromkeys([*(move.file.id for move in moves), *holders])
         self._evidence.holders.put(value, list(newest)[:_MAX_HOLDERS])
+        if is_lock(moves[0].file.path) and all(move.file is moves[0].file for move in moves):
+            holders = [file_id for file_id in holders if file_id != moves[0].file.id]
         return [move for file_id in holders for move in self._by_value(file_id)[value]][:_MAX_EARLIER_PLACES]
 
     def _by_value(self, file_id: str) -> defaultdict[str, list[Move]]:
@@ -66,10 +68,13 @@ def _link_group(
 ) -> None:
     """The likest lines pair up first, so that two dependencies at one version each find their own partners."""
     places = moves + earlier
+    # What a lock file repeats within itself is its tool's business, and pairing it up would be most of the work.
+    locks = [place.file if is_lock(place.file.path) else None for place in places]
     pairs = [
         (first, second)
-        for first, second in combinations(range(len(places)), 2)
-        if first < len(moves) and not _are_linked(places[first], places[second])
+        for first in range(len(moves))
+        for second in range(first + 1, len(places))
+        if (not locks[first] or locks[first] is not locks[second]) and not _are_linked(places[first], places[second])
     ]
     topics = [_topic(place, observed) for place in places] if pairs else []
     pairs.sort(key=lambda pair: -likeness(topics[pair[0]], topics[pair[1]]))

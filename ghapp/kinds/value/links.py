@@ -38,7 +38,7 @@ class LinkMembers:
     def _by_link(self, file: FileEvidence) -> defaultdict[str, list[Place]]:
         if file.id not in self._by_file:
             self._by_file[file.id] = defaultdict(list)
-            for place in file.places:
+            for place in [place for place in file.places if place.link]:
                 self._by_file[file.id][place.link].append(place)
         return self._by_file[file.id]
 

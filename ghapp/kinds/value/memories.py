@@ -1,29 +1,29 @@
 """States a link as a memory."""
 
-import re
 from collections import Counter
 
 from msgspec.structs import replace
 
 from ghapp.kinds.value import timelines
+from ghapp.kinds.value.families import family_of
 from ghapp.kinds.value.linking import MIN_LINK_CONFIDENCE
 from ghapp.kinds.value.links import LinkMembers
 from ghapp.kinds.value.timelines import Event
+from ghapp.kinds.value.wording import is_setting, stated
 from ghapp.learning.evidence import Evidence, FileEvidence, Link, Place
-from ghapp.learning.wording import listed, newest_changes, times
+from ghapp.learning.wording import newest_changes, quoted, times
 from ghapp.memory.anchors import cite
 from ghapp.memory.model import Citation, Kind, Memory, Record
 from ghapp.memory.topics import relation_of, topic_of
 from ghapp.text.document import Tree
-from ghapp.text.files import has_generated_name, is_generated, is_prose
-from ghapp.text.names import words_in
-from ghapp.text.values import is_number
+from ghapp.text.files import has_generated_name, is_generated, is_prose, is_test
+from ghapp.text.values import NUMBER, is_distinctive, is_number, rarity
 
-_NAME = re.compile(r"[A-Za-z_@][\w./@-]*\w")
-_MAX_NAME_LENGTH = 60
-_HASH_LENGTH = 32
 _MAX_PARTNERS = 12
 _MAX_TIMELINES = 4
+_UNTRIED = 0.6  # its findings are hints
+_NUMBERS_IN_A_ROW = 4  # a line with more is a row of a table or a log
+_PROOF = 2  # joint moves
 
 
 def value_memory(link: Link, members: LinkMembers, evidence: Evidence, tree: Tree) -> Memory | None:
@@ -39,28 +39,51 @@ def value_memory(link: Link, members: LinkMembers, evidence: Evidence, tree: Tre
     paths = {citation.path for citation in citations}
     citations = tuple(replace(c, followers=tuple(pair for pair in c.followers if pair[0] in paths)) for c in citations)
     record, positions = _track_record(citations)
+    if _is_passing(citations, record.held + record.repaired):
+        return None
     changes = newest_changes(evidence, positions)
-    name = _name(citations)
-    where = listed(citation.path for citation in citations)
+    subject, fact = stated(citations)
     return Memory(
         id=link.id,
         kind=Kind.VALUE,
-        subject=f"{name or citations[0].value} in {citations[0].path}",
-        fact=f"{name or 'One value'} is kept the same in {len(citations)} places, in {where}.",
+        subject=subject,
+        fact=fact,
         reason=_reason(record, citations[0].value),
         citations=citations,
         evidence=changes,
         record=record,
-        confidence=round(sum(strengths) / len(citations), 3),
+        confidence=min(round(sum(strengths) / len(citations), 3), _UNTRIED if _only_met(citations, record) else 1),
         created=evidence.change(link.since).ref.time,
         updated=changes[0].time,
         former_ids=tuple(link.former_ids),
+        family=family_of(citations),
     )
 
 
 def _is_one_generated_file(citations: tuple[Citation, ...], tree: Tree) -> bool:
     path = citations[0].path
     return all(citation.path == path for citation in citations) and is_generated(path, tree.document(path))
+
+
+def _is_passing(citations: tuple[Citation, ...], joint_moves: int) -> bool:
+    """Whether the lines only took part in one rename or rewording. A shared value is one that a line sets."""
+    value, paths = citations[0].value, {citation.path for citation in citations}
+    if is_number(value) and is_distinctive(value):
+        return False
+    if all(map(is_test, paths)) and (joint_moves < _PROOF or not is_number(value)):
+        return True
+    is_set = any(map(is_setting, citations))
+    if is_number(value):
+        is_measured = all(len(NUMBER.findall(citation.text)) > _NUMBERS_IN_A_ROW for citation in citations)
+        return joint_moves < _PROOF and (is_measured or not (rarity(value) or is_set))
+    if joint_moves >= _PROOF:
+        return len(paths) == 1 and not is_set
+    return len(paths) == 1 or not is_set or not rarity(value) or value.lower() == "false"
+
+
+def _only_met(citations: tuple[Citation, ...], record: Record) -> bool:
+    """The places have never moved together, and did not even come by the value in one change."""
+    return record == Record() and len({citation.steps[-1].change for citation in citations}) == len(citations)
 
 
 def _cite(file: FileEvidence, place: Place, linked: list[FileEvidence], tree: Tree) -> Citation | None:
@@ -113,28 +136,12 @@ def _track_record(citations: tuple[Citation, ...]) -> tuple[Record, set[int]]:
     return record, positions or {citation.steps[-1].change for citation in citations}
 
 
-def _name(citations: tuple[Citation, ...]) -> str:
-    """What the value belongs to. A line often holds a version and its hash, which are two memories."""
-    names = (name for citation in citations if not is_prose(citation.path) for name in _names_for(citation))
-    name = next(names, "")
-    name = name if len(name) <= _MAX_NAME_LENGTH else name.rpartition("/")[2][:_MAX_NAME_LENGTH]
-    value = citations[0].value
-    return f"The hash of {name}" if name and is_number(value) and len(value) >= _HASH_LENGTH else name
-
-
-def _names_for(citation: Citation) -> list[str]:
-    """The last telling name before the value; else that of the entry which the line is part of; else its key."""
-    before = [
-        re.sub(r"(@.*|[-/_.]v?)$", "", name.lstrip("@")) for name in _NAME.findall(citation.text[: citation.column])
-    ]
-    above = [name for line in citation.before[:1] if citation.has_lookalikes for name in _NAME.findall(line)]
-    return [*filter(words_in, reversed(before)), *filter(words_in, reversed(above)), *before[-1:]]
-
-
 def _reason(record: Record, value: str) -> str:
     parts = [
         *([f"changed together {times(record.held)}"] if record.held else []),
         *([f"caught up after one was left behind {times(record.repaired)}"] if record.repaired else []),
         *([f"changed apart {times(record.broken)}"] if record.broken else []),
     ]
-    return f"These places {', and '.join(parts)}." if parts else f"These places were each given the value {value}."
+    return (
+        f"These places {', and '.join(parts)}." if parts else f"These places were each given the value {quoted(value)}."
+    )

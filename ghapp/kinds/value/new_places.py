@@ -34,16 +34,17 @@ def _begin_swapped(files: list[EditedFile], observed: Observation) -> None:
     """Every changed number gets a place. Words change too often for that: they need a second swap like theirs."""
     found: list[tuple[FileEvidence, int, str, int, Swap]] = []
     for edited in files:
-        covered = defaultdict(list)
-        for place in edited.evidence.places:
+        rewrites = [rewrite for rewrite in _current_rewrites(edited) if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE]
+        covered: dict[int, list[range]] = {rewrite.new_line: [] for rewrite in rewrites}
+        for place in [place for place in edited.evidence.places if place.line in covered] if covered else ():
             covered[place.line].append(range(place.column, place.column + len(place.value)))
-        for rewrite in _current_rewrites(edited):
-            if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE and not records_the_past(rewrite.new):
+        for rewrite in rewrites:
+            if not records_the_past(rewrite.new):
                 growth = 0
                 for swap in rewrite.swaps:
                     column = swap.column + growth
                     growth += len(swap.new) - len(swap.old)
-                    if not any(column in span for span in covered.get(rewrite.new_line, ())):
+                    if not any(column in span for span in covered[rewrite.new_line]):
                         found.append((edited.evidence, rewrite.new_line, rewrite.new, column, swap))
     lines_by_swap = defaultdict(set)
     for file, line, _, _, swap in found:

@@ -1,5 +1,6 @@
 """Follows values through a change: lines shift, move and are rewritten, and each value keeps a timeline."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from ghapp.learning.evidence import FileEvidence, Place
 from ghapp.learning.observation import EditedFile, Observation
 from ghapp.memory.model import Step
 from ghapp.text.files import has_generated_name, is_changelog
+from ghapp.text.locales import any_locale
 from ghapp.text.values import (
     MAX_LINE_LENGTH,
     MAX_VALUE_LENGTH,
@@ -21,6 +23,7 @@ from ghapp.text.values import (
 MAX_STEPS = 12
 _BULK_HUNKS = 200
 _CATALOGUES = (".po", ".pot")  # of translations, which cite source lines by number
+_LFS_OBJECT = "oid sha256:"
 
 
 class Move(NamedTuple):
@@ -51,25 +54,39 @@ def follow_places(observed: Observation) -> list[Move]:
 
 
 def _is_bulk(edited: EditedFile) -> bool:
-    """A tool rewrote a table or a catalogue: among thousands of numbers, equal ones mean nothing."""
-    path = edited.evidence.path
-    return path.endswith(_CATALOGUES) or (len(edited.change.hunks) > _BULK_HUNKS and not has_generated_name(path))
+    """Equal values mean nothing in a table that a tool rewrote, in translations, or in a Git LFS pointer."""
+    path, hunks = edited.evidence.path, edited.change.hunks
+    is_pointer = len(hunks) == 1 and any(line.startswith(_LFS_OBJECT) for line in hunks[0].added[:2])
+    is_table = len(hunks) > _BULK_HUNKS and not has_generated_name(path)
+    return is_pointer or is_table or path.endswith(_CATALOGUES) or any_locale(path) is not None
 
 
 def _shift(edited: EditedFile, observed: Observation) -> list[Place]:
     """Returns the places whose lines have no counterpart in the file."""
     kept, lost = [], []
-    surviving_line = edited.change.surviving_line
+    hunks = edited.change.hunks
+    # A lock file has thousands of places, so this loop does without a call for each.
+    starts = [hunk.old_start for hunk in hunks]
+    ends = [0, *(hunk.old_start + len(hunk.removed) for hunk in hunks)]
+    shifts = [0, *(hunk.new_start + len(hunk.added) - end for hunk, end in zip(hunks, ends[1:], strict=True))]
+    jumped = set()
     for place in edited.evidence.places:
-        if line := surviving_line(place.line):
-            is_renamed = place.context and place.line > 1 and not surviving_line(place.line - 1)
-            place.line = (is_renamed and _below_its_name(place, edited, observed)) or line
-            kept.append(place)
+        index = bisect_right(starts, place.line)
+        if place.line > ends[index]:
+            place.line += shifts[index]
+        elif place.line == ends[index]:
+            is_renamed = place.context and hunks[index - 1].removed
+            place.line = (is_renamed and _below_its_name(place, edited, observed)) or place.line + shifts[index]
+            jumped.add(place.line)
         elif any(_move_to(place, line, text, observed) for line, text in _counterparts(edited, place)):
-            kept.append(place)
+            jumped.add(place.line)
         else:
             lost.append(place)
-    edited.evidence.places = list({(place.line, place.column): place for place in kept}.values()) if kept else []
+            continue
+        kept.append(place)
+    spots = [(place.line, place.column) for place in kept if place.line in jumped] if jumped else []
+    is_crowded = len(set(spots)) < len(spots)
+    edited.evidence.places = list({(one.line, one.column): one for one in kept}.values()) if is_crowded else kept
     return lost
 
 
@@ -121,11 +138,14 @@ def _adopt(orphans: list[tuple[EditedFile, Place]], observed: Observation) -> No
                 for line, text in enumerate(map(str.strip, hunk.added), hunk.new_start):
                     if text in wanted:
                         arrivals[text].append((edited.evidence, line))
+    taken: dict[str, set[tuple[int, int]]] = {}
     for _, place in orphans:
         link = observed.evidence.links.get(place.link)
         if link and len(arrivals[place.text]) == 1:
             file, place.line = arrivals[place.text][0]
-            if not is_changelog(file.path) and (place.line, place.column) not in taken_spots(file):
+            spots = taken[file.id] = taken.get(file.id) or taken_spots(file)
+            if not is_changelog(file.path) and (place.line, place.column) not in spots:
+                spots.add((place.line, place.column))
                 file.places.append(place)
                 link.files = list(dict.fromkeys([*link.files, file.id]))
                 observed.evidence.links.put(link.id, link)
