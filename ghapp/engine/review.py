@@ -57,10 +57,9 @@ def weigh(
     known = {memory.id for memory in stored}
     forgotten = store.forgotten_among([memory for key, memory in grounds.items() if key not in known])
     findings, rejected = select(candidates, store.feedback(grounds.values()), config, forgotten)
-    findings = grouped(findings)
     if new := {f.memory.id: f.memory for f in findings if f.memory.id not in known and not f.memory.is_marker}:
         store.keep_grounds(new.values())
-    return findings, rejected
+    return grouped(findings), rejected
 
 
 def _renamed_since_learning(repository: Repository, store: MemoryStore, merge_base: str) -> dict[str, str]:
