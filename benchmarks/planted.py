@@ -2,7 +2,7 @@
 
     python -m benchmarks.planted --clones DIR
 
-docs/memories.md has the method and the result.
+docs/memories.md has the method and the result. It then does the same for conventions.
 """
 
 import sys
@@ -14,8 +14,9 @@ from random import Random
 
 from msgspec.structs import replace
 
+from benchmarks import planted_conventions
 from benchmarks.bad_memories import plants
-from benchmarks.clones import PINNED, each_clone, parser_for, print_table
+from benchmarks.clones import each_clone, print_table
 from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import learn
@@ -98,7 +99,7 @@ def _comments(repository, store, tip, edits, memory):
 
 
 def main():
-    parser = parser_for(__doc__, PINNED)
+    parser = planted_conventions.parser(__doc__)
     parser.add_argument("--each", type=int, default=8, help="memories of each flaw in each repository")
     arguments = parser.parse_args()
     totals = defaultdict(Counter)
@@ -111,6 +112,7 @@ def main():
     rows = [[flaw, *(totals[flaw][column] for column in columns)] for flaw in (*FLAWS, "all bad", "control")]
     print_table(["Flaw", *map(str.capitalize, columns)], rows)
     passed = not bad["commented"] and not any(totals[flaw]["kept"] for flaw in REFUTABLE)
+    passed &= planted_conventions.run(arguments)
     return 0 if passed and bad["planted"] >= MIN_PLANTED and totals["control"]["commented"] else 1
 
 

@@ -20,7 +20,7 @@ _TERMS = {
     "--applies-to": ("GLOB", "the files that a convention is for, also future ones"),
     "--require": ("REGEX", "each such file must match; with --then, a line written there must"),
     "--forbid": ("REGEX", "no added line may match"),
-    "--where": ("REGEX", "apply --require and --forbid to each added line that matches this"),
+    "--where": ("REGEX", "only lines that match this are checked, or set off a rule"),
 }
 
 

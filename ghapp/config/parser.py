@@ -14,7 +14,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ghapp.config.model import Config, ConfigError, Mode, Rule, Sensitivity
 from ghapp.errors import LockstepError
 from ghapp.memory.model import TERM_NAMES, Kind, Terms
-from ghapp.memory.terms import checked_terms, glob_mistake, has_check, tidy_glob
+from ghapp.memory.terms import checked_terms, glob_mistake, has_check, kind_of, tidy_glob
 
 MAX_DEPTH = 8
 MAX_ALIASES = 100
@@ -42,7 +42,11 @@ def parse_config(text: str) -> Config:
         if key.value in settings:
             raise _error(key, f"{key.value} is set twice. Keep one.")
         settings[key.value] = _READERS[key.value](value, key.value)
-    return Config(**settings)
+    config = Config(**settings)
+    if unused := {kind_of(rule.terms) for rule in config.rules} - config.kinds:
+        rules = next(value for key, value in root.value if key.value == "rules")
+        raise _error(rules, f"these rules would never be used. Add {' and '.join(sorted(unused))} to `kinds`.")
+    return config
 
 
 def _compose(text: str) -> Node | None:

@@ -50,8 +50,10 @@ def recall(
     """
     paths = {path.removeprefix("./").strip("/") for path in paths} - {"", "."}
     only_files = paths and not query.strip() and not any(tree.names_in(path) for path in paths)
-    unstored = [memory for memory in (*rules, *_shown_by_siblings(paths, tree)) if not store.is_forgotten(memory)]
-    candidates = [*(store.citing(paths) if only_files else store.recent()), *unstored]
+    stored = store.citing(paths) if only_files else store.recent()
+    learned = _shown_by_siblings(paths, tree, [*stored, *rules])
+    unstored = [memory for memory in (*rules, *learned) if not store.is_forgotten(memory)]
+    candidates = [*stored, *unstored]
     feedback = store.feedback(candidates)
     results: list[Recalled] = []
     for memory in rank(candidates, query, paths, feedback, clock.now())[: limit * _CHECKED_PER_RESULT]:
@@ -69,9 +71,10 @@ def recall(
     return results
 
 
-def _shown_by_siblings(paths: Collection[str], tree: Tree) -> list[Memory]:
+def _shown_by_siblings(paths: Collection[str], tree: Tree, known: Sequence[Memory]) -> list[Memory]:
     files = (file for path in sorted(paths)[:_PATHS_WITH_SIBLINGS] for file in _files_expected_at(path, tree))
-    learned = {memory.id: memory for file in files for memory in map(Habit.memory, habits_around(file, tree))}
+    habits = (habit for file in files for habit in habits_around(file, tree) if not habit.is_stated_in(known, file))
+    learned = {memory.id: memory for memory in map(Habit.memory, habits)}
     return [one for one in learned.values() if adherence_to(one.terms, tree, _CONFIRMING_FILES).is_followed]
 
 

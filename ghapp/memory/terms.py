@@ -41,11 +41,9 @@ def checked_terms(terms: Terms) -> Terms:
             raise LockstepError(f"the pattern in `{name}` {mistake}")
     if bool(terms.when) != bool(terms.then):
         raise LockstepError("a rule needs both `when` and `then`: which files change, and which must change with them.")
-    if terms.when and (terms.applies_to or terms.forbid or terms.where):
-        raise LockstepError(
-            "`when` and `then` take only `require` beside them. State `applies_to`, `forbid` and `where` separately."
-        )
-    if terms.where and not (terms.require or terms.forbid):
+    if terms.when and (terms.applies_to or terms.forbid):
+        raise LockstepError("`applies_to` and `forbid` do not go with `when` and `then`. State them separately.")
+    if terms.where and not has_check(terms):
         raise LockstepError("`where` only picks lines. Add `require` or `forbid` to say what holds for them.")
     return replace(terms, **{name: tidy_glob(getattr(terms, name)) for name in ("when", "then", "applies_to")})
 
@@ -81,7 +79,8 @@ def in_words(terms: Terms) -> str:
     """For a rule or a convention that came without a sentence."""
     if terms.when:
         line = f", with a line that matches `{terms.require}`" if terms.require else ""
-        return f"A change to `{terms.when}` comes with a change to `{terms.then}`{line}."
+        lines = f"lines with `{terms.where}` in " if terms.where else ""
+        return f"A change to {lines}`{terms.when}` comes with a change to `{terms.then}`{line}."
     asks = [
         f"{verb} `{term}`" for verb, term in (("must match", terms.require), ("must not match", terms.forbid)) if term
     ]

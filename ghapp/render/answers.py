@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from ghapp.commands import MAX_COMMANDS
+from ghapp.memory.adherence import Adherence
 from ghapp.memory.model import Memory
+from ghapp.memory.terms import has_check, in_words
 from ghapp.render.markdown import code, counted, message, paragraphs, row, table_head, text
 from ghapp.render.memory_rows import places_of
 from ghapp.render.sections import MAX_BYTES, Section, fit
@@ -17,7 +19,11 @@ HELP = paragraphs(
             row("`/lockstep ignore [ID]`", "Sets a finding aside in this pull request, or all of them.", _AUTHOR_TOO),
             row("`/lockstep fix [ID]`", "Commits the exact fixes, or gives them as a patch.", _AUTHOR_TOO),
             row("`/lockstep forget ID`", "Removes a memory, and keeps it from being learned again.", _WRITERS),
-            row("`/lockstep remember FACT`", "Stores a fact. Cite its places as `path:line`.", _WRITERS),
+            row(
+                "`/lockstep remember FACT`",
+                "Stores a fact. Cite its places as `path:line`, or state a rule with `--when GLOB --then GLOB`.",
+                _WRITERS,
+            ),
             row("`/lockstep why ID`", "Shows where a memory came from, and its track record.", "Anyone"),
             row("`/lockstep recheck`", "Reviews this pull request again.", _AUTHOR_TOO),
         ]
@@ -92,13 +98,20 @@ def forgotten(memory: Memory) -> str:
     return paragraphs(f"Forgot {code(memory.short_id)}. It will not be learned again.", f"> {text(memory.fact)}")
 
 
-def remembered(memory: Memory) -> str:
-    if memory.is_note:
-        effect = "The check will show it to pull requests that edit the cited code"
+def remembered(memory: Memory, adherence: Adherence | None = None, similar: Sequence[Memory] = ()) -> str:
+    if has_check(memory.terms):
+        effect = f"Pull requests will be checked for this: {message(in_words(memory.terms))} For example"
+    elif memory.is_note:
+        scope = f" or {'add a file to' if memory.terms.is_inferred else 'a file in'} {code(memory.terms.scope)}"
+        effect = "The check will show it to pull requests that edit the cited code" + scope * bool(memory.terms.scope)
     else:
         effect = "Pull requests will be told when they change only some of these places"
     return paragraphs(
-        f"Remembered as {code(memory.short_id)}.", f"> {text(memory.fact)}", f"{effect}: {places_of(memory)}."
+        f"Remembered as {code(memory.short_id)}.",
+        f"> {text(memory.fact)}",
+        f"{effect}: {places_of(memory)}.",
+        message(adherence.summary) if adherence else "",
+        *(f"{code(old.short_id)} is similar. If this replaces it, forget it: {text(old.fact, 300)}" for old in similar),
     )
 
 

@@ -9,6 +9,8 @@ from ghapp.engine.workspace import Workspace
 from tests.agents.mcp_client import CLIENT, DOCS, LINK, NOTE, SERVER, TOKEN
 from tests.support.repos import Repo
 
+TERMS = ("when", "then", "applies_to", "require", "forbid", "where")
+
 
 @pytest.fixture
 def agent(start_agent, project):
@@ -19,7 +21,7 @@ def test_the_tools_have_their_promised_arguments(agent):
     arguments = {tool.name: set(tool.input_schema["properties"]) for tool in agent.tools()}
     assert arguments.pop("memory") >= {"command", "path", "view_range", "old_path", "new_path"}
     assert arguments == {
-        "store_memory": {"subject", "fact", "citations", "reason"},
+        "store_memory": {"subject", "fact", "citations", "reason", *TERMS},
         "recall_memories": {"query", "paths", "limit"},
         "check_changes": {"base"},
     }

@@ -90,7 +90,7 @@ def test_where_judges_each_added_line(repo):
         ({"forbid": "x*"}, "matches any text"),
         ({"require": "w" * 501}, "longer than 500"),
         ({"require": ".{900}x"}, "more than 1000 steps"),
-        ({"require": "w", "when": "a", "then": "b"}, "take only `require`"),
+        ({"require": "w", "when": "a", "then": "b"}, "State them separately"),
     ],
 )
 def test_what_the_code_does_not_bear_out_is_refused(project, terms, refusal):
@@ -144,6 +144,12 @@ def test_an_agents_ban_needs_code_that_shows_the_alternative(project, cite, leve
     memory = state(project, AGENT, cite, forbid=r"console\.log").memory
     append(project, BILLING, "console.log('x');\n")
     assert levels(project, memory) == [level]
+
+
+def test_a_plain_word_that_the_files_happen_to_share_only_hints(project):
+    memory = state(project, AGENT, require="info").memory
+    project.write({NEW: SILENT})
+    assert levels(project, memory) == ["hint"]
 
 
 def test_the_same_terms_are_one_memory_and_a_sentence_alone_keeps_its_check(project):

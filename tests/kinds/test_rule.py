@@ -20,6 +20,7 @@ rules:
     require: '^version:'
     message: Raise the chart's version.
   - when: charts/*/values.yaml
+    where: '^ *([^# ]|# --)'
     then: charts/*/README.md
 """
 CHARTS = {
@@ -114,6 +115,8 @@ def test_rules_in_the_configuration_apply_once_merged(charts):
     assert not verdict.findings and "the code contradicts this convention" in verdict.remarks[-1]
 
     charts.commit({".github/lockstep.yml": CONFIG})
+    append(charts, "charts/api/values.yaml", "# debug: false\n")
+    assert missed_files(charts) == [CHART]
     append(charts, "charts/api/values.yaml", "debug: true\n")
     append(charts, CHART, "home: example.com\n")
     assert sorted(fixes(charts)) == [f"{CHART}:2", "charts/api/README.md:1"]
@@ -129,6 +132,7 @@ def test_rules_in_the_configuration_apply_once_merged(charts):
         ("- charts/", "has `when` and `then`"),
         ("- {when: a, than: b}", "Did you mean then"),
         ("- {when: [a, b], then: c}", "needs one text"),
+        ("- {when: a, then: b}\nkinds: [value]", "Add rule to `kinds`"),
         ("- {require: a}", "names no files"),
         ("- {applies_to: a}", "says nothing"),
         ("- {applies_to: a, forbid: '('}", "`forbid` is not valid"),

@@ -92,6 +92,7 @@ WORDING = {
     Problem.STALE_NAME: "1 other place still uses the old name v2.1.4.",
     Problem.MISSING_FILE: "server/routes/api.go was not added.",
     Problem.UNKNOWN_TARGET: "A marker cannot be followed.",
+    Problem.BROKEN_CONVENTION: "1 place departs from a convention.",
 }
 
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from benchmarks import citations, noisy_pool, planted
+from benchmarks import citations, noisy_pool, planted, planted_conventions
 from ghapp.git.repository import Repository
 from tests.stated.statements import CLIENT, start_unlinked
 from tests.support.repos import version_files
@@ -24,6 +24,21 @@ def test_only_the_control_among_planted_memories_comments(repo):
         tallies = planted.measure(repository, tip, 1, Random(1))
     assert [flaw for flaw, tally in tallies.items() if tally["commented"]] == ["control"]
     assert tallies["missing"]["retired"] == tallies["contradicted"]["retired"] == 1
+
+
+def test_only_the_true_one_among_planted_conventions_comments(repo):
+    header = "# Part of the ledger\n"
+    repo.commit(
+        {
+            f"src/m{n}.py": f"{header}value_{n} = {n}  # about {n}\n" + "import decimal  # exact\n" * (n % 2)
+            for n in range(8)
+        }
+    )
+    tip = repo.commit({"src/new.py": f"{header}fresh = 'exact'\n"})
+    with Repository(repo.path) as repository:
+        tallies = planted_conventions.measure(repository, tip, 1, Random(1))
+    assert len(tallies) == 6
+    assert [flaw for flaw, tally in tallies.items() if tally["comment"]] == ["true convention"]
 
 
 def test_pull_requests_that_were_merged_or_squashed_are_no_noise(repo, workspace):

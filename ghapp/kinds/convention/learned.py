@@ -1,7 +1,7 @@
 """Conventions that a file's siblings show. They are read from the tree when asked for, so history teaches none."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ghapp.kinds.convention.traits import Trait, traits_of
@@ -13,6 +13,8 @@ from ghapp.memory.siblings import sibling_globs, siblings_of
 from ghapp.memory.terms import terms_key
 from ghapp.text.document import Document, Tree
 from ghapp.text.files import ending_of
+from ghapp.text.globs import matches
+from ghapp.text.patterns import pattern
 from ghapp.text.secrets import credential_in
 
 MIN_SIBLINGS = 4
@@ -39,6 +41,16 @@ class Habit(NamedTuple):
         read = len(self.siblings)
         return f"All {read} files" if read >= self.among else f"All {read} files sampled from the {self.among:,}"
 
+    def is_stated_in(self, memories: Iterable[Memory], path: str) -> bool:
+        """Whether one of the memories asks this of the path already, so that it is not said twice."""
+        example, name = next(iter(self.siblings.values())), self.trait.name
+        line = example.lines[traits_of(example)[self.trait] - 1]
+        return any(
+            pattern(terms.require).is_in(line) or (name and name in terms.require)
+            for terms in (memory.terms for memory in memories)
+            if terms.applies_to and terms.require and matches(terms.applies_to, path)
+        )
+
     def memory(self) -> Memory:
         terms = Terms(applies_to=self.glob, require=self.trait.require)
         examples = list(self.siblings.items())[:_CITED]
@@ -47,7 +59,7 @@ class Habit(NamedTuple):
             id=digest("learned", terms_key(terms)),
             kind=Kind.CONVENTION,
             subject=f"{self.trait.name or 'Licence header'} in {self.glob}",
-            fact=f"Files in `{self.glob}` {self.trait.words}.",
+            fact=f"Files in `{self.glob}` {self.trait.sort} {self.trait.thing}.",
             citations=tuple(map(without_secret_neighbours, citations)),
             reason=f"{self.figures} there do.",
             category="convention",

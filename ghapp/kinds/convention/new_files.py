@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from ghapp.kinds.convention.learned import Habit, habits_around
 from ghapp.kinds.convention.rivals import rival_in
-from ghapp.kinds.convention.traits import Sort, Trait, traits_of
+from ghapp.kinds.convention.traits import Sort, Trait
 from ghapp.memory.adherence import judged_document
 from ghapp.memory.changes import SWEEPING_FILES
 from ghapp.memory.model import Memory, digest
 from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
 from ghapp.review.comparison import Comparison
 from ghapp.text.document import Document
-from ghapp.text.globs import matches
-from ghapp.text.patterns import pattern
 
 _MANY = 8  # siblings
 
@@ -30,24 +28,16 @@ def departures(stated: Sequence[Memory], comparison: Comparison) -> Iterator[Can
         habits = habits_around(path, comparison.base, document)
         lacking = [habit for habit in habits if not re.search(habit.trait.require, document.content)]
         for habit in lacking:
-            if not any(_speaks_of(memory, habit, path) for memory in stated):
+            if not habit.is_stated_in(stated, path):
                 yield _departure(habit, path, document)
-
-
-def _speaks_of(memory: Memory, habit: Habit, path: str) -> bool:
-    """Whether someone has stated the convention, so that it is not reported twice."""
-    terms, example = memory.terms, next(iter(habit.siblings.values()))
-    line = example.lines[traits_of(example)[habit.trait] - 1]
-    if not (terms.require and matches(terms.applies_to, path)):
-        return False
-    return pattern(terms.require).is_in(line) or bool(habit.trait.name and habit.trait.name in terms.require)
 
 
 def _departure(habit: Habit, path: str, document: Document) -> Candidate:
     trait, memory = habit.trait, habit.memory()
     rival = _rival(habit, document)
     line = next((n for n, text in enumerate(document.lines, 1) if re.search(rival.require, text)), 1) if rival else 1
-    fault = f"uses `{rival.name}` instead" if rival else "is in a new file that does not"
+    fault = f"uses `{rival.name}` instead" if rival else f"is in a new file that lacks {trait.thing}"
+    shared = trait.thing if rival else "it"
     is_formality = trait.sort in (Sort.HEADER, Sort.DIRECTIVE)
     is_few = len(habit.siblings) < _MANY
     return Candidate(
@@ -63,7 +53,7 @@ def _departure(habit: Habit, path: str, document: Document) -> Candidate:
         ),
         changed=Location(path, line),
         missed=Location(path, line),
-        message=f"{path}:{line} {fault}. {habit.figures} in `{habit.glob}` {trait.words}.",
+        message=f"{path}:{line} {fault}. {habit.figures} in `{habit.glob}` {trait.sort} {shared}.",
         key=digest("convention", memory.id, path),
     )
 

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ghapp.kinds.convention.traits import traits_of
 from ghapp.memory.adherence import Adherence, adherence_among, adherence_to
 from ghapp.memory.model import Kind, Memory, Origin, Terms
 from ghapp.memory.terms import files_matching
 from ghapp.review.candidate import Doubt, Effect, holding
 from ghapp.review.comparison import Comparison, once_per_review
-from ghapp.text.document import Tree
+from ghapp.text.document import Document, Tree
 from ghapp.text.files import folders_of, is_sample, split_name
-from ghapp.text.names import words_in
+from ghapp.text.names import is_plain, words_in
 
 MIN_SUPPORT = 5  # files, or lines that `where` picks
 MIN_SHARE = 0.9
@@ -22,6 +23,7 @@ _THIN = Doubt("little_support", "Too little of the code around this file follows
 _NO_ALTERNATIVE = Doubt(
     "no_alternative", "The code avoids this, but does not show that it does something else instead."
 )
+_INCIDENTAL = Doubt("incidental", "The files all have this word, but may have it by chance.")
 
 
 @once_per_review
@@ -47,6 +49,7 @@ def doubts_about(memory: Memory, path: str, comparison: Comparison) -> tuple[Dou
         {
             _THIN: not (_is_ample(adherence) and _is_borne_out_around(comparison, terms, path)),
             _NO_ALTERNATIVE: only_forbids and not _shows_an_alternative(memory, adherence, comparison.tip),
+            _INCIDENTAL: _is_incidental(terms, adherence, comparison.tip),
         }
     )
 
@@ -81,12 +84,26 @@ def _is_borne_out_around(comparison: Comparison, terms: Terms, path: str) -> boo
 
 def _shows_an_alternative(memory: Memory, adherence: Adherence, tree: Tree) -> bool:
     """Any rare word is absent from every file. So a cited line must show what the files do, as the fact says."""
-    said = words_in(f"{memory.subject} {memory.fact}")
+    said = words_in(f"{memory.subject} {memory.fact}") - words_in(memory.terms.applies_to)
     lines = (line for cited in memory.citations for line in (cited.text, *cited.body[:5]) if said & words_in(line))
-    starts = {re.split(r"""[("'`]""", line)[0] for line in lines}
-    documents = list(filter(None, (tree.document(usage.path) for usage in adherence.usages[:_MAX_NEIGHBOURS])))
+    starts = {re.split(r"""[("'`]""", line)[0] for line in lines}  # the arguments differ from file to file
+    documents = _documents(adherence, tree)
     return any(
-        sum(start in document.content for document in documents) >= max(MIN_SUPPORT, len(documents) / 2)
+        sum(start in document.content for document in documents) > len(documents) / 2
         for start in starts
         if len(start) >= _MIN_EXAMPLE_LENGTH
     )
+
+
+def _is_incidental(terms: Terms, adherence: Adherence, tree: Tree) -> bool:
+    """Files share plain words by chance, unless the word is in an import, a header or the like."""
+    word = terms.require.replace(r"\b", "")
+    if terms.where or not is_plain(word):
+        return False
+    documents = _documents(adherence, tree)
+    meant = [one for one in documents if any(word in one.text(line) for line in traits_of(one).values())]
+    return len(meant) <= len(documents) / 2
+
+
+def _documents(adherence: Adherence, tree: Tree) -> list[Document]:
+    return list(filter(None, (tree.document(usage.path) for usage in adherence.usages[:_MAX_NEIGHBOURS])))

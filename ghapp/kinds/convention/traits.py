@@ -13,7 +13,7 @@ from ghapp.text.patterns import literal
 class Sort(StrEnum):
     """The values are verbs: "the files import winston"."""
 
-    HEADER = "start with"
+    HEADER = "carry"
     DIRECTIVE = "have"
     IMPORT = "import"
     BASE = "extend"
@@ -26,8 +26,8 @@ class Trait(NamedTuple):
     require: str  # lenient: a file that does it in other words still matches
 
     @property
-    def words(self) -> str:
-        return f"{self.sort} a licence header" if self.sort is Sort.HEADER else f"{self.sort} `{self.name}`"
+    def thing(self) -> str:
+        return "a licence header" if self.sort is Sort.HEADER else f"`{self.name}`"
 
 
 _HEADER = Trait(Sort.HEADER, "", r"(?i)copyright|©|\blicen[sc]e")
@@ -47,7 +47,7 @@ _STATEMENTS = {
         (?:\w+(?:\.|::|\\))*([A-Z]\w+)""",
     Sort.REGISTRATION: r"""@?(?:\w+(?:\.|::)){0,3}((?:Must)?[rR]egister\w*)[(!]""",
 }
-_GO_IMPORTS = r"(?m)^import \(\n((?:[^)\n]*\n)*)\)"
+_GO_IMPORTS = r"(?m)^import \(\n((?:[^)\n]*\n){0,200})\)"
 
 
 @lru_cache(256)

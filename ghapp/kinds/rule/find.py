@@ -24,20 +24,20 @@ def is_concerned(memory: Memory, comparison: Comparison) -> bool:
 
 def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Candidate]:
     for memory in () if is_waived(comparison.messages) else memories:
-        for then, leader in _called_for(memory, comparison).items():
+        for then, (leader, line) in _called_for(memory, comparison).items():
             followers = [file for file in comparison.files if any(matches(then, path) for path in _paths(file))]
             if not any(_satisfies(file, memory.terms.require) for file in followers):
-                yield from _missed(memory, then, leader, comparison, was_edited=bool(followers))
+                yield from _missed(memory, then, leader, line, comparison, was_edited=bool(followers))
 
 
-def _called_for(memory: Memory, comparison: Comparison) -> dict[str, FileChange]:
-    """Each glob that the change must touch, with the first file that asks for it."""
-    leaders: dict[str, FileChange] = {}
+def _called_for(memory: Memory, comparison: Comparison) -> dict[str, tuple[FileChange, int]]:
+    """Each glob that the change must touch, with the first file and line that ask for it."""
+    leaders: dict[str, tuple[FileChange, int]] = {}
     for file in comparison.files:
         for path in (path for path in _paths(file) if matches(memory.terms.when, path)):
             then = then_for(memory.terms, path)
-            if then not in leaders and not matches(then, path) and _is_substantial(file):
-                leaders[then] = file
+            if then not in leaders and not matches(then, path) and (line := _leading_line(file, memory.terms.where)):
+                leaders[then] = (file, line)
     return leaders
 
 
@@ -45,25 +45,29 @@ def _paths(file: FileChange) -> list[str]:
     return [path for path in dict.fromkeys((file.new_path, file.old_path)) if path]
 
 
-def _is_substantial(file: FileChange) -> bool:
-    if file.old_path != file.new_path:
-        return True
-    return not all(map(is_formatting, file.hunks)) if file.hunks else file.old_blob != file.new_blob
+def _leading_line(file: FileChange, where: str = "") -> int:
+    """Where the change first does more than to format the file; 0 if nowhere. With `where`, only its lines count."""
+    for hunk in file.hunks:
+        is_picked = not where or any(map(pattern(where).is_in, (*hunk.removed, *hunk.added)))
+        if is_picked and not is_formatting(hunk):
+            return max(1, hunk.new_start)
+    is_unreadable_edit = not file.hunks and file.old_blob != file.new_blob
+    return int(not where and (file.old_path != file.new_path or is_unreadable_edit))
 
 
 def _satisfies(file: FileChange, require: str) -> bool:
     if not (require and file.new_path):
-        return _is_substantial(file)
+        return bool(_leading_line(file))
     removed = {line.strip() for hunk in file.hunks for line in hunk.removed}
     written = (line for hunk in file.hunks for line in hunk.added if line.strip() not in removed)
     return any(map(pattern(require).is_in, written))
 
 
 def _missed(
-    memory: Memory, then: str, leader: FileChange, comparison: Comparison, *, was_edited: bool
+    memory: Memory, then: str, leader: FileChange, line: int, comparison: Comparison, *, was_edited: bool
 ) -> Iterator[Candidate]:
     terms = memory.terms
-    changed = Location(leader.path, next((max(1, h.new_start) for h in leader.hunks if not is_formatting(h)), 1))
+    changed = Location(leader.path, line)
     existing = files_matching(then, comparison.head)
     if existing:
         path = max(existing, key=lambda path: (len(commonprefix([path, leader.path])), -len(path)))
