@@ -10,7 +10,7 @@ from ghapp.memory.model import Terms
 from ghapp.text.patterns import pattern
 from tests.stated.statements import AGENT, PERSON
 from tests.support.reviewing import append, fixes, move, only_comment, place, review
-from tests.support.services import NAMES, NEW, PINO, SCOPE, service_code, services
+from tests.support.services import NAMES, NEW, PINO, SCOPE, WINSTON, service_code, services
 
 BILLING, LEGACY = "services/billing/index.js", "services/legacy/index.js"
 SILENT = "exports.ship = () => {};\n"
@@ -148,7 +148,7 @@ def test_an_agents_ban_needs_code_that_shows_the_alternative(project, cite, leve
 
 def test_a_plain_word_that_the_files_happen_to_share_only_hints(project):
     memory = state(project, AGENT, require="info").memory
-    project.write({NEW: SILENT})
+    project.write({NEW: WINSTON})
     assert levels(project, memory) == ["hint"]
 
 

@@ -16,8 +16,6 @@ _JOBS = (
     "express koa fastify @hapi/hapi restify",
     "moment dayjs date-fns luxon",
     "joi zod yup",
-    "vitest @jest/globals mocha node:test tap ava",
-    "github.com/stretchr/testify github.com/onsi/gomega gotest.tools",
 )
 
 

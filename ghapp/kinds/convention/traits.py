@@ -36,13 +36,13 @@ _READ_CHARACTERS = 40_000
 _LICENCE = r"(?i)\W.*(copyright\b|©|SPDX-License-Identifier|licensed under|\blicense (that|information))"
 # Each starts a line, after its indentation, and its first group that matches is the name.
 _STATEMENTS = {
-    Sort.DIRECTIVE: r"""(//go:build|\#\ frozen_string_literal|\#pragma\ once|from\ __future__\ import|\#nullable)\b
+    Sort.DIRECTIVE: r"""(//go:build|\#\ frozen_string_literal|\#pragma\ once|\#nullable)\b
         |(?:<\?php\ )?declare\((strict_types)|["'](use\ (?:strict|client|server))["']""",
     Sort.IMPORT: r"""(?:import|export|\})[^"'\n]{0,300}?\bfrom\ ["']([^"'\n]+)["']
         |(?:import\ )(?:[\w.]+\ )?["']([^"'\n]+)["']
         |(?:const|let|var)\ [^=\n]{1,200}=\ *require\(["']([^"'\n]+)["']
         |require(?:_relative)?[\ (]["']([^"'\n]+)["']|\#include\ [<"]([^>"\n]+)
-        |from\ (?!__future__)([\w.]+)\ import\b|(?:import|using|use)\ (?:static\ )?([\w.\\:]*\w)(?:;|::\{|\ as\ |$)""",
+        |from\ ([\w.]+)\ import\b|(?:import|using|use)\ (?:static\ )?([\w.\\:]*\w)(?:;|::\{|\ as\ |$)""",
     Sort.BASE: r"""(?:\w+\ ){0,3}class\ \w+(?:\(|\ <\ |\ extends\ |\ implements\ |\ ?:\ )
         (?:\w+(?:\.|::|\\))*([A-Z]\w+)""",
     Sort.REGISTRATION: r"""@?(?:\w+(?:\.|::)){0,3}((?:Must)?[rR]egister\w*)[(!]""",
