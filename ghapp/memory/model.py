@@ -78,6 +78,7 @@ class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
     followers: tuple[tuple[str, str], ...] = ()  # other cited files, and how they followed any value of this file
     origin: str = ""  # names the place as first seen, whatever became of it since
     former_paths: tuple[str, ...] = ()
+    vouched: str = ""  # a digest of what a note was said about, once those lines have been rewritten
 
     @property
     def label(self) -> str:

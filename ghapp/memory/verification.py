@@ -1,13 +1,14 @@
 """Checks citations against the code at hand."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
 
+from ghapp.masking import shape
 from ghapp.memory.adherence import Adherence, adherence_to
 from ghapp.memory.anchors import locate
-from ghapp.memory.model import Citation, Kind, Memory
+from ghapp.memory.model import Citation, Kind, Memory, digest
 from ghapp.text.document import Document, Tree
 from ghapp.text.values import MAX_LINE_LENGTH, follow_value
 
@@ -79,12 +80,17 @@ def spot_at(citation: Citation, path: str, document: Document, line: int) -> Spo
     found = tuple(document.text(number)[:MAX_LINE_LENGTH] for number in range(line, line + len(cited)))
     followed = citation.value and follow_value(citation.text, found[0], citation.column, citation.value)
     column, value = followed or (0, "")
-    if found != cited:
+    if found != cited or (citation.vouched and citation.vouched != wording_key(found)):
         status = Status.CHANGED
     else:
         status = Status.INTACT if (path, line) == (citation.path, citation.line) else Status.MOVED
     end_line = min(line + len(citation.body), len(document.lines)) if citation.body else 0
     return Spot(citation, status, path, line, end_line, value, column)
+
+
+def wording_key(lines: Sequence[str]) -> str:
+    """Names lines whatever their numbers and spacing."""
+    return digest("".join("".join(map(shape, lines)).split()))
 
 
 def stands_in(memory: Memory, tree: Tree) -> bool:

@@ -11,7 +11,7 @@ from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
 from ghapp.memory.redaction import without_secret_neighbours
 from ghapp.memory.search import is_stated
 from ghapp.memory.terms import files_matching, has_check
-from ghapp.memory.verification import find_spot
+from ghapp.memory.verification import find_spot, wording_key
 from ghapp.stated.citations import MAX_CITATIONS
 from ghapp.stated.contradictions import contradiction, mentions, reworded
 from ghapp.stated.following import Advance, Return
@@ -76,6 +76,8 @@ def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Hea
             return Healed(None, f"It says {clash.stated}, but {clash.citation.label} says {clash.found}.")
     if memory.is_note and (vanished := _vanished_names(new.fact, pairs)):
         return Healed(None, f"It is about {min(vanished)}, which the cited lines no longer have.")
+    if memory.is_note:
+        new = replace(new, citations=tuple(_marked(old, now, memory.fact, swaps) for old, now in pairs))
     detail = describe_change(memory, new) or ("A cited line was rewritten." if lost_an_anchor(memory, new) else "")
     if new.fact != memory.fact:
         detail = f"{detail} The fact was reworded to match.".strip()
@@ -88,6 +90,15 @@ def moved_apart(memory: Memory, old: Tree, new: Tree) -> bool:
     moves = {(find_spot(citation, old).value, find_spot(citation, new).value) for citation in memory.citations}
     moves = {(before, after) for before, after in moves if before and after}
     return len({before for before, _ in moves}) < len(moves)
+
+
+def _marked(old: Citation, new: Citation, fact: str, swaps: list[tuple[str, str]]) -> Citation:
+    """Nobody has said that a note holds for a rewritten line, unless its fact was reworded along with the line."""
+    followed = [swap for swap in swaps if mentions(fact, swap[0])]
+    before, after = [reworded(line, followed) for line in (old.text, *old.body)], (new.text, *new.body)
+    is_kept = {wording_key([line]) for line in before} <= {wording_key([line]) for line in after}
+    vouched = old.vouched or ("" if is_kept else wording_key(before))
+    return replace(new, vouched="" if vouched == wording_key(after) else vouched)
 
 
 def _still_shows(memory: Memory, new: Citation) -> bool:

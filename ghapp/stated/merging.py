@@ -118,7 +118,7 @@ def _says_more(old: Terms, new: Terms) -> bool:
 def _with_earlier(citations: tuple[Citation, ...], earlier: tuple[Citation, ...]) -> tuple[Citation, ...]:
     """A note keeps its citations, but for those whose lines were rewritten or are cited anew."""
     labels = {citation.label for citation in citations}
-    kept = tuple(cited for cited in earlier if cited.label not in labels)
+    kept = tuple(cited for cited in earlier if not cited.vouched and cited.label not in labels)
     older = _joined(citations, kept)[len(citations) :]
     return (*older[: MAX_CITATIONS - len(citations)], *citations)
 

@@ -47,6 +47,23 @@ def test_a_stated_scope_shows_a_note_for_every_edit_in_it(project, workspace):
     assert shown(workspace) == [LOGGING.fact]
 
 
+@pytest.mark.parametrize("line", ['LOG_FILE_OF_THE_DAY = "<>"', 'handler = open_log_file(folder, "<>", append=True)'])
+def test_a_rewritten_line_stays_changed_until_someone_says_it_again(repo, workspace, line):
+    def status_after(name):
+        repo.commit({"log.py": f"import os\n{line.replace('<>', name)}\nLEVEL = 1\n"})
+        return [(one.verified.spots[0].status, bool(one.problem)) for one in recalled(workspace, "log.py")]
+
+    note = Statement("Log names", "Log files are named app-YYYYMMDD.log.", ["log.py:2"])
+    status_after("app-20250101.log")
+    workspace.remember(note, AGENT)
+    assert status_after("app-20250102.log") == [("intact", False)]
+    assert status_after("billing.txt") == status_after("billing.csv") == [("changed", True)]
+    assert status_after("app-20250103.log") == [("intact", False)]
+    status_after("billing.txt")
+    workspace.remember(replace(note, fact="The log is called billing.txt."), AGENT)
+    assert status_after("billing.txt") == [("intact", False)]
+
+
 def test_a_paraphrase_is_answered_with_the_memory_that_says_so(project, workspace):
     first = workspace.remember(LOGGING, AGENT).memory
     again = workspace.remember(Statement("Logger", "All services must log through winston.", [f"{ORDERS}:2"]), AGENT)

@@ -148,7 +148,7 @@ def _remember(request: Request, fact: str) -> str:
     source = Source(Origin.PERSON, agent="", person=request.login)
     stored = remember(job.store, tree, statement, source, default=job.mirror.repository.tree(default_tip))
     request.outdates_review = True
-    return answers.remembered(stored.memory, stored.adherence, stored.similar)
+    return answers.remembered(stored.memory)
 
 
 def _why(request: Request, argument: str) -> str:

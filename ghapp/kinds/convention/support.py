@@ -1,6 +1,7 @@
 """How far the base branch bears out a stated convention: at all, and around the file that departs from it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ghapp.kinds.convention.traits import traits_of
@@ -96,13 +97,13 @@ def _shows_an_alternative(memory: Memory, adherence: Adherence, tree: Tree) -> b
 
 
 def _is_incidental(terms: Terms, adherence: Adherence, tree: Tree) -> bool:
-    """Files share plain words by chance, unless the word is in an import, a header or the like."""
+    """Files share plain words by chance, unless the word is in an import, a header or the like that they share."""
     word = terms.require.replace(r"\b", "")
     if terms.where or not is_plain(word):
         return False
     documents = _documents(adherence, tree)
-    meant = [one for one in documents if any(word in one.text(line) for line in traits_of(one).values())]
-    return len(meant) <= len(documents) / 2
+    meant = Counter(trait for one in documents for trait, line in traits_of(one).items() if word in one.text(line))
+    return max(meant.values(), default=0) < MIN_SHARE * len(documents)
 
 
 def _documents(adherence: Adherence, tree: Tree) -> list[Document]:

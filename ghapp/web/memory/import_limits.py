@@ -52,7 +52,9 @@ def limited_to_writer(login: str, entries: Sequence[Entry], store: MemoryStore) 
 def _as_an_agents(memory: Memory, login: str) -> Memory:
     """Keeps the id, the words and the anchors. Kind, confidence and author are worked out anew."""
     citations = tuple(
-        Citation(c.path, c.line, c.end_line, c.text, c.body, c.before, c.after, c.scope, c.has_lookalikes)
+        Citation(
+            c.path, c.line, c.end_line, c.text, c.body, c.before, c.after, c.scope, c.has_lookalikes, vouched=c.vouched
+        )
         for c in memory.citations
     )
     is_single_lines = not any(citation.body for citation in citations)  # a range would need its file, to anchor anew
