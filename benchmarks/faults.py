@@ -23,6 +23,7 @@ from tests.fake_github import FakeGitHub
 from tests.support.running import Service
 
 LONGEST_WAIT_FOR_WORKERS = 3
+LAST_FIXES = 3
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,10 @@ class Plan:
 
 def run(plan, folder):
     """Returns the figures of the run, and among them its violations."""
+    settings = {"LOCKSTEP_FIX_COMMITS": "true", "_LOCKSTEP_TIME_SCALE": plan.time_scale}
     with (
         FakeGitHub(folder / "github", plan.seed) as github,
-        Service(github, folder / "service", workers=0, _LOCKSTEP_TIME_SCALE=plan.time_scale) as service,
+        Service(github, folder / "service", workers=0, **settings) as service,
     ):
         for _ in range(plan.workers):
             service.add_worker()
@@ -53,12 +55,24 @@ def run(plan, folder):
         _storm(plan, service, traffic, post, killer)
         calm = time.monotonic()
         unfinished = _come_to_rest(plan, service, traffic, killer)
+        if not unfinished:  # no push overtakes these, so each of them has to end in a commit
+            with post.batch(last=True):
+                for _ in range(LAST_FIXES):
+                    traffic.ask_for_a_fix()
+            unfinished = _come_to_rest(plan, service, traffic, killer)
         rested = time.monotonic()
         github.faults.clear()
+        traffic.note_fix_commits()
         attempts = github.webhooks.deliveries
         return {
             "seconds": {"storm": round(calm - started), "coming to rest": round(rested - calm)},
             "events": dict(traffic.events),
+            "default branches": dict(traffic.upheavals),
+            "reads that lagged": sum(story.pull.lagged_reads for story in traffic.stories),
+            "fixes": {
+                "asked for": sum(len(story.fix_requests) for story in traffic.stories),
+                "committed": sum(len(repo.app_commits) for repo in github.repos),
+            },
             "deliveries": {"attempts": len(attempts), "failed": sum(not each.ok for each in attempts), **post.counts},
             "redeliveries asked for": sum(call.status == 202 for call in github.calls("POST", "/attempts$")),
             "requests to GitHub": len(github.requests),
@@ -83,6 +97,10 @@ def _storm(plan, service, traffic, post, killer):
             traffic.merge_what_is_checked()
             for _ in itertools.islice(steps, random.randint(1, 4)):
                 pass
+            if random.random() < 0.3:
+                traffic.ask_for_a_fix()
+            if random.random() < 0.25:
+                traffic.upset_a_default_branch()
         if random.random() < 0.6:
             traffic.state_a_memory()
         # Just after a batch, so that jobs are under way and the last acknowledged memory is moments old.
@@ -92,7 +110,7 @@ def _storm(plan, service, traffic, post, killer):
         else:
             _keep_pace(service, killer)
     with post.batch(last=True):
-        pass
+        traffic.restore_default_branch()
 
 
 def _keep_pace(service, killer):

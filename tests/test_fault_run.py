@@ -14,3 +14,4 @@ def test_nothing_is_lost_or_repeated_in_a_storm_of_failures(tmp_path):
     assert set(result["kills"]) == set(KILLS)
     assert sum(result["errors from GitHub"].values()) and result["redeliveries asked for"]
     assert result["comments"] and result["memories"]["by command"] and result["memories"]["acknowledged by the API"]
+    assert result["fixes"]["committed"] and result["reads that lagged"] and len(result["default branches"]) == 2

@@ -1,4 +1,4 @@
-"""Keeps a repository's memories up with its default branch, and reports on that branch's head."""
+"""Keeps a repository's memories up with the branch that teaches, and reports on that branch's head."""
 
 import logging
 import time
@@ -9,13 +9,14 @@ from ghapp.engine.learn import learn
 from ghapp.engine.overview import best_memories, survey_drift
 from ghapp.git.mirror import MissingBranch
 from ghapp.render.links import Links
-from ghapp.render.summary import Extras, branch_summary
+from ghapp.render.summary import Extras, branch_summary, config_summary
 from ghapp.service import tasks
 from ghapp.service.subjects import BRANCH
 from ghapp.service.tasks import Lane
 from workers.check import Check
 from workers.configuration import config_to_follow
 from workers.job import Job, Postpone
+from workers.teaching import choose_teaching
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def learn_history(job: Job, rerun: bool) -> None:
         return
     with job.lock(BRANCH):
         try:
-            [tip] = job.mirror.fetch(job.repo.default_branch)
+            branch, tip, problem = choose_teaching(job)
         except MissingBranch:
             log.info("The repository is empty")
             return
@@ -38,7 +39,10 @@ def learn_history(job: Job, rerun: bool) -> None:
                     # The tip was read under the branch's lock, so a store on other history means a force-push.
                     learn(job.mirror.repository, job.store, job.mirror.evidence, tip, rewind=True)
                     heal(job.mirror.repository, job.store)
-                _report(job, tip, config, check)
+                if problem:
+                    check.complete("neutral", config_summary(problem, Links(job.repo_url), tip))
+                else:
+                    _report(job, branch, tip, config, check)
     job.mirror.tidy()
 
 
@@ -65,10 +69,10 @@ def learn_before_review(job: Job, tip: str) -> bool:
     return True
 
 
-def _report(job: Job, tip: str, config: Config, check: Check) -> None:
+def _report(job: Job, branch: str, tip: str, config: Config, check: Check) -> None:
     store = job.store
     drift = survey_drift(job.mirror.repository, store, tip, config)
     page_url = job.settings.sign_in().page_url(job.repo.full_name)
     extras = Extras(others=best_memories(store), total=store.count(), feedback=store.totals(), page_url=page_url)
-    summary = branch_summary(job.repo.default_branch, tip, drift.values, Links(job.repo_url), extras, drift.findings)
+    summary = branch_summary(branch, tip, drift.values, Links(job.repo_url), extras, drift.findings)
     check.complete("neutral" if drift.count else "success", summary)

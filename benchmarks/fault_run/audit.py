@@ -1,8 +1,11 @@
 """What must hold once the service is at rest. Each function yields a sentence for each violation."""
 
-from ghapp.render.stamps import State, read_stamps
+from collections import Counter
 
-from .traffic import TOPICS, missed_paths
+from ghapp.render.stamps import State, read_stamps
+from ghapp.service.repositories import Repositories
+
+from .traffic import CONVENTIONS, TOPICS, missed_paths, places
 
 
 def heads_are_checked(story):
@@ -43,13 +46,33 @@ def each_finding_is_said_once(story):
 
 def each_command_is_answered_once(story):
     answers = [comment for comment in story.pull.comments if comment.user is story.pull.github.bot]
-    if len(answers) != len(story.commands) or len({answer.body for answer in answers}) != len(answers):
-        yield f"{story.pull}: {len(answers)} answers to {len(story.commands)} commands"
+    asked = len(story.commands) + len(story.fix_requests)
+    if len(answers) != asked or len({answer.body for answer in answers}) != len(answers):
+        yield f"{story.pull}: {len(answers)} answers to {asked} commands and presses"
+
+
+def each_fix_is_committed_once(story):
+    pull = story.pull
+    for request in story.fix_requests:
+        if not request.commit:
+            if not request.overtaken:
+                yield f"{pull}: no commit on {request.head[:7]}, though one was asked for"
+            continue
+        paths = [file.path for file in pull.git.diff(request.head, request.commit)]
+        changed = {path: pull.git.read(request.commit, path).decode() for path in paths}
+        if changed != {path: places(topic, 2)[path] for topic in request.broken for path in missed_paths(topic)}:
+            yield f"{pull}: the commit on {request.head[:7]} wrote {changed}"
+
+
+def no_other_commit_is_made(github, stories):
+    made = Counter(commit for repo in github.repos for commit in repo.app_commits)
+    for commit in made - Counter({request.commit for story in stories for request in story.fix_requests}):
+        yield f"The commit {commit[:7]} is a second one, or is not on the head that was asked about"
 
 
 def memories_are_kept(service, repo, statements):
-    reply = service.api("GET", f"/memory/v0/{repo.full_name}/recent?limit=100", "reader").raise_for_status()
-    facts = [memory["fact"] for memory in reply.json()]
+    store = Repositories(service.redis, service.github.url).store(repo.id)
+    facts = [memory.fact for memory in store.citing([CONVENTIONS])]  # which leaves out any that still sleep
     for statement in statements:
         if (copies := sum(statement.fact in fact for fact in facts)) != 1:
             yield f"{repo}: {copies} copies of {statement.fact!r}"
@@ -62,6 +85,8 @@ def violations(service, traffic):
         yield from heads_are_checked(story)
         yield from each_finding_is_said_once(story)
         yield from each_command_is_answered_once(story)
+        yield from each_fix_is_committed_once(story)
+    yield from no_other_commit_is_made(service.github, traffic.stories)
     for repo in traffic.repos:
         yield from no_run_is_left_open(repo)
         yield from memories_are_kept(service, repo, [statement for statement in owed if statement.repo is repo])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 
 import httpx
 
@@ -33,11 +34,20 @@ class Story:
     bumps: dict = field(default_factory=dict)  # for each topic that it bumps, whether it does so everywhere
     ever_broken: set = field(default_factory=set)
     commands: list = field(default_factory=list)
+    fix_requests: list = field(default_factory=list)
     auto_merge: str | None = None  # the method, once it is to be merged
 
     @property
     def broken(self):
         return {topic for topic, everywhere in self.bumps.items() if not everywhere}
+
+
+@dataclass
+class FixRequest:
+    head: str
+    broken: set  # the topics that it has to mend
+    commit: str | None = None  # once the App's commit is seen on the branch
+    overtaken: bool = False  # the author did not wait for it
 
 
 @dataclass
@@ -52,8 +62,10 @@ class Traffic:
     def __init__(self, service, random, repositories):
         self.service, self.random = service, random
         self.stories, self.statements = [], []
-        self.events = Counter()
+        self.events, self.upheavals = Counter(), Counter()
+        self._upset = self._undo = None
         self.repos = [self._create_repo() for _ in range(repositories)]
+        self._released = {repo: repo.head for repo in self.repos}
 
     def _create_repo(self):
         repo = self.service.github.create_repo()
@@ -62,7 +74,7 @@ class Traffic:
         repo.commit(files | {CONVENTIONS: rules}, "Start")
         for topic in TOPICS:
             repo.commit(places(topic, 1), f"Release the {topic}")
-        repo.install()
+        repo.install().permissions["contents"] = "write"
         return repo
 
     def _stories(self, state):
@@ -71,12 +83,16 @@ class Traffic:
     def run(self, events):
         """Make that many pull request events, yielding after each. What was closed unmerged is reopened."""
         while (left := events - self.events.total()) > 0:
-            closed = self._stories("closed")
-            if closed and (left <= len(closed) or self.random.random() < 0.1):
-                closed[0].pull.reopen()
-                self.events["reopened"] += 1
-            else:
-                self.events[self._act(may_close=left > len(closed) + 1)] += 1
+            with self.service.github.acting():  # the App commits nothing between our look and our step
+                self.note_fix_commits()
+                for repo in self.repos:
+                    repo.api_lag = self.random.choice((1, 2, 3)) if self.random.random() < 0.1 else 0
+                closed = self._stories("closed")
+                if closed and (left <= len(closed) or self.random.random() < 0.1):
+                    closed[0].pull.reopen()
+                    self.events["reopened"] += 1
+                else:
+                    self.events[self._act(may_close=left > len(closed) + 1)] += 1
             yield
 
     def _act(self, may_close):
@@ -85,6 +101,8 @@ class Traffic:
             return self._open()
         story = self.random.choice(stories[-12:])  # recent ones, so that events for one pull request collide
         pull = story.pull
+        for request in story.fix_requests:
+            request.overtaken |= not request.commit
         if pull.draft and chance < 0.6:
             pull.mark_ready()
             return "marked ready"
@@ -94,7 +112,7 @@ class Traffic:
         if chance < 0.7 and not story.bumps_versions and not pull.draft:
             story.auto_merge = self.random.choice(("merge", "squash", "rebase"))
             return "merged"
-        if chance > 0.85:
+        if chance > 0.85 and pull.repo is not self._upset:
             story.bumps.clear()
             pull.force_push(self._change(story))
             return "force-pushed"
@@ -102,18 +120,77 @@ class Traffic:
         return "pushed"
 
     def _open(self):
-        story, repo = Story(self.random.random() < 0.75), self.random.choice(self.repos)
+        steady = [repo for repo in self.repos if repo is not self._upset]
+        story, repo = Story(self.random.random() < 0.75), self.random.choice(steady)
         fork, draft = self.random.random() < 0.2, self.random.random() < 0.1
         if self.random.random() < 0.05:
             repo.lag_pull_refs(2)
         story.pull = repo.open_pull(self._change(story), fork=fork, draft=draft)
+        story.pull.maintainer_can_modify = fork
         self.stories.append(story)
         return "opened"
+
+    def ask_for_a_fix(self):
+        """By the button or in a comment, sometimes both, on a head whose check offers one."""
+        with self.service.github.acting():
+            self.note_fix_commits()
+            offered = [
+                story
+                for story in self._stories("open")
+                if story.broken and story.pull.check and story.pull.check.actions and not story.pull.is_lagging
+                if story.pull.head not in [request.head for request in story.fix_requests]
+            ]
+            if not offered:
+                return
+            story = self.random.choice(offered)
+            pull = story.pull
+            for way in self.random.choice((["button"], ["comment"], ["button", "comment"])):
+                story.fix_requests.append(FixRequest(pull.head, story.broken))
+                if way == "button":
+                    pull.repo.press(pull.check, "fix")
+                else:
+                    pull.comment(pull.author.login, "/lockstep fix")
+
+    def note_fix_commits(self):
+        """A commit by the App on top of a request's head is taken to mend all that was broken there."""
+        for story in self.stories:
+            pull = story.pull
+            waiting = [request for request in story.fix_requests if not request.commit]
+            if waiting and pull.head in pull.head_repo.app_commits:
+                [parent] = pull.git.log("-1", pull.head)[0].parents
+                for request in (request for request in waiting if request.head == parent):
+                    request.commit = pull.head
+                    story.bumps |= dict.fromkeys(request.broken, True)
+
+    def upset_a_default_branch(self):
+        """The lines that people's memories cite go away, by a revert or a force-push, until the next call.
+
+        Reviews and commands go on there meanwhile. Nobody branches from it, or merges into it.
+        """
+        if self._upset:
+            self.restore_default_branch()
+            return
+        self._upset = repo = self.random.choice(self.repos)
+        tip, conventions = repo.head, repo.read(CONVENTIONS)
+        if self.upheavals.total() % 2:
+            self.upheavals["reverted and landed again"] += 1
+            repo.push({CONVENTIONS: None}, 'Revert "Add the conventions"')
+            self._undo = partial(repo.push, {CONVENTIONS: conventions}, "Add the conventions again")
+        else:
+            self.upheavals["force-pushed and put back"] += 1
+            repo.push({CONVENTIONS: None}, "Rewrite", parent=self._released[repo])
+            self._undo = partial(repo.push_commit, tip)
+
+    def restore_default_branch(self):
+        if self._upset:
+            self._undo()
+            self._upset = None
 
     def merge_what_is_checked(self):
         """As under a required check, which gives merged pull requests a checked head too."""
         waiting = [story for story in self.stories if story.auto_merge and story.pull.state == "open"]
         ready = [story for story in waiting if story.pull.check and story.pull.check.conclusion]
+        ready = [story for story in ready if story.pull.repo is not self._upset]
         for story in ready:
             story.pull.merge(story.auto_merge)
         return ready
@@ -138,7 +215,7 @@ class Traffic:
         line = 1 + sum(statement.repo is repo for statement in self.statements)
         statement = Statement(repo, f"Ask team t{line} before changing module m{line}.", f"{CONVENTIONS}:{line}")
         self.statements.append(statement)
-        if len(self.statements) % 3 == 0:
+        if len(self.statements) % 3 == 0 or repo is self._upset:
             story.pull.comment("writer", f"/lockstep remember {statement.fact} {statement.citation}")
             story.commands.append(statement)
             return

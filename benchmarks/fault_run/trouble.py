@@ -9,6 +9,7 @@ from collections import Counter
 
 API, GIT = "^/api/", r"\.git/"
 WRITES = r"/(reviews|check-runs|comments|replies|reactions)(/\d+)?$"
+COMMITS = "/graphql$"
 KILLS = ("after a review", "Redis", "worker", "web server", "after a check run", "all of serve", "worker and its disk")
 AMBUSHES = {"after a review": "/reviews$", "after a check run": "/check-runs$"}
 
@@ -26,6 +27,8 @@ def make_github_unreliable(faults):
         "502 after a POST took effect": faults.fail("POST", WRITES, 502, after_write=True, **rate(0.1)),
         "502 after a PATCH took effect": faults.fail("PATCH", WRITES, 502, after_write=True, **rate(0.1)),
         "no answer after a POST took effect": faults.disconnect("POST", WRITES, after_write=True, **rate(0.03)),
+        "502 after a commit took effect": faults.fail("POST", COMMITS, 502, after_write=True, **rate(0.3)),
+        "422 throttling": faults.throttle("POST", f"{WRITES}|{COMMITS}", **rate(0.01)),
         "403 primary limit": faults.rate_limit(None, API, "primary", 403, seconds=2, **rate(0.005)),
         "403 secondary limit": faults.rate_limit(None, API, "secondary", 403, seconds=1, **rate(0.005)),
         "429": faults.rate_limit(None, API, "secondary", 429, seconds=1, **rate(0.005)),

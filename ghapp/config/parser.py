@@ -46,6 +46,9 @@ def parse_config(text: str) -> Config:
     if unused := {kind_of(rule.terms) for rule in config.rules} - config.kinds:
         rules = next(value for key, value in root.value if key.value == "rules")
         raise _error(rules, f"these rules would never be used. Add {' and '.join(sorted(unused))} to `kinds`.")
+    if config.holdout and config.fail_check:
+        holdout = next(key for key, _ in root.value if key.value == "holdout")
+        raise _error(holdout, "holdout cannot be used with fail_check, as held-out changes would pass. Remove one.")
     return config
 
 
@@ -117,6 +120,13 @@ def _branch(node: Node, key: str) -> str:
     if not name or re.search(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock$", name):
         raise _error(node, f"{key} cannot be {_describe(node)}. Name one branch, such as `develop`.")
     return name
+
+
+def _share(node: Node, key: str) -> float:
+    written = re.fullmatch(r"([0-9]*\.?[0-9]+) ?(%?)", node.value[:60]) if isinstance(node, ScalarNode) else None
+    if written and (share := float(written[1]) / (100 if written[2] else 1)) <= 1:
+        return share
+    raise _error(node, f"{key} cannot be {_describe(node)}. Use a share from 0 to 1, such as 0.2 or 20%.")
 
 
 def _items(node: Node, key: str) -> list[Node]:
@@ -215,6 +225,7 @@ _READERS: dict[str, Callable[[Node, str], object]] = {
     "comment_on_drafts": _switch,
     "comment_on_bots": _switch,
     "fail_check": _switch,
+    "holdout": _share,
     "learn_from": _branch,
     "rules": lambda node, key: tuple(_rule(item, key) for item in _items(node, key)),
 }

@@ -25,7 +25,7 @@ class _UnsafeError(Exception):
 
 
 def apply_fixes(root: Path, reviewed: Tree, findings: Sequence[Finding]) -> Fixes:
-    refused = [(finding, reason) for finding in findings if (reason := _why_unsafe(finding, reviewed))]
+    refused = [(finding, reason) for finding in findings if (reason := why_unsafe(finding, reviewed))]
     plan = plan_fixes([finding for finding in findings if all(finding is not other for other, _ in refused)])
     fixes = Fixes([], [*refused, *plan.skipped])
     for path, edits in plan.edits.items():
@@ -45,7 +45,7 @@ def apply_fixes(root: Path, reviewed: Tree, findings: Sequence[Finding]) -> Fixe
     return fixes
 
 
-def _why_unsafe(finding: Finding, reviewed: Tree) -> str:
+def why_unsafe(finding: Finding, reviewed: Tree) -> str:
     """In a conflict, neither side's value is known to be the right one."""
     for path in (finding.missed.path, finding.changed.path) if finding.edit else ():
         lines = document.lines if (document := reviewed.document(path)) else []

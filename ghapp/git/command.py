@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -37,7 +38,7 @@ class GitError(LockstepError):
 class _Process(subprocess.Popen[bytes]):
     def wait(self, timeout: float | None = None) -> int:
         """Given a timeout, Popen naps between looks, for about as long as a short git takes. Linux can wake us."""
-        if timeout and self.returncode is None and hasattr(os, "pidfd_open"):
+        if sys.platform == "linux" and timeout and self.returncode is None and hasattr(os, "pidfd_open"):
             with suppress(OSError), os.fdopen(os.pidfd_open(self.pid), "rb", buffering=0) as ending:
                 poller = select.poll()
                 poller.register(ending, select.POLLIN)

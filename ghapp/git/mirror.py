@@ -90,7 +90,7 @@ class Mirror:
             with self._writing():
                 self._create()
         self._git("rev-parse")  # fails in git's own words, by which damage is known
-        self.repository = Repository(self._git_dir)
+        self.repository = Repository(self._git_dir, is_git_dir=True)
         self.repository.objects = _CompleteObjects(partial(self.repository.start, stderr=subprocess.DEVNULL))
 
     def fetch(self, *branches: str, pull: int = 0, commit: str = "") -> list[str]:
@@ -110,14 +110,19 @@ class Mirror:
             raise GitError("a commit that was just fetched is missing from the repository.")
         return tips
 
+    def branches_among(self, names: Collection[str]) -> set[str]:
+        """Those that GitHub has."""
+        listed = self._ask_github("ls-remote", "--heads", self._url, *names).decode(errors="replace").split()
+        return {name for name in names if f"refs/heads/{name}" in listed}
+
     def tidy(self) -> None:
         """Repack once fetches have left many small files, and drop what nothing has reached for two weeks."""
         options = ("-c", "gc.auto=2000", "-c", "gc.autoDetach=false", "-c", "gc.packRefs=false")
         self._git(*options, "gc", "--auto", "--quiet", timeout=FETCH_TIMEOUT_SECONDS)
 
-    def _git(self, *arguments: str, env: Mapping[str, str] | None = None, timeout: float = TIMEOUT_SECONDS) -> None:
+    def _git(self, *arguments: str, env: Mapping[str, str] | None = None, timeout: float = TIMEOUT_SECONDS) -> bytes:
         """Git is told the folder, since `safe.bareRepository` may forbid it to find a bare one."""
-        run_git(self._folder, f"--git-dir={self._git_dir.name}", *arguments, env=env, timeout=timeout)
+        return run_git(self._folder, f"--git-dir={self._git_dir.name}", *arguments, env=env, timeout=timeout)
 
     def _create(self) -> None:
         if not self._git_dir.exists():
@@ -133,9 +138,15 @@ class Mirror:
             if leftover.suffix == ".lock" or leftover.stat().st_mtime < time.time() - _STALL_SECONDS:
                 leftover.unlink(missing_ok=True)  # from a git that was killed
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
+        try:
+            self._ask_github("fetch", *options, self._url, *refspecs)
+        finally:
+            self.repository.objects.close()  # a running cat-file would not see the new refs
+
+    def _ask_github(self, *arguments: str) -> bytes:
         started = time.monotonic()
         try:
-            self._git("fetch", *options, self._url, *refspecs, env=self._variables(), timeout=self._timeout)
+            return self._git(*arguments, env=self._variables(), timeout=self._timeout)
         except GitError as error:
             if time.monotonic() - started >= self._timeout:
                 raise TooSlow(f"fetching the repository took more than {self._timeout:g} seconds.") from None
@@ -143,8 +154,6 @@ class Mirror:
                 raise
             kind = MissingBranch if "couldn't find remote ref" in error.detail else FetchError
             raise kind(f"cannot fetch from GitHub: {error}", error.detail) from None
-        finally:
-            self.repository.objects.close()  # a running cat-file would not see the new refs
 
     def _variables(self) -> dict[str, str]:
         """The token travels in git's environment, and so appears neither in a process list nor on disk."""

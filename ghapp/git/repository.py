@@ -27,13 +27,14 @@ _READING_OPTIONS = (
 class Repository:
     """Use it in a `with` block, from one thread at a time: it keeps git processes open."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_git_dir: bool = False) -> None:
         try:
             found = run_git(
                 path,
                 *("rev-parse", "--path-format=absolute", "--absolute-git-dir", "--git-common-dir"),
                 *("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup"),
-                user_config=True,
+                env={"GIT_DIR": "."} if is_git_dir else None,
+                user_config=not is_git_dir,
             )
         except GitError as error:
             if "not a git repository" in error.detail or "cannot change to" in error.detail:

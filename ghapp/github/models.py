@@ -95,6 +95,7 @@ class Comment(Struct, frozen=True):
     user: Account | None = None
     html_url: str = ""
     in_reply_to_id: int | None = None
+    created_at: datetime | None = None
 
 
 class AppInfo(Struct, frozen=True):

@@ -14,6 +14,10 @@ _NAMED_SKIPS = 5
 
 NOTHING_TO_FIX = "Nothing was committed: the last review has no open finding with an exact fix."
 CLOSED = "Nothing was committed: this pull request is closed."
+MOVED = (
+    "Nothing was committed: the branch has moved on from the commit that was reviewed. "
+    "Ask again once the newest commit has its check."
+)
 NEEDS_WRITER = "Nothing was committed: the branch is in this repository, so a fix needs write access."
 _BOT = (
     "⚠️ A bot opened this pull request. Dependabot and Renovate stop rebasing a branch once someone else commits to it, "
@@ -65,13 +69,6 @@ def committed(commit: str, links: Links, *, by_bot: bool, fixes: Fixes | None = 
     )
 
 
-def moved(reviewed: str, links: Links) -> str:
-    return (
-        f"Nothing was committed: the branch has moved since {links.commit(reviewed)} was reviewed. "
-        "Ask again once the new commit has its check."
-    )
-
-
 def nothing_to_fix(fixes: Fixes) -> str:
     return paragraphs(NOTHING_TO_FIX, _skipped(fixes))
 
@@ -90,7 +87,7 @@ def _patch(fixes: Fixes) -> str:
 
 def _skipped(fixes: Fixes) -> str:
     named = fixes.skipped[:_NAMED_SKIPS]
-    lines = [f"- {code(f'{finding.missed.path}:{finding.missed.line}')}: {reason}." for finding, reason in named]
+    lines = [f"- {code(f'{each.missed.path}:{each.missed.line}')}: {message(reason)}." for each, reason in named]
     if more := len(fixes.skipped) - len(named):
         lines.append(f"- … and {more:,} more.")
     return paragraphs("Left for you to edit:", "\n".join(lines)) if lines else ""

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, convert
 from msgspec.structs import replace
 
 from ghapp.commands import mentions_lockstep
+from ghapp.engine.teaching import INTEGRATION_BRANCHES
 from ghapp.github.models import Account, Branch, Pull, Version
 from ghapp.service import tasks
 from ghapp.service.subjects import pull_number, subject_of
@@ -118,7 +119,7 @@ def _route(name: str, event: Event, delivery: str) -> Task | None:
     changes = event.changes or {}
     sender = event.sender or Account(type="Bot")
     match name, event.action:
-        case "push", _ if event.ref == f"refs/heads/{event.repository.default_branch}":
+        case "push", _ if event.ref in _may_teach(event.repository):
             return tasks.learn_history(*where)
         case "repository", action if action in ("transferred", "unarchived") or "default_branch" in changes:
             return tasks.learn_history(*where)
@@ -140,6 +141,10 @@ def _route(name: str, event: Event, delivery: str) -> Task | None:
         case "issue_comment" | "pull_request_review_comment", "created" if not sender.is_bot:
             return _command(event, *where)
     return None
+
+
+def _may_teach(repository: _Repository) -> set[str]:
+    return {f"refs/heads/{name}" for name in (repository.default_branch, *INTEGRATION_BRANCHES)}
 
 
 def _command(event: Event, installation: int, repository: int) -> Task | None:

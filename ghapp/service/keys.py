@@ -59,6 +59,10 @@ class HostKeys:
         """A field of LOCKS."""
         return f"{self._host}:{repository}:{name}"
 
+    def teaching(self, repository: int) -> str:
+        """The branch that teaches; empty for the default one."""
+        return f"{self._host}:{repository}:teaching"
+
     def check(self, repository: int, subject: str) -> str:
         return f"{self._host}:{repository}:check:{subject}"
 

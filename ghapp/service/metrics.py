@@ -7,9 +7,11 @@ from itertools import accumulate
 from typing import Any
 
 from msgspec import json
+from msgspec.structs import asdict
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis import Redis
 
+from ghapp.review.holdout import Effect, Trial
 from ghapp.service import keys
 
 _BUCKETS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0, 1800.0, float("inf"))
@@ -86,6 +88,12 @@ REDELIVERIES = Counter("lockstep_redeliveries", "Failed webhook deliveries that 
 FEEDBACK = Gauge("lockstep_feedback", "What became of findings, and writers' thumbs.", ("repository_id", "outcome"))
 ACTED_ON = Gauge("lockstep_acted_on_ratio", "The share of settled findings that were acted on.", ("repository_id",))
 POSITIVE = Gauge("lockstep_positive_feedback_ratio", "The share of writers' thumbs that point up.", ("repository_id",))
+HOLDOUT = Gauge("lockstep_holdout", "Merged pull requests and their findings.", ("repository_id", "group", "count"))
+HOLDOUT_ENOUGH = Gauge("lockstep_holdout_enough", "0 while there are too few to tell.", ("repository_id",))
+HOLDOUT_EFFECT = Gauge(
+    "lockstep_holdout_effect", "How much more often the told were fixed.", ("repository_id", "value")
+)
+_BY_REPOSITORY = (FEEDBACK, ACTED_ON, POSITIVE, HOLDOUT, HOLDOUT_ENOUGH, HOLDOUT_EFFECT)
 
 STORED: tuple[Counter | Gauge | Histogram, ...] = (
     TASKS,
@@ -95,14 +103,24 @@ STORED: tuple[Counter | Gauge | Histogram, ...] = (
     API_CALLS,
     API_BUDGET,
     REDELIVERIES,
-    FEEDBACK,
-    ACTED_ON,
-    POSITIVE,
+    *_BY_REPOSITORY,
 )
 
 
+def publish_holdout(redis: Redis, repository: int, trial: Trial) -> None:
+    for group, counts in (("told", trial.told), ("held_out", trial.held_out)):
+        for name, count in asdict(counts).items():
+            HOLDOUT.set(redis, str(repository), group, name, value=count)
+    HOLDOUT_ENOUGH.set(redis, str(repository), value=int(trial.effect is not None))
+    for name in Effect.__struct_fields__:
+        if trial.effect:
+            HOLDOUT_EFFECT.set(redis, str(repository), name, value=getattr(trial.effect, name))
+        else:
+            HOLDOUT_EFFECT.remove(redis, str(repository), name)
+
+
 def forget_repository(redis: Redis, repository: int) -> None:
-    for gauge in (FEEDBACK, ACTED_ON, POSITIVE):
+    for gauge in _BY_REPOSITORY:
         for labels, _ in gauge.values(redis):
             if labels[0] == str(repository):
                 gauge.remove(redis, *labels)

@@ -41,6 +41,7 @@ class Ledger(Struct, omit_defaults=True):
     head: str = ""
     entries: dict[str, Entry] = field(default_factory=dict)  # by the finding's key
     answered: list[int] = field(default_factory=list)  # ids of comments and of presses of the button, oldest first
+    head_time: int = 0  # by GitHub's clock, when the pull request was last updated before that head's first review
     fix_attempts: dict[int, str] = field(default_factory=dict)  # the head that each unanswered request wrote on
     held_out: bool | None = None  # None if the pull request takes no part in the holdout
 

@@ -10,7 +10,8 @@ from ghapp.memory.lifecycle import Event, Revision, State, Superseded, Tombstone
 from ghapp.memory.model import SHORT_ID_LENGTH, Citation, Feedback, Memory, Origin
 from ghapp.memory.redaction import without_secrets
 from ghapp.memory.search import Search
-from ghapp.store import feedback, grounds, ledgers, revisions, stated
+from ghapp.review.holdout import Merged, Trial
+from ghapp.store import feedback, grounds, holdout, ledgers, revisions, stated
 from ghapp.store.backend import Backend, Row
 from ghapp.store.forgetting import erasing_rows, forgetting_rows, restoring_rows
 from ghapp.store.ledgers import Ledger
@@ -215,6 +216,13 @@ class MemoryStore:
 
     def save_ledger(self, pull: int, ledger: Ledger) -> None:
         ledgers.save_ledger(self.backend, pull, ledger)
+
+    def holdout(self) -> Trial | None:
+        """None until a pull request that took part in the holdout is merged."""
+        return holdout.trial(self.backend)
+
+    def record_holdout(self, pull: int, merged: Merged) -> None:
+        holdout.record(self.backend, pull, merged)
 
     def saying(self, fact: str) -> list[Memory]:
         """The stated memories with this fact, give or take its spelling."""

@@ -27,6 +27,7 @@ class Pull:
         self.git = head_repo.git  # a fork borrows its parent's objects, so it sees both sides
         self._ref = self._announced = None
         self._stale, self._unlisted = [], Counter()
+        self.lagged_reads = 0
         self._merge_bases = {}
         if not repo.lagging_fetches:
             self.update_ref()
@@ -100,13 +101,19 @@ class Pull:
                 "pull_request", by, action=action, number=self.number, pull_request=self._announced, **details
             )
 
+    @property
+    def is_lagging(self):
+        return bool(self._stale)
+
     def shown(self):
         """What one read of the API gives: None while a new pull request is still missing there."""
+        self.lagged_reads += self.is_lagging
         return copy.copy(self._stale.pop()) if self._stale else shapes.pull(self)
 
     def listed(self, comments):
         """Those that one read of the API gives."""
         missed = {comment for comment in comments if self._unlisted[comment] > 0}
+        self.lagged_reads += bool(missed)
         self._unlisted.subtract(missed)
         return [comment for comment in comments if comment not in missed]
 
@@ -211,6 +218,7 @@ class Pull:
 
     def announce(self, comment, action, **details):
         if action == "created" and comment.user is not self.github.bot:
+            comment.created_at = self.updated_at = max(self.github.now(), self.updated_at)
             self._unlisted[comment] = self.repo.api_lag
         if isinstance(comment, ReviewComment):
             event = "pull_request_review_comment"

@@ -5,11 +5,16 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
+from ghapp.git.repository import Repository
+from ghapp.render.fix_offers import offer
+from ghapp.text.diff import Edit
 from tests.fake_github import replace
 from tests.fake_github.git import environment
 from tests.pulls.project import CLIENT, DOCS, SERVER, Project, bump
+from tests.pulls.samples import finding
 from tests.support.repos import version_files
 from tests.support.running import wait_for
+from workers.pulls.fixing import exact_fixes
 
 WORKFLOW, SCRIPT = ".github/workflows/ci.yml", "bin/release"
 
@@ -115,6 +120,17 @@ def test_a_head_that_moves_gets_no_commit(project, service, write):
     assert wound_back.fired and (pull.head, project.repo.app_commits) == (first, [])
 
 
+def test_a_command_that_arrives_late_is_not_applied_to_a_later_head(project, service):
+    pull = project.open()
+    with service.github.webhooks.held() as held:
+        pull.comment("writer", "/lockstep fix")
+        late = held.pop()
+        pull.push(bump(CLIENT, old="v2.2.0", new="v3.0.0"))
+    service.settle()
+    project.then(service.github.webhooks.send(late))
+    assert "has moved" in pull.comments[-1].body and project.repo.app_commits == []
+
+
 def test_only_a_writer_or_the_author_of_a_fork_may_ask(project):
     forked, borrowed = project.open(fork=True), project.open(author="reader")
     forked.maintainer_can_modify = True
@@ -173,3 +189,15 @@ def test_commits_are_off_unless_the_operator_turns_them_on(start_service, tmp_pa
     assert pull.check.actions == [] and "git apply" in pull.check.text
     assert "LOCKSTEP_FIX_COMMITS" in answer and project.repo.app_commits == []
     assert patched_paths(pull, answer, tmp_path) == {SERVER, DOCS}
+
+
+def test_what_cannot_be_written_safely_is_left_out_and_named(repo):
+    token, edits = "ghp_" + "a1B2c3D4e5F6" * 3, {"plain": "new", "latin": "\u20ac", "conflict": "new"}
+    contents = {"latin": b"old\n\xe9\n", "conflict": "old\n<<<<<<< a\n=======\n>>>>>>> b\n"}
+    head = repo.commit({"plain": "old\n", "secret": "old\n"} | contents)
+    findings = [finding(path, 1, edit=Edit(1, ("old",), (new,))) for path, new in (edits | {"secret": token}).items()]
+    with Repository(repo.path) as repository:
+        fixes = exact_fixes(repository.tree(head), findings)
+    assert fixes.files == [("plain", b"old\n", b"new\n")]
+    said = offer(fixes, can_commit=True, by_bot=False)
+    assert all(f"`{path}:1`" in said for path in ("latin", "conflict", "secret")) and token not in said

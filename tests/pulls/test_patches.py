@@ -46,7 +46,14 @@ def test_any_edit_of_any_file_is_applied_byte_for_byte(tmp_path):
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(file.old)
         [patch], _ = shown(files)
-        subprocess.run(["git", "apply"], input=patch.rstrip().encode(), cwd=tmp_path, env=environment(), check=True)
+        command = ["git", "apply", "--whitespace=nowarn"]
+        subprocess.run(
+            command,
+            input=patch.rstrip().encode(),
+            cwd=tmp_path,
+            env=environment(),
+            check=True,
+        )
         assert [path.read_bytes() for path in paths] == [file.new for file in files]
         forms |= {form for form in ("\n@@ ", "GIT binary patch", "No newline") if form in patch}
     assert len(forms) == 3

@@ -210,3 +210,24 @@ def test_the_check_says_when_the_latest_history_was_not_learned_yet(service):
     finally:
         service.redis.delete(keys.TASK + busy.id)
     service.settle()
+
+
+def test_git_flow_is_learned_from_develop_with_no_configuration(service):
+    repo = service.repo(version_files("v2.1.0"))
+    for patch in range(1, 5):
+        repo.push(version_files(f"v2.1.{patch}"), branch="develop")
+    service.settle()
+    assert repo.checks(repo.branches["develop"])[-1].conclusion == "success"
+    assert len(reviewed(service, repo, bump(CLIENT), base="develop").threads) == 1
+
+
+def test_learn_from_names_the_branch_that_teaches_and_a_missing_one_is_reported(service):
+    repo = service.repo(HISTORY[0] | {CONFIG: "learn_from: trunk"})
+    assert "trunk" in repo.checks()[-1].summary
+    assert reviewed(service, repo, HARMLESS).check.title == "Only partly checked"
+
+    repo.set_branch("trunk", repo.head)
+    reviewed(service, repo, HISTORY[1], base="trunk", fork=True).merge()
+    service.settle()
+    assert repo.checks(repo.branches["trunk"])[-1].conclusion == "success"
+    assert len(reviewed(service, repo, bump(CLIENT), base="trunk").threads) == 1

@@ -27,8 +27,8 @@ class _Asked(NamedTuple):
     id: int
     login: str
     commands: Sequence[Command]
+    head: str  # the reviewed commit that it is about; empty if that is no longer known
     thread: int | None = None  # the first comment of the thread, if it was said on the diff
-    head: str = ""  # the commit whose check has the button
 
 
 def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None:
@@ -41,12 +41,14 @@ def answer_comment(job: Job, number: int, comment: int, in_thread: bool) -> None
             look_again(job)
         elif said.user and not said.user.is_bot and (commands := parse_commands(said.body)):
             thread = (said.in_reply_to_id or said.id) if in_thread else None
-            _answer_once(job, number, ledger, _Asked(comment, said.user.login, commands, thread), everything)
+            is_late = said.created_at and said.created_at.timestamp() < ledger.head_time
+            asked = _Asked(comment, said.user.login, commands, "" if is_late else ledger.head, thread)
+            _answer_once(job, number, ledger, asked, everything)
 
 
 def answer_button(job: Job, number: int, commit: str, sender: str, delivery: str) -> None:
     """Only its delivery tells a second press from the first one sent again."""
-    asked = _Asked(int(digest(delivery)[:13], 16), sender, [Command("fix")], head=commit)
+    asked = _Asked(int(digest(delivery)[:13], 16), sender, [Command("fix")], commit)
     with job.lock(f"pull:{number}"):
         ledger = job.store.ledger(number)
         if asked.id not in ledger.answered:
@@ -72,7 +74,7 @@ def _answer_once(job: Job, number: int, ledger: Ledger, asked: _Asked, everythin
             can_write,
             in_thread=asked.thread is not None,
             topic=_topic(asked, ours),
-            shown_head=asked.head or ledger.head,
+            shown_head=asked.head,
         )
         replies = [answers.TOO_MANY] if len(asked.commands) > MAX_COMMANDS else carry_out(request, asked.commands)
         if used == ANSWERS_PER_HOUR:

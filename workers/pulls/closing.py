@@ -12,12 +12,14 @@ from ghapp.github.conversation import Conversation
 from ghapp.github.models import Pull
 from ghapp.memory.model import Feedback
 from ghapp.render.stamps import read_stamps
-from ghapp.service import metrics
+from ghapp.review.holdout import Merged
+from ghapp.service import metrics, tasks
 from ghapp.store.ledgers import Entry, Ledger, Resolution
 from workers.check import Check
 from workers.job import Job
 from workers.pulls.lag import announced_pull
 from workers.pulls.tracking import entries_of, note_absences
+from workers.teaching import teaching_name
 
 
 def close_pull(job: Job, number: int) -> None:
@@ -27,24 +29,41 @@ def close_pull(job: Job, number: int) -> None:
             return
         store = job.store
         Check(job, f"pull:{number}", pull.head.sha).withdraw()
-        if pull.merged and pull.base.ref == job.repo.default_branch:
+        if pull.merged and pull.base.ref == teaching_name(job):
             confirm_pull(store, number)
+            if pull.base.ref != job.repo.default_branch:  # the webhook cannot know every branch that teaches
+                job.queue.submit(tasks.learn_history(job.task.installation, job.repo.id))
         ledger = store.ledger(number)
         if not ledger.entries:
             return
         if ledger.head != pull.head.sha:
             _catch_up(job, pull, ledger)
-        # Otherwise anyone could raise a memory's confidence, by breaking and mending it in pull requests of their own.
-        vouched_for = pull.merged or job.github.author_can_write(pull)
-        thumbs = _writers_thumbs(job, pull, ledger)
-        for key, entry in ledger.entries.items():
-            outcome = _outcome(entry, pull.merged, vouched_for)
-            outcome = replace(outcome, thumbs_up=thumbs[key, "+1"], thumbs_down=thumbs[key, "-1"])
-            if outcome != Feedback() or entry.recorded:
-                store.record_feedback(number, key, entry.memory, outcome)
-                entry.recorded = True
+        if pull.merged and ledger.held_out is not None:
+            _record_in_holdout(job, number, ledger)
+        if not ledger.held_out:  # what nobody was shown, nobody has judged
+            _record_feedback(job, pull, ledger)
         store.save_ledger(number, ledger)
-        _publish_totals(job)
+
+
+def _record_feedback(job: Job, pull: Pull, ledger: Ledger) -> None:
+    # Otherwise anyone could raise a memory's confidence, by breaking and mending it in pull requests of their own.
+    vouched_for = pull.merged or job.github.author_can_write(pull)
+    thumbs = _writers_thumbs(job, pull, ledger)
+    for key, entry in ledger.entries.items():
+        outcome = _outcome(entry, pull.merged, vouched_for)
+        outcome = replace(outcome, thumbs_up=thumbs[key, "+1"], thumbs_down=thumbs[key, "-1"])
+        if outcome != Feedback() or entry.recorded:
+            job.store.record_feedback(pull.number, key, entry.memory, outcome)
+            entry.recorded = True
+    _publish_totals(job)
+
+
+def _record_in_holdout(job: Job, number: int, ledger: Ledger) -> None:
+    """Ignored and lapsed findings count as not fixed. Leaving them out would favour the group that can dismiss them."""
+    fixed = sum(entry.resolution is Resolution.FIXED for entry in ledger.entries.values())
+    job.store.record_holdout(number, Merged(bool(ledger.held_out), len(ledger.entries), fixed))
+    if trial := job.store.holdout():
+        metrics.publish_holdout(job.redis, job.repo.id, trial)
 
 
 def _outcome(entry: Entry, merged: bool, vouched_for: bool) -> Feedback:

@@ -15,6 +15,7 @@ from ghapp.github.models import Pull
 from ghapp.memory.model import SHORT_ID_LENGTH, Origin, Source
 from ghapp.render import answers, fix_offers
 from ghapp.render.explanation import explanation_markdown
+from ghapp.render.holdout import HELD_OUT
 from ghapp.render.links import Links
 from ghapp.render.stamps import Stamp
 from ghapp.stated.prose import statement_in
@@ -23,6 +24,7 @@ from ghapp.store.tables import MIN_PREFIX_LENGTH
 from workers.job import Job
 from workers.pulls.fixing import FixRequest, commit_fixes
 from workers.pulls.tracking import entries_of
+from workers.teaching import fetch_with_teaching
 
 
 @dataclass
@@ -71,16 +73,19 @@ class Request:
 
 def carry_out(request: Request, commands: Sequence[Command]) -> list[str]:
     """Fixes come last, so that they make one commit and leave out what the same comment ignores."""
-    replies = [
-        _attempt(command.verb, partial(handler, request, command.argument))
-        if (handler := _HANDLERS.get(command.verb))
-        else answers.unknown_command(command.verb)
-        for command in commands
-    ]
+    replies = [_attempt(command.verb, partial(_reply_to, request, command)) for command in commands]
     if request.to_fix is not None:
         asked = FixRequest(request.id, request.login, request.shown_head, request.to_fix)
         replies.append(_attempt("fix", partial(commit_fixes, request.job, request.pull, request.ledger, asked)))
     return [reply for reply in replies if reply]
+
+
+def _reply_to(request: Request, command: Command) -> str:
+    if not (handler := _HANDLERS.get(command.verb)):
+        return answers.unknown_command(command.verb)
+    if request.ledger.held_out and command.verb in ("fix", "ignore"):  # their answers would give the findings away
+        return HELD_OUT
+    return handler(request, command.argument)
 
 
 def _attempt(verb: str, action: Callable[[], str]) -> str:
@@ -140,15 +145,15 @@ def _remember(request: Request, fact: str) -> str:
     if not request.can_write:
         return answers.needs_writer("remember")
     job = request.job
-    [default_tip] = job.mirror.fetch(job.repo.default_branch)
+    _, teaching = fetch_with_teaching(job)
     tree = request.head_tree()
     statement = statement_in(fact, tree)
     if not (statement.citations or statement.terms.scope):
         return answers.NEEDS_CITATIONS
     source = Source(Origin.PERSON, agent="", person=request.login)
-    stored = remember(job.store, tree, statement, source, default=job.mirror.repository.tree(default_tip))
+    stored = remember(job.store, tree, statement, source, default=job.mirror.repository.tree(teaching.tip))
     request.outdates_review = True
-    return answers.remembered(stored.memory)
+    return answers.remembered(stored.memory, stored.adherence, stored.similar)
 
 
 def _why(request: Request, argument: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from ghapp.engine.fix import why_unsafe
 from ghapp.engine.review import review
 from ghapp.git.objects import GitTree
 from ghapp.github.branches import BranchClient, Commit, NewContent
@@ -38,12 +39,10 @@ class FixRequest(NamedTuple):
 
 def exact_fixes(tree: GitTree, findings: Iterable[Finding]) -> Fixes:
     """The files of the reviewed tree, as the findings would have them."""
-    plan = plan_fixes(findings)
-    files, places, skipped = [], 0, list(plan.skipped)
+    judged = [(finding, _why_left_out(finding, tree)) for finding in findings if finding.edit]
+    plan = plan_fixes(finding for finding, reason in judged if not reason)
+    files, places, skipped = [], 0, [(finding, reason) for finding, reason in judged if reason] + plan.skipped
     for path, edits in sorted(plan.edits.items()):
-        for edit, same in list(edits.items()):
-            if any(map(shows_credential, same)):
-                skipped += [(finding, "its lines seem to hold a credential") for finding in edits.pop(edit)]
         in_file = [finding for same in edits.values() for finding in same]
         if (old := tree.read(path)) is None:
             skipped += [(finding, "the file cannot be read") for finding in in_file]
@@ -53,10 +52,14 @@ def exact_fixes(tree: GitTree, findings: Iterable[Finding]) -> Fixes:
         except UnicodeError:
             skipped += [(finding, "the new text cannot be written in the file's encoding") for finding in in_file]
             continue
-        if in_file and new != old:
+        if new != old:
             files.append(FixedFile(path, old, new))
             places += len(in_file)
     return Fixes(files, places, skipped)
+
+
+def _why_left_out(finding: Finding, tree: GitTree) -> str:
+    return "its lines seem to hold a credential" if shows_credential(finding) else why_unsafe(finding, tree)
 
 
 def commit_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> str:
@@ -68,8 +71,8 @@ def commit_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> s
         return fix_offers.committed(commit, links, by_bot=pull.is_by_bot)
     if pull.state != "open":
         return fix_offers.CLOSED
-    if head and head != pull.head.sha:
-        return fix_offers.moved(head, links)
+    if ledger.head and head != pull.head.sha:
+        return fix_offers.MOVED
     fixes = _requested_fixes(job, pull, ledger, request)
     if not fixes.files:
         return fix_offers.nothing_to_fix(fixes)
@@ -85,7 +88,7 @@ def commit_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> s
         latest = branch.latest_commits()
         if not (commit := _made_for(request, latest)):  # an earlier attempt may have ended only now
             if latest and latest[0].sha != head:
-                return fix_offers.moved(head, links)
+                return fix_offers.MOVED
             obstacle = _obstacle_behind(refusal, pull, fixes)
             return fix_offers.not_committed(obstacle, fixes, by_bot=pull.is_by_bot, github_said=str(refusal))
     return fix_offers.committed(commit, links, by_bot=pull.is_by_bot, fixes=fixes)

@@ -1,5 +1,7 @@
 """Reviews a pull request at its newest head."""
 
+from msgspec.structs import replace
+
 from ghapp.config.model import Config, ConfigError, Mode
 from ghapp.engine.config import read_config
 from ghapp.engine.overview import best_memories
@@ -10,12 +12,15 @@ from ghapp.github.errors import Refused
 from ghapp.github.models import Pull
 from ghapp.render import fix_offers
 from ghapp.render.annotations import MAX_ANNOTATIONS, annotations
+from ghapp.render.holdout import HELD_OUT
 from ghapp.render.links import Links
 from ghapp.render.summary import Extras, notice_summary, pull_request_summary
+from ghapp.review.holdout import is_held_out
 from ghapp.review.verdict import Verdict
 from ghapp.service import metrics
 from ghapp.service.events import FIX_BUTTON
 from ghapp.service.tasks import Lane
+from ghapp.store.ledgers import Ledger
 from workers.check import Check
 from workers.configuration import config_to_follow
 from workers.history import learn_before_review
@@ -25,6 +30,7 @@ from workers.pulls.fixing import exact_fixes
 from workers.pulls.lag import announced_pull
 from workers.pulls.threads import reopen_threads, resolve_threads
 from workers.pulls.tracking import awaits_a_writer, note_findings, without_ignored
+from workers.teaching import fetch_with_teaching
 
 MAX_FILES = 3000  # as many as GitHub lists
 
@@ -36,6 +42,7 @@ _STILL_LEARNING = (
     "Lockstep was still learning the latest history, so this review lacks what that teaches. "
     "Comment `/lockstep recheck` to review again."
 )
+_HELD_OUT = notice_summary("Held out", HELD_OUT)
 _UNRELATED = notice_summary("Nothing to compare", "This pull request has no history in common with its base branch.")
 
 
@@ -53,25 +60,32 @@ def review_pull(job: Job, number: int, rerun: bool) -> None:
 
 def _review(job: Job, pull: Pull, check: Check) -> None:
     repository, store, head = job.mirror.repository, job.store, pull.head.sha
-    base, default = job.mirror.fetch(pull.base.ref, job.repo.default_branch, pull=pull.number, commit=head)
+    [base], teaching = fetch_with_teaching(job, pull.base.ref, pull=pull.number, commit=head)
     if not (config := config_to_follow(job, base, check)):
         return
     if not repository.merge_base(base, head):
         check.complete("neutral", _UNRELATED)
         return
 
-    is_up_to_date = learn_before_review(job, default)
+    is_up_to_date = learn_before_review(job, teaching.tip)
     if job.lease.lane is Lane.SLOW and job.github.pull(pull.number).head.sha != head:
         raise Postpone  # there was a push during the long wait
     learned = []
     if job.github.author_can_write(pull):
         learned = learn_from_pull(repository, store, base, head, pull.number, pull.title)
     verdict = review(repository, store, base, head, config, description=pull.body or "")
+    verdict = replace(verdict, notices=(*verdict.notices, *store.damage(), *filter(None, [teaching.problem])))
     record_use(store, verdict)
 
     ledger = store.ledger(pull.number)
+    if ledger.head != head:
+        ledger.head_time = pull.version.time
+    _assign_to_holdout(job, pull, ledger, config)
     note_findings(ledger, verdict, repository.tree(head))
     store.save_ledger(pull.number, ledger)
+    if ledger.held_out:
+        check.complete("neutral", _HELD_OUT)
+        return
     verdict, ignored = without_ignored(verdict, ledger)
 
     remarks = _proposed_config_problem(job, head)
@@ -106,6 +120,14 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
     )
     for finding in verdict.findings:
         metrics.FINDINGS.add(job.redis, finding.memory.kind, finding.level)
+
+
+def _assign_to_holdout(job: Job, pull: Pull, ledger: Ledger, config: Config) -> None:
+    """From its first finding on, a pull request keeps its group for as long as the holdout lasts."""
+    if not config.holdout or (pull.is_by_bot and not config.comment_on_bots):
+        ledger.held_out = None
+    elif not ledger.entries:
+        ledger.held_out = is_held_out(job.repo.id, pull.number, config.holdout)
 
 
 def _post_comments(comments: Comments, pull: Pull, config: Config) -> list[str]:
