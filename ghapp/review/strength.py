@@ -6,9 +6,9 @@ from ghapp.memory.search import is_stated
 from ghapp.review.scorer import COMMENT_CONFIDENCE
 
 
-def can_comment(memory: Memory, sensitivity: Sensitivity = Sensitivity.NORMAL) -> bool:
-    return memory.confidence >= COMMENT_CONFIDENCE[sensitivity]
+def can_comment(memory: Memory) -> bool:
+    return memory.confidence >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]
 
 
-def is_worth_listing(memory: Memory, sensitivity: Sensitivity = Sensitivity.NORMAL) -> bool:
-    return is_stated(memory) or can_comment(memory, sensitivity)
+def is_worth_listing(memory: Memory) -> bool:
+    return is_stated(memory) or can_comment(memory)

@@ -5,9 +5,9 @@ from redis import Redis
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record, Source, digest
 from ghapp.memory.ranking import rank
 from ghapp.memory.search import Search
+from ghapp.service.repositories import Repositories
 from ghapp.store import listing
 from ghapp.store.memories import Checkpoint, MemoryStore
-from ghapp.store.redis import RedisBackend
 from ghapp.store.sqlite import SqliteBackend
 from ghapp.store.stated import stated_rows
 from ghapp.store.tables import LEARNED, memory_row
@@ -54,12 +54,12 @@ def test_a_task_finds_the_rule_about_new_entries():
 
 
 @pytest.fixture(params=["sqlite", "redis"])
-def store(request, tmp_path):
+def store(request):
     if request.param == "sqlite":
         return MemoryStore(SqliteBackend(None))
     redis = Redis.from_url(request.getfixturevalue("redis_url"))
     request.addfinalizer(redis.close)
-    return MemoryStore(RedisBackend(redis, "https://github.example", int(digest(str(tmp_path))[:8], 16)))
+    return Repositories(redis, "https://github.example").store(1)
 
 
 def numbered(number):

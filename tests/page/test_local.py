@@ -41,7 +41,7 @@ def words(page):
 )
 def test_other_sites_can_only_link_to_it(site, headers, status):
     page = site.get("/", headers=headers)
-    assert (page.status_code, "API_VERSION" in page.text) == (status, status == 200)
+    assert (page.status_code, "api.go" in page.text) == (status, status == 200)
 
 
 def test_only_the_pages_own_form_changes_anything(site):
@@ -77,7 +77,7 @@ def test_what_is_out_of_step_follows_the_default_branch_until_it_is_forgotten(si
 
     page = site.get("/out-of-step")
 
-    assert re.search(r"api.go:3 says v?2.2.0 .*says v?2.1.4", words(page))
+    assert re.search(r"api.go:3 says v?2.2.0.*says v?2.1.4", words(page))
     action, fields = form_of(site.get(listed(page)[0]))
     site.post(action, data=fields)
     assert not listed(site.get("/out-of-step"))

@@ -6,6 +6,7 @@ from fastapi.responses import HTMLResponse
 from msgspec.structs import replace
 
 from ghapp.engine.overview import CONSIDERED, best_memories, in_order
+from ghapp.kinds.registry import about
 from ghapp.memory.areas import ties
 from ghapp.memory.lifecycle import State
 from ghapp.memory.model import TERM_NAMES, Kind, Memory
@@ -51,12 +52,13 @@ def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
         batch = in_order(store, found, search.words)
     else:
         batch, has_more = best, store.count() > size
+    offered = {search.kind, *(memory.kind for memory in best)}  # some kinds are never stored
     rest = batch[offset - start :]
     return _page(
         visit,
         "memories",
         search=search,
-        kinds=list(Kind),
+        kinds=[kind for kind in Kind if kind in offered or about(kind).learns],
         listed=[_screened(memory) for memory in rest[:PER_PAGE]],
         pages=_pages(offset, len(rest), start + size if has_more else None),
         map=arcs.draw(ties(list(filter(is_worth_listing, best)))),
