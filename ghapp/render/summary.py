@@ -61,7 +61,7 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
     ignored = {finding.key for finding in extras.ignored}
     hints = [finding for finding in verdict.findings if finding.level is Level.HINT and finding.key not in ignored]
     notes = [seen for seen in verdict.touched if seen.memory.is_note]
-    touched = [seen for seen in verdict.touched if not seen.memory.is_note]
+    touched = list({_rule(seen.memory): seen for seen in verdict.touched if not seen.memory.is_note}.values())
     title, opening = _verdict(verdict, len(touched), len(hints), extras)
     is_green = not (verdict.comments or verdict.notices or extras.still_failing)
     table = partial(_table, max_bytes=_GREEN_TABLE_BYTES if is_green else MAX_BYTES)
@@ -227,7 +227,7 @@ def _table(title: str, rows: Iterable[str], total: int, intro: str = "", *, max_
 
 
 def _best(extras: Extras, shown: Sequence[Memory]) -> Section:
-    ids = {memory.id for memory in shown}
+    ids = set(map(_rule, shown))
     best = [memory for memory in extras.others if memory.id not in ids and is_worth_listing(memory)][:_BEST]
     title = f"{'More of what' if shown else 'What'} Lockstep knows about this repository"
     return Section(map(stored_item, best), len(best), title, folded=True)
@@ -251,6 +251,11 @@ def _footer(extras: Extras, links: Links, head: str) -> str:
     else:
         everything = f"Lockstep has {_memories(extras.total)}. In a clone, try `lockstep browse`."
     return paragraphs(everything, f"<sub>{' '.join(filter(None, sentences))}</sub>")
+
+
+def _rule(memory: Memory) -> str:
+    """One member of a family stands for the others."""
+    return memory.family if memory.is_member else memory.id
 
 
 def _memories(number: int) -> str:

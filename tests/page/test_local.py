@@ -71,6 +71,19 @@ def test_every_memory_is_on_exactly_one_page(site, versioned):
         assert len(seen) == len(set(seen)) == count
 
 
+def test_a_family_opens_to_its_cases_and_back(site, versioned):
+    site.get("/")
+    places, rule = (Citation("a"), Citation("b")), digest("rule")
+    cases = [Memory(digest(n), Kind.COPY, "", f"Case {n}.", places, family=rule, is_member=True) for n in "12"]
+    family = Memory(rule, Kind.COPY, "", "Twins agree.", places, family=rule, members=tuple(cases))
+    with Workspace(versioned.path) as workspace:
+        workspace.store.backend.write([memory_row(LEARNED, family)])
+
+    [opened] = listed(site.get("/?q=twins"))
+    assert listed(site.get(opened)) == [f"/memories/{case.id}" for case in cases]
+    assert f'href="{opened}">One case of' in site.get(f"/memories/{cases[0].id}").text
+
+
 def test_what_is_out_of_step_follows_the_default_branch_until_it_is_forgotten(site, versioned):
     assert "Nothing is known to be out of step" in site.get("/out-of-step").text
     versioned.commit({SERVER: version_files("v2.2.0")[SERVER]})

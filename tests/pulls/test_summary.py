@@ -56,6 +56,13 @@ def test_the_verdict_comes_first_and_only_what_matters_is_unfolded():
     assert "confidence" not in everything and "97%" not in everything
 
 
+def test_a_family_is_one_row_however_many_members_are_touched():
+    family = memory(0)
+    touched = tuple(verified(memory(number, family=family.id, is_member=True)) for number in (1, 2, 3))
+    summary = pull_request_summary(verdict(touched=touched), LINKS, Extras([family], 1)).summary
+    assert "touches 1 memory" in summary and summary.count("The version of") == 1
+
+
 def test_an_ignored_finding_is_not_shown_as_a_hint_too():
     hint = finding(level=Level.HINT)
     output = pull_request_summary(verdict(hint), LINKS, Extras(ignored=[hint], still_failing=True))

@@ -25,6 +25,7 @@ from ghapp.web.templating import html_page
 PER_PAGE = 25
 _RANKED_IN_A_SEARCH = 2 * PER_PAGE
 _SHOWN_PLACES = 10  # the App asks GitHub for each file
+_SHOWN_MEMBERS = 200
 _CONTEXT_LINES, _MAX_LINES = 2, 16
 
 
@@ -90,6 +91,7 @@ def memory(visit: Visit, id_prefix: str) -> HTMLResponse:
         terms={name.replace("_", " "): term for name in TERM_NAMES if (term := getattr(found.terms, name))},
         excerpts=[Excerpt(seen, [], True) if is_withheld else _excerpt(found, seen, code.tree) for seen in shown_spots],
         other_places=found.citations[_SHOWN_PLACES:],
+        members=list(map(_screened, found.members[:_SHOWN_MEMBERS])),
         evidence=evidence,
         feedback=store.feedback([found])[found.id],
         revisions=revisions,
