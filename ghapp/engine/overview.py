@@ -9,6 +9,7 @@ from ghapp.engine.drift import out_of_step
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Memory
 from ghapp.memory.ranking import rank
+from ghapp.review.strength import is_worth_listing
 from ghapp.store.drift import Drift, save_drift
 from ghapp.store.memories import MemoryStore
 
@@ -20,8 +21,10 @@ def best_memories(store: MemoryStore) -> list[Memory]:
     return in_order(store, store.best(CONSIDERED)[0])
 
 
-def in_order(store: MemoryStore, memories: Sequence[Memory], words: str = "") -> list[Memory]:
-    return rank(memories, words, (), store.feedback(memories), clock.now())
+def in_order(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
+    """Those that can only hint come last."""
+    ranked = rank(memories, "", (), store.feedback(memories), clock.now())
+    return sorted(ranked, key=lambda memory: not is_worth_listing(memory))
 
 
 def survey_drift(repository: Repository, store: MemoryStore, tip: str, config: Config) -> Drift:

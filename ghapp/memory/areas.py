@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from ghapp.memory.families import unfolded
 from ghapp.memory.model import Memory
 from ghapp.text.files import ending_of, folders_of
 
 CONVENTIONS, TOP_LEVEL, ELSEWHERE = "Conventions", "Top-level files", "Elsewhere"
-_TOPICS, _MAP_AREAS = 12, 50  # an area has at least one share in so many
-_FAMILY = 4
+_TOPICS, _MAP_AREAS = 20, 50  # an area has at least one share in so many
+_MANY_SIBLINGS = 4
 _AREAS_PER_MEMORY = 6
-_PLACES_PER_MEMORY = 40
+_PLACES_PER_MEMORY, _MEMBERS = 40, 20
 
 
 class Tie(NamedTuple):
@@ -38,19 +39,19 @@ def by_topic(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
 
 def ties(memories: Sequence[Memory]) -> list[Tie]:
     """The strongest first. A file that many memories cite is an area of its own."""
-    cited = [
-        [[path, *folders_of(path.rstrip("/"))] for path in _paths(memory)] for memory in memories if not memory.is_note
-    ]
-    areas = _without_families(_areas(cited, _MAP_AREAS))
+    # A family ties only what each of its members does: the packages that share a rule are not tied to each other.
+    rules = [[_nested(link) for link in unfolded([memory])[:_MEMBERS]] for memory in memories if not memory.is_note]
+    areas = _without_siblings(_areas([[nested for link in rule for nested in link] for rule in rules], _MAP_AREAS))
     counts: Counter[tuple[str, str]] = Counter()
-    for places in cited:
-        touched = list(dict.fromkeys(_area_of(nested, areas) for nested in places))[:_AREAS_PER_MEMORY]
-        counts.update(combinations(sorted(touched), 2))
+    for rule in rules:
+        linked = (list(dict.fromkeys(_area_of(nested, areas) for nested in link))[:_AREAS_PER_MEMORY] for link in rule)
+        counts.update(sorted({pair for touched in linked for pair in combinations(sorted(touched), 2)}))
     return [Tie(first, second, count) for (first, second), count in counts.most_common()]
 
 
-def _paths(memory: Memory) -> list[str]:
-    return list(dict.fromkeys(citation.path for citation in memory.citations[:_PLACES_PER_MEMORY]))
+def _nested(memory: Memory) -> list[list[str]]:
+    paths = dict.fromkeys(citation.path for citation in memory.citations[:_PLACES_PER_MEMORY])
+    return [[path, *folders_of(path.rstrip("/"))] for path in paths]
 
 
 def _areas(cited: Sequence[Sequence[list[str]]], shares: int) -> set[str]:
@@ -63,11 +64,11 @@ def _areas(cited: Sequence[Sequence[list[str]]], shares: int) -> set[str]:
     return {area for area, weight in weights.items() if weight >= len(cited) / shares}
 
 
-def _without_families(areas: set[str]) -> set[str]:
+def _without_siblings(areas: set[str]) -> set[str]:
     """Many files of one sort, such as translations, read better as their folder."""
     sorts = {area: (area.rpartition("/")[0], ending_of(area)) for area in areas if "/" in area and area[-1] != "/"}
     counts = Counter(sorts.values())
-    return {area for area in areas if area not in sorts or counts[sorts[area]] < _FAMILY}
+    return {area for area in areas if area not in sorts or counts[sorts[area]] < _MANY_SIBLINGS}
 
 
 def _area_of(nested: list[str], areas: set[str]) -> str:

@@ -1,12 +1,13 @@
 """Memories as table rows and list items."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from ghapp.memory.model import Feedback, Memory, Origin
 from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.links import Links
-from ghapp.render.markdown import code, counted, message, row, table_head
+from ghapp.render.markdown import clip, code, counted, message, row, table_head
 from ghapp.render.withholding import screened, screened_memory
 from ghapp.review.verdict import Finding
 
@@ -18,12 +19,27 @@ _MAX_LINES = 4
 _MAX_FACT = 220
 
 
+def brief(fact: str, limit: int) -> str:
+    """Cut after a sentence if that keeps enough, and never inside a backtick span."""
+    if len(fact) <= limit:
+        return fact
+    start = fact[: limit - 1]
+    outside = re.sub(r"`[^`]*(`|$)", lambda span: "x" * len(span[0]), start)
+    if (end := outside.rfind(". ")) > limit / 4:
+        return start[: end + 1]
+    return start[:end] + " …" if (end := outside.rfind(" ")) > limit / 4 else clip(fact, limit)
+
+
 def stored_item(memory: Memory) -> str:
     """A memory that was not verified here, so it gets no permalinks. Its files are named if its fact names none."""
     memory, _ = screened_memory(memory)
-    is_placed = any(cited.path.rstrip("/").rpartition("/")[2] in memory.fact for cited in memory.citations)
+    is_placed = any(
+        name and name in memory.fact
+        for folder, _, file in (cited.path.rpartition("/") for cited in memory.citations[:_MAX_PLACES])
+        for name in (file, folder and f"{folder}/")
+    )
     places = [] if is_placed else _shortened(_by_file(memory), "file", 2)
-    return f"- {message(memory.fact, _MAX_FACT)} <sub>{' · '.join([*places, code(memory.short_id)])}</sub>"
+    return f"- {message(brief(memory.fact, _MAX_FACT))} <sub>{' · '.join([*places, code(memory.short_id)])}</sub>"
 
 
 def verified_row(verified: Verified, links: Links, head: str) -> str:
@@ -46,7 +62,7 @@ def stale_row(finding: Finding, links: Links, head: str) -> str:
     """Something on the default branch that is out of step, such as a dead path or an incomplete list."""
     finding = screened(finding)
     place = links.place(head, finding.missed.path, finding.missed.line)
-    return row(message(finding.message, 2 * _MAX_FACT), place, code(finding.memory.short_id))
+    return row(message(brief(finding.message, 2 * _MAX_FACT)), place, code(finding.memory.short_id))
 
 
 def note_item(verified: Verified, links: Links, head: str) -> str:
@@ -97,7 +113,7 @@ def _link(seen: Spot, links: Links, head: str) -> str:
 
 
 def _row(memory: Memory, places: Sequence[str]) -> str:
-    about = f"{message(memory.fact, _MAX_FACT)}<br><sub>{memory.kind}, {origin(memory)}</sub>"
+    about = f"{message(brief(memory.fact, _MAX_FACT))}<br><sub>{memory.kind}, {origin(memory)}</sub>"
     return row(about, "<br>".join(places), code(memory.short_id))
 
 

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ghapp.render.markdown import clip, counted, visible
+from ghapp.render.memory_rows import brief
 
 _STYLE = files("ghapp.web").joinpath("templates/style.css").read_text(encoding="utf-8")
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
@@ -40,7 +41,7 @@ def _prose(text: str, paths: Iterable[str] = (), limit: int = 2000) -> Markup:
     """Backtick spans are set as code, and so are the given paths."""
     named = {path for path in paths if "." in path or "/" in path}
     html = []
-    for index, piece in enumerate(re.split(r"`([^`]+)`", clip(" ".join(text.split()), limit))):
+    for index, piece in enumerate(re.split(r"`([^`]+)`", brief(" ".join(text.split()), limit))):
         words = [piece] if index % 2 or not named else re.split(r"([,.]?(?: |$))", piece)
         html += [_code(word) if index % 2 or word in named else escape(visible(word)) for word in words]
     return Markup().join(html)

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 from redis import Redis
 
+from ghapp.memory.areas import ties
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record, Source, digest
 from ghapp.memory.ranking import rank
 from ghapp.memory.search import Search
@@ -45,6 +46,12 @@ def test_what_would_cost_more_to_forget_comes_first(better, worse):
 def test_near_duplicates_do_not_crowd_out_weaker_memories(family):
     best = facts([*map(family, range(9)), *(link(f"other {n}", held=3) for n in range(5))])[:6]
     assert [fact.split()[0] for fact in best] == ["same", *["other"] * 5]
+
+
+def test_the_map_does_not_tie_the_packages_that_share_a_rule():
+    members = tuple(link(name, f"{name}/values.yaml", f"{name}/README.md") for name in "ab")
+    family = replace(link("rule", *(cited.path for one in members for cited in one.citations)), members=members)
+    assert ties([family]) == [("a/README.md", "a/values.yaml", 1), ("b/README.md", "b/values.yaml", 1)]
 
 
 def test_a_task_finds_the_rule_about_new_entries():

@@ -4,6 +4,7 @@ import pytest
 
 from ghapp.memory.model import Citation, Feedback, Kind, Origin, Source
 from ghapp.memory.verification import Status
+from ghapp.render.memory_rows import brief
 from ghapp.render.summary import Extras, branch_summary, config_summary, failure_summary, pull_request_summary
 from ghapp.review.verdict import Level
 from tests.pulls import samples
@@ -61,6 +62,18 @@ def test_a_family_is_one_row_however_many_members_are_touched():
     touched = tuple(verified(memory(number, family=family.id, is_member=True)) for number in (1, 2, 3))
     summary = pull_request_summary(verdict(touched=touched), LINKS, Extras([family], 1)).summary
     assert "touches 1 memory" in summary and summary.count("The version of") == 1
+
+
+@pytest.mark.parametrize(
+    ("fact", "shown"),
+    [
+        ("Keep `a. b` in step. Also `one/long/path`.", "Keep `a. b` in step."),
+        ("Keep `a. b` in step with `one long path`.", "Keep `a. b` in step with …"),
+        ("x" * 50, "x" * 34 + "…"),
+    ],
+)
+def test_a_long_fact_is_not_cut_inside_its_code(fact, shown):
+    assert brief(fact, 35) == shown
 
 
 def test_an_ignored_finding_is_not_shown_as_a_hint_too():

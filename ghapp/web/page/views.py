@@ -50,7 +50,7 @@ def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
     start = offset - offset % size
     if start or search.labels():
         found, has_more = store.best(size, search, start)
-        batch = in_order(store, found, search.words)
+        batch = in_order(store, found)
     else:
         batch, has_more = best, store.count() > size
     offered = {search.kind, *(memory.kind for memory in best)}  # some kinds are never stored
