@@ -13,6 +13,7 @@ from ghapp.memory.model import TERM_NAMES, Kind, Memory
 from ghapp.memory.redaction import has_its_text
 from ghapp.memory.search import Search, is_stated
 from ghapp.memory.verification import Spot, find_spot
+from ghapp.render.holdout import trial_sentence
 from ghapp.render.memory_rows import rates
 from ghapp.render.withholding import is_sensitive, screened, screened_memory, screened_text
 from ghapp.review.strength import can_comment, is_worth_listing
@@ -44,7 +45,7 @@ class Excerpt(NamedTuple):
 
 def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
     store = visit.store
-    best = best_memories(store)
+    best, trial = best_memories(store), store.holdout()
     # Memories are put in their final order one batch at a time, so that the cost does not grow with the store.
     size = _RANKED_IN_A_SEARCH if search.labels() else CONSIDERED
     start = offset - offset % size
@@ -64,7 +65,7 @@ def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
         pages=_pages(offset, len(rest), start + size if has_more else None),
         map=arcs.draw(ties(list(filter(is_worth_listing, best)))),
         map_sizes=arcs,
-        results=list(filter(None, [rates(store.totals())])),
+        results=list(filter(None, [rates(store.totals()), trial and trial_sentence(trial)])),
     )
 
 
