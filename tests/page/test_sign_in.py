@@ -4,6 +4,8 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from ghapp.review.holdout import Merged
+from ghapp.service.keys import HostKeys
 from ghapp.service.repositories import Repositories
 from tests.ops.unconfigured import form_of
 
@@ -104,3 +106,14 @@ def test_an_operators_mistakes_are_explained(hosted, github, browser):
     hosted.app.state.settings = replace(hosted.app.state.settings, sign_in_variables={})
     off = browser.get(hosted.page)
     assert off.status_code == 503 and "lockstep doctor" in off.text
+
+
+def test_the_page_reads_the_branch_that_teaches_and_shows_the_holdout(hosted, github, browser):
+    repo, taught = hosted.repo, hosted.repo.head
+    repo.set_branch("develop", taught)
+    repo.commit({"notes.txt": "later\n"})
+    hosted.app.state.redis.set(HostKeys(github.url).teaching(repo.id), "develop")
+    hosted.store.record_holdout(1, Merged(held_out=True, findings=2, fixed=1))
+
+    assert "too few to tell" in sign_in(browser, hosted.page, "reader").text
+    assert f"/blob/{taught}/" in browser.get(f"{hosted.page}/memories/{hosted.memory.id}").text

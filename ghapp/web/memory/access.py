@@ -19,6 +19,7 @@ from ghapp.service.repositories import Repositories
 from ghapp.settings import ACCOUNT_NAME, Settings
 from ghapp.store.memories import MemoryStore
 from ghapp.web.memory import rates
+from ghapp.web.memory.trees import DefaultBranch
 
 ACCESS_SECONDS = 60
 _LOGIN_SECONDS = 24 * 3600  # a token never changes owner, and each look at a repository tests it again
@@ -57,6 +58,10 @@ class Access:
     @property
     def may_write(self) -> bool:
         return bool(self.login and self.repo.permissions.push)
+
+    def branch(self, github: Api) -> DefaultBranch:
+        teaching = self.redis.get(HostKeys(self.settings.github_url).teaching(self.repo.id))
+        return DefaultBranch(github, self.repo.full_name, teaching.decode() if isinstance(teaching, bytes) else "")
 
     def require_writer(self) -> None:
         if not self.may_write:

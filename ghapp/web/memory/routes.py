@@ -25,7 +25,7 @@ from ghapp.web.memory import rates, schemas
 from ghapp.web.memory.access import Access
 from ghapp.web.memory.handling import Reader, Writer, answer, wait_for_disk
 from ghapp.web.memory.import_limits import limited_to_writer
-from ghapp.web.memory.trees import DefaultBranch, SentFiles
+from ghapp.web.memory.trees import SentFiles
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ async def store_memory(request: Request, access: Writer) -> Json:
         store, fields = access.store(), one_object(decode(body))
         statement, source = statement_from(fields), Source(Origin.AGENT, agent_in(fields, "api"), access.login)
         with access.github() as github:
-            default = DefaultBranch(github, access.repo.full_name)
+            default = access.branch(github)
             tree = SentFiles(_files(fields), default)
             remembered = remember(store, tree, statement, source, default=default, most_files=MAX_VERIFIED_FILES)
         wait_for_disk(access.redis)
@@ -190,7 +190,7 @@ async def import_memories(request: Request, access: Writer) -> Json:
     def work() -> Json:
         store = access.store()
         with access.github() as github:
-            default = DefaultBranch(github, access.repo.full_name)
+            default = access.branch(github)
             offered = read_lines(
                 body, lambda statement, source: draft(default, statement, source, most_files=MAX_VERIFIED_FILES)
             )

@@ -39,7 +39,9 @@ class _Listing(Struct, frozen=True):
 class DefaultBranch:
     """Its tip, read with the caller's token: an error that quotes a line tells them nothing they could not see."""
 
-    def __init__(self, api: Api, full_name: str) -> None:
+    def __init__(self, api: Api, full_name: str, branch: str = "") -> None:
+        """`branch` names the one that teaches, where that is not the default."""
+        self._start = {"sha": branch} if branch else {}
         self._api, self._path = api, f"/repos/{full_name}"
         self._entries: dict[str, _Content | list[_Content] | None] = {}
         self._documents: dict[str, Document | None] = {}
@@ -47,7 +49,7 @@ class DefaultBranch:
     @cached_property
     def object_id(self) -> str:
         try:
-            return self._api.get(f"{self._path}/commits", list[_Content], per_page=1)[0].sha
+            return self._api.get(f"{self._path}/commits", list[_Content], per_page=1, **self._start)[0].sha
         except Refused as error:
             if error.status != 409:  # no commits yet
                 raise

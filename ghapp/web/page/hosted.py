@@ -11,7 +11,6 @@ from ghapp.service.queue import TaskQueue
 from ghapp.service.repositories import Repositories
 from ghapp.web.memory.access import admit
 from ghapp.web.memory.handling import wait_for_disk
-from ghapp.web.memory.trees import DefaultBranch
 from ghapp.web.page.routes import page_router
 from ghapp.web.page.sessions import Session
 from ghapp.web.page.sign_in import sign_in_first
@@ -41,7 +40,7 @@ def _visit(request: Request, writes: bool) -> Iterator[Visit]:
         access.require_writer()
 
     def code() -> Code:
-        branch = DefaultBranch(access.github(), name)
+        branch = access.branch(access.github())
         return Code(branch, branch.object_id)
 
     links = Links(f"{settings.github_url}/{name}")
