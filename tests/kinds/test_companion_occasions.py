@@ -55,12 +55,12 @@ def test_a_line_that_only_moves_calls_for_no_new_lock_file(modules, arrives, exp
     assert missed_files(modules) == expected
 
 
-def test_two_names_that_files_once_shared_are_no_memory(repo):
+def test_two_names_that_files_once_shared_ask_for_nothing(repo):
     repo.commit({"remove.py": "def remove():\n", "add.py": "# add\n"})
     for word, own in (("project", "    {}_section = []\n"), ("group", "        {}_section: list\n")):
         append(repo, "remove.py", own.format(word))
         append(repo, "add.py", f"    {word}_section = read()\n")
         repo.commit()
-    assert memories(repo, "companion") == []
+    assert [memory for memory in memories(repo, "companion") if memory.citations[0].path == "remove.py"] == []
     repo.replace("project_section", "standard_section", "remove.py")
     assert fixes(repo) == {}

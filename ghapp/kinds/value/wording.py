@@ -26,7 +26,7 @@ _NAMING_LINE = re.compile(
 _OPENING_LINE = re.compile(rf"""^\W*{_NAME}["']?(?:\]|: *\{{?)$""")
 _SETTING = re.compile(
     r"""(?:[-#$@]+ *)?(?:(?:[A-Za-z]+ ){0,4}[\w.-]+(?:: ?[\w&']+)? *[:?]?=|["']?[\w.-]+["']?:)"""
-    r""" *["'`#]?(?:[\w.:/@-]*[./:@-])?|(?:FROM|ARG|ENV|#define) .*"""
+    r""" *["'`#]?(?:[\w.:/@-]*[./:@-])?[~^>=v]*|(?:FROM|ARG|ENV|#define) .*"""
 )
 _SETTING_ENDS = re.compile(r"""[\w.:/@-]*["'`]?[,;]?(?: +(?:#|//|AS ).*)?""")
 
