@@ -86,7 +86,7 @@ class Traffic:
             with self.service.github.acting():  # the App commits nothing between our look and our step
                 self.note_fix_commits()
                 for repo in self.repos:
-                    repo.api_lag = self.random.choice((1, 2, 3)) if self.random.random() < 0.1 else 0
+                    repo.api_lag = self.random.choice((1, 2, 3)) if self.random.random() < 0.2 else 0
                 closed = self._stories("closed")
                 if closed and (left <= len(closed) or self.random.random() < 0.1):
                     closed[0].pull.reopen()

@@ -47,6 +47,11 @@ class Pull:
         return next(reversed(self.checks), None)
 
     @property
+    def is_checked(self):
+        """On a busy machine, any review may move to the slow lane and show a run in progress first."""
+        return bool(self.check and self.check.conclusion)
+
+    @property
     def threads(self):
         """The first comment of each review thread."""
         return [comment for comment in self.review_comments if not comment.in_reply_to]
@@ -94,8 +99,6 @@ class Pull:
         if self.repo.installation:
             if self.repo.api_lag:
                 self._stale = (self._stale or [self._announced])[:1] * self.repo.api_lag
-            else:
-                self._stale = []
             self._announced = shapes.pull(self)
             self.repo.emit(
                 "pull_request", by, action=action, number=self.number, pull_request=self._announced, **details

@@ -94,14 +94,14 @@ def test_a_rate_limit_holds_back_one_installation_and_no_worker(service, repo, f
     assert len(service.github.calls(None, repo.full_name)) == calls
 
     service.redis.delete(*service.redis.keys(f"*:pause:{repo.installation.id}"))
-    hurry_until(service, lambda: limited.check and second.check)
+    hurry_until(service, lambda: limited.is_checked and second.is_checked)
     assert_reviewed_once(limited)
 
 
 def test_a_lagging_pull_ref_is_waited_for(service, repo):
     repo.lag_pull_refs(3)
     pull = repo.open_pull(bump(CLIENT), fork=True)
-    hurry_until(service, lambda: pull.check)
+    hurry_until(service, lambda: pull.is_checked)
     assert "Will try again" in service.log
     assert_reviewed_once(pull)
 
@@ -110,10 +110,10 @@ def test_a_webhook_that_is_ahead_of_the_api_is_waited_out(service, repo):
     pull = reviewed(service, repo, HARMLESS)
     with service.github.webhooks.held():
         old, new = pull.head, pull.push(bump(CLIENT))
-        pull.head = old
+        pull.head, pull.updated_at = old, pull.updated_at - 1
     wait_for(lambda: "Postponed" in service.log)
-    pull.head = new
-    hurry_until(service, lambda: pull.check)
+    pull.head, pull.updated_at = new, pull.updated_at + 1
+    hurry_until(service, lambda: pull.is_checked)
     assert_reviewed_once(pull)
 
 
@@ -122,7 +122,7 @@ def test_throttling_that_arrives_as_422_is_waited_out_and_costs_no_inline_commen
     pull = reviewed(service, repo, bump(CLIENT))
     assert pull.reviews == []
     service.redis.delete(*service.redis.keys(f"*:pause:{repo.installation.id}"))
-    hurry_until(service, lambda: pull.check)
+    hurry_until(service, lambda: pull.is_checked)
     assert_reviewed_once(pull)
 
 
@@ -170,7 +170,7 @@ def test_a_revoked_token_is_replaced(service, repo):
 def test_a_lasting_failure_is_reported_in_the_check_and_overcome_later(service, repo, faults):
     faults.fail(None, f"{repo.full_name}.git/", 503, times=None)
     pull = repo.open_pull(bump(CLIENT))
-    hurry_until(service, lambda: pull.check)
+    hurry_until(service, lambda: pull.is_checked)
     assert (pull.check.conclusion, pull.check.title) == ("neutral", "The review could not be completed")
     assert "503" in pull.check.summary
     faults.clear()
@@ -218,7 +218,7 @@ DAMAGE = {
 def test_a_damaged_mirror_is_rebuilt(service, repo, damage):
     DAMAGE[damage](mirror_of(service, repo))
     pull = repo.open_pull(bump(CLIENT))
-    hurry_until(service, lambda: pull.check)
+    hurry_until(service, lambda: pull.is_checked)
     assert_reviewed_once(pull)
 
 
@@ -230,7 +230,7 @@ def test_a_fetch_that_fails_at_any_step_costs_no_mirror(service, repo, faults, r
     faults.on(None, path, lambda: setattr(failure, "times", int(next(seen) >= request_number)), times=None)
     failure = faults.fail(None, path, 503, times=0)
     pull = repo.open_pull(bump(CLIENT))
-    hurry_until(service, lambda: pull.check)
+    hurry_until(service, lambda: pull.is_checked)
     assert failure.fired and witness.exists()
     assert_reviewed_once(pull)
 

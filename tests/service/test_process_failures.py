@@ -45,7 +45,7 @@ def test_a_slow_repository_holds_up_no_other_and_its_open_check_is_closed(servic
         large.install()
         assert fetching.wait(60)
         waiting, quick = large.open_pull(HARMLESS), other.open_pull(bump(CLIENT))
-        wait_for(lambda: quick.check and waiting.check)
+        wait_for(lambda: quick.is_checked and waiting.check)
         assert (quick.check.conclusion, waiting.check.status) == ("neutral", "in_progress")
         outdated = waiting.check
         reads = partial(service.github.calls, "GET", f"{large.full_name}/pulls/1$")

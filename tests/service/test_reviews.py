@@ -206,7 +206,8 @@ def test_the_check_says_when_the_latest_history_was_not_learned_yet(service):
     repo.commit(HARMLESS)
     pull = repo.open_pull(bump(CLIENT))
     try:
-        assert "still learning" in wait_for(lambda: pull.check).summary
+        wait_for(lambda: pull.is_checked)
+        assert "still learning" in pull.check.summary
     finally:
         service.redis.delete(keys.TASK + busy.id)
     service.settle()
