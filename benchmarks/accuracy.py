@@ -17,7 +17,7 @@ COUNTS = ("changes", "alarms", "repaired", "withheld", "caught", "named")
 
 def backtest(repository, tip):
     command = [sys.executable, "-m", "ghapp", "backtest", "--json", "--repo", str(repository.git_dir), "--tip", tip]
-    return json.loads(subprocess.check_output(command))
+    return json.loads(subprocess.check_output([*command, "--pulls", "0"]))
 
 
 def share(part, whole):

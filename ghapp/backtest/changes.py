@@ -34,8 +34,9 @@ def backtest(
     if not commits:
         raise LockstepError("there is only one commit, so there is no history to replay. Try again after a few more.")
     past = history[: -len(commits)]
-    with tempfile.TemporaryDirectory(prefix="lockstep-") as scratch:
-        run = _Run(repository, tip, ScratchTrees(repository, Path(scratch)))
+    # Opened anew, because a repository that has read scratch trees fails once their folder is gone.
+    with tempfile.TemporaryDirectory(prefix="lockstep-") as scratch, Repository(repository.git_dir) as reading:
+        run = _Run(reading, tip, ScratchTrees(reading, Path(scratch)))
         run.result.learned = len(past)
         for change in read_changes(repository, past):
             run.rules.observe(_paths(change.files))
@@ -87,7 +88,8 @@ class _Run:
 
     def _named_by_rules(self, commit: Commit, files: Iterable[FileChange]) -> set[str]:
         tree = self._repository.tree(commit.parent)
-        pairs = self.rules.missing(_paths(files))
+        paths = _paths(files)
+        pairs = self.rules.missing(paths if len(paths) <= SWEEPING_FILES else ())
         return {
             missed for changed, missed in pairs if tree.exists(missed) and not self._config.ignores(changed, missed)
         }

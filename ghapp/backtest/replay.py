@@ -18,11 +18,18 @@ def replay(
     """Each commit, with a store that has learned up to its parent and no further.
 
     The commits are first parents of one branch, oldest first, without the root; there may be gaps.
-    It learns exactly as the service does. `progress` follows the learning before the first commit.
+    """
+    return zip(commits, stores_at(repository, [commit.parent for commit in commits], progress), strict=True)
+
+
+def stores_at(repository: Repository, bases: Sequence[str], progress: Progress | None = None) -> Iterator[MemoryStore]:
+    """One store, as it is after learning up to each base in turn. Going back means learning everything again.
+
+    It learns exactly as the service does. `progress` follows the learning up to the first base.
     """
     with tempfile.TemporaryDirectory(prefix="lockstep-") as evidence, closing(SqliteBackend(None)) as backend:
         store = MemoryStore(backend)
-        for commit in commits:
-            learn(repository, store, Path(evidence), commit.parent, None, progress, rewind=True)
+        for base in bases:
+            learn(repository, store, Path(evidence), base, None, progress, rewind=True)
             progress = None
-            yield commit, store
+            yield store

@@ -10,6 +10,7 @@ from ghapp.memory.outcomes import REPAIR_WINDOW
 from ghapp.render.json import Json, finding_json, time_json
 from ghapp.render.style import BOLD, DIM, GREEN, YELLOW, Style
 from ghapp.render.terminal import plural
+from ghapp.render.withholding import screened
 
 MAX_CHANGES = 20
 MAX_REMARKS = 3
@@ -81,7 +82,7 @@ def _section(title: str, changes: Sequence[Sequence[Remark]], style: Style) -> I
         change = remarks[0].change
         yield f"  {style(change.commit[:9], YELLOW)} {(time_json(change.time) or '')[:10]} {style(change.title)}"
         for remark in sorted(remarks, key=lambda remark: not remark.repaired_by)[:MAX_REMARKS]:
-            yield f"      {style(remark.finding.message)}"
+            yield f"      {style(screened(remark.finding).message)}"
             if repair := remark.repaired_by:
                 yield "        " + style(f"repaired in {repair.commit[:9]} {repair.title}", GREEN)
         if len(remarks) > MAX_REMARKS:
@@ -90,10 +91,10 @@ def _section(title: str, changes: Sequence[Sequence[Remark]], style: Style) -> I
 
 
 def _row(name: str, score: Score) -> str:
-    alarms, recall = _share(score.alarm_rate, score.alarms), _share(score.recall, score.caught)
+    alarms, recall = share_text(score.alarm_rate, score.alarms), share_text(score.recall, score.caught)
     precision = "-" if score.precision is None else f"{score.precision:.1%}"
     return f"{name:14}{alarms:>16}{'-' if score.repaired is None else score.repaired:>10}{recall:>16}{precision:>16}"
 
 
-def _share(share: float | None, count: int) -> str:
+def share_text(share: float | None, count: int) -> str:
     return "-" if share is None else f"{share:.1%} {f'({count})':>5}"

@@ -4,9 +4,12 @@ import argparse
 import json
 
 from ghapp.backtest.changes import backtest
+from ghapp.backtest.push_report import pushes_json, pushes_report, why_no_pushes
+from ghapp.backtest.pushes import review_first_pushes
 from ghapp.backtest.report import backtest_json, backtest_report
 from ghapp.cli.common import add_repo_argument, count, output_style, progress_bar
 from ghapp.engine.teaching import teaching_tip
+from ghapp.git.activity import pull_heads
 from ghapp.git.checkout import require_history
 from ghapp.git.repository import Repository
 
@@ -15,6 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_repo_argument(parser)
     parser.add_argument(
         "--changes", type=count, default=300, metavar="N", help="replay the last N; 0 for all (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--pulls",
+        type=count,
+        default=300,
+        metavar="N",
+        help="also replay the first push of the last N merged pull requests; 0 for none (default: %(default)s)",
     )
     parser.add_argument("--tip", metavar="REV", help="the last change to replay (default: the default branch)")
     parser.add_argument("--json", action="store_true", help="print the figures and every comment as JSON")
@@ -26,5 +36,16 @@ def run(arguments: argparse.Namespace) -> int:
         tip = teaching_tip(repository) if arguments.tip is None else repository.commit(arguments.tip)
         with progress_bar("Learning") as learning, progress_bar("Replaying") as replaying:
             result = backtest(repository, tip, arguments.changes, learning, replaying)
-    print(json.dumps(backtest_json(result)) if arguments.json else "\n".join(backtest_report(result, output_style())))
+        pushes, notice = [], None
+        if arguments.pulls:
+            with progress_bar("Learning") as learning, progress_bar("Pull requests") as replaying:
+                pushes = list(review_first_pushes(repository, tip, arguments.pulls, learning, replaying))
+            notice = None if pushes else why_no_pushes(has_refs=bool(pull_heads(repository)))
+    if arguments.json:
+        print(json.dumps(backtest_json(result) | {"pulls": pushes_json(pushes, notice)}))
+        return 0
+    style = output_style()
+    print("\n".join(backtest_report(result, style)))
+    if arguments.pulls:
+        print("\n" + (notice or "\n".join(pushes_report(pushes, style))))
     return 0

@@ -1,0 +1,3 @@
+from benchmarks.omissions import main
+
+main()
