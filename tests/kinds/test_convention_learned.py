@@ -3,6 +3,7 @@
 import pytest
 
 from ghapp.engine.workspace import Workspace
+from ghapp.kinds.convention import new_files
 from tests.support.reviewing import only_comment, review
 from tests.support.services import NAMES, NEW, PINO, SCOPE, WINSTON, service_code, services
 
@@ -71,6 +72,15 @@ def test_files_of_another_sort_are_left_alone(repo, files):
     repo.commit(family("pkg/<>.py", "# Copyright The Authors\n<> = 1\n"))
     repo.write(files)
     assert levels(repo) == []
+
+
+def test_new_files_past_the_limit_are_not_passed_in_silence(repo, monkeypatch):
+    monkeypatch.setattr(new_files, "MAX_NEW_FILES", 1)
+    repo.commit(services())
+    repo.write({NEW: PINO, "build.log": "ok\n"})
+    assert not review(repo).notices
+    repo.write({"services/tax/index.js": PINO})
+    assert "Only 1 of the new source files" in review(repo).notices[0]
 
 
 def test_a_learned_convention_can_be_forgotten(repo):

@@ -70,7 +70,7 @@ class Habit(NamedTuple):
 
 def habits_around(path: str, tree: Tree, document: Document | None = None) -> Iterator[Habit]:
     """What the siblings of a path share, but for what the given document does too. The path need not exist."""
-    if ending_of(path) not in _SOURCE or re.search(_NOT_OURS, path):
+    if not is_own_source(path):
         return
     known = set(traits_of(document)) if document else set()
     for glob in sibling_globs(path):
@@ -80,6 +80,10 @@ def habits_around(path: str, tree: Tree, document: Document | None = None) -> It
         for habit in _shared(glob, paths, tree, known) if len(paths) >= MIN_SIBLINGS else ():
             known.add(habit.trait)
             yield habit
+
+
+def is_own_source(path: str) -> bool:
+    return ending_of(path) in _SOURCE and not re.search(_NOT_OURS, path)
 
 
 def _is_folders_own(path: str) -> bool:

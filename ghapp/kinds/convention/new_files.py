@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ghapp.kinds.convention.learned import Habit, habits_around
+from ghapp.kinds.convention.learned import Habit, habits_around, is_own_source
 from ghapp.kinds.convention.rivals import rival_in
 from ghapp.kinds.convention.traits import Sort, Trait
 from ghapp.memory.adherence import judged_document
-from ghapp.memory.changes import SWEEPING_FILES
 from ghapp.memory.model import Memory, digest
 from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
 from ghapp.review.comparison import Comparison
 from ghapp.text.document import Document
 
+MAX_NEW_FILES = 200
 _MANY = 8  # siblings
 
 _FEW = Doubt("few_siblings", "Only a few files show this convention.")
@@ -21,8 +21,10 @@ _BY_CHANCE = Doubt("by_chance", "A few files in one folder may share this by cha
 
 
 def departures(stated: Sequence[Memory], comparison: Comparison) -> Iterator[Candidate]:
-    added = [file.path for file in comparison.files if not file.old_path]
-    for path in added if len(comparison.files) <= SWEEPING_FILES else ():
+    added = [file.path for file in comparison.files if not file.old_path and is_own_source(file.path)]
+    if len(added) > MAX_NEW_FILES:
+        comparison.notices.append(f"Only {MAX_NEW_FILES} of the new source files were compared with their siblings.")
+    for path in added[:MAX_NEW_FILES]:
         if not (document := judged_document(path, comparison.head)):
             continue
         habits = habits_around(path, comparison.base, document)
