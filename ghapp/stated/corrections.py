@@ -41,9 +41,12 @@ def woken(memory: Memory, tree: Tree, absent: Sequence[Citation]) -> Healed:
 
 
 def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Healed:
+    def follow(old: Citation, way: Advance, *, whatever_it_says: bool = False) -> tuple[Citation, Citation | None]:
+        return old, way.follow(replace(old, vouched=""), whatever_it_says=whatever_it_says)  # by its anchor alone
+
     followed = [
-        *((old, advance.follow(old, whatever_it_says=memory.kind is Kind.DECLARED)) for old in memory.citations),
-        *((old, Return(advance.new).follow(old)) for old in absent),
+        *(follow(old, advance, whatever_it_says=memory.kind is Kind.DECLARED) for old in memory.citations),
+        *(follow(old, Return(advance.new)) for old in absent),
     ]
     pairs: list[_Pair] = []
     lost = []
