@@ -7,6 +7,7 @@ from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import learn
 from ghapp.engine.overview import best_memories, survey_drift
+from ghapp.engine.survey import survey
 from ghapp.git.mirror import MissingBranch
 from ghapp.render.links import Links
 from ghapp.render.summary import Extras, branch_summary, config_summary
@@ -39,6 +40,7 @@ def learn_history(job: Job, rerun: bool) -> None:
                     # The tip was read under the branch's lock, so a store on other history means a force-push.
                     learn(job.mirror.repository, job.store, job.mirror.evidence, tip, rewind=True)
                     heal(job.mirror.repository, job.store)
+                survey(job.mirror.repository, job.store)
                 if problem:
                     check.complete("neutral", config_summary(problem, Links(job.repo_url), tip))
                 else:

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REV", help="what it will be merged into (default: the default branch)")
     parser.add_argument("--head", metavar="REV", help="the change (default: the working tree, untracked files too)")
     parser.add_argument("--fix", action="store_true", help="write the exact fixes, then report what is left")
+    parser.add_argument("--all", action="store_true", help="report what is out of step in the whole tree")
     parser.add_argument("--explain", action="store_true", help="also show rejected candidates, and why")
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--format", choices=("text", "json", "github"), help="github writes Actions annotations")
@@ -43,33 +44,37 @@ def run(arguments: argparse.Namespace) -> int:
             "--batch reads its revisions from standard input and writes JSON. "
             "It takes only --repo, --server and --explain."
         )
+    if arguments.all and (arguments.base or arguments.head or arguments.batch):
+        raise LockstepError("--all reads the whole checkout, not a change. Leave out --base, --head and --batch.")
     with open_workspace(arguments) as workspace:
         if arguments.batch:
             answer_requests(workspace, explained_json if arguments.explain else report_json)
             return 0
         if arguments.fix:
-            verdict, fixes = _fix(workspace, arguments.base, arguments.head)
+            verdict, fixes = _fix(workspace, arguments)
         else:
-            verdict, fixes = _review(workspace, arguments.base, arguments.head), None
+            verdict, fixes = _review(workspace, arguments, arguments.head), None
         for line in _output(arguments, workspace, verdict, fixes):
             print(line)
     return FINDINGS if verdict.comments else 0
 
 
-def _review(workspace: Workspace, base: str | None, head: str | None) -> Verdict:
+def _review(workspace: Workspace, arguments: argparse.Namespace, head: str | None = None) -> Verdict:
     with progress_bar("Learning") as progress:
-        return workspace.check(base, head, progress=progress)
+        return (
+            workspace.check_all(progress) if arguments.all else workspace.check(arguments.base, head, progress=progress)
+        )
 
 
-def _fix(workspace: Workspace, base: str | None, head: str | None) -> tuple[Verdict, Fixes]:
-    repository = workspace.repository
+def _fix(workspace: Workspace, arguments: argparse.Namespace) -> tuple[Verdict, Fixes]:
+    repository, head = workspace.repository, arguments.head
     if not repository.work_tree:
         raise LockstepError("--fix edits a working tree, and there is none here. Run it in a checkout.")
     if head and repository.commit(head) != repository.commit("HEAD"):
         raise LockstepError(f"--fix edits the working tree, and {head} is not checked out. Check it out first.")
-    verdict = _review(workspace, base, None)
+    verdict = _review(workspace, arguments)
     fixes = apply_fixes(repository.work_tree, workspace.reviewed, verdict.comments)
-    return _review(workspace, base, None) if fixes.applied else verdict, fixes
+    return _review(workspace, arguments) if fixes.applied else verdict, fixes
 
 
 def _output(
@@ -92,4 +97,6 @@ def _output(
             yield from [""] if any(fixes) else []
         if arguments.explain:
             yield from weighing_lines(verdict, style)
-        yield from Terminal(workspace.reviewed, style, locate).report(verdict, may_advise_fix=fixes is None)
+        yield from Terminal(workspace.reviewed, style, locate).report(
+            verdict, fix_command="" if fixes else f"lockstep check{' --all' * arguments.all} --fix"
+        )

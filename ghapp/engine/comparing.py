@@ -1,16 +1,18 @@
 """Sets up the comparison of two trees."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
 from ghapp.review.comparison import Comparison
+from ghapp.text.diff import FileChange
 
 
-def compare(repository: Repository, base: str, head: str) -> Comparison:
-    """From a commit to a commit or tree."""
+def compare(repository: Repository, base: str, head: str, files: Sequence[FileChange] | None = None) -> Comparison:
+    """From a commit to a commit or tree. `files` stands in for their diff."""
     tree = repository.tree(base)
-    files = repository.diff(base, head)
+    files = repository.diff(base, head) if files is None else files
     return Comparison(
         tree, repository.tree(head), tree, files, repository.vocabularies, partial(_ancestor, repository, base)
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from ghapp.git.history import Commit, first_parents, read_changes
 from ghapp.git.repository import Repository
 from ghapp.kinds.families import folded
-from ghapp.kinds.registry import learners
+from ghapp.kinds.registry import about, learners
 from ghapp.learning.evidence import LEARNER_VERSION, Evidence
 from ghapp.learning.observation import Observation, ReadBlob
 from ghapp.learning.revisit import Revisit
@@ -143,7 +143,7 @@ def _publish(
     """Where the store holds an earlier point of the same history, only memories of files edited since are redone."""
     earlier = published if published and _is_earlier_point(published, reached, saved.evidence) else None
     paths = saved.paths_edited_after(earlier.changes if earlier else -1)
-    before = store.learned(paths if earlier else None)
+    before = [memory for memory in store.learned(paths if earlier else None) if not about(memory.kind).surveys]
 
     def may_contain(text: str) -> Collection[str]:
         return paths if earlier and len(paths) <= _MAX_FILES_READ else repository.paths_containing(text, reached.commit)

@@ -6,6 +6,7 @@ from itertools import combinations
 from ghapp import clock
 from ghapp.config.model import Config
 from ghapp.engine.drift import out_of_step
+from ghapp.engine.old_drift import old_drift
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Memory
 from ghapp.memory.ranking import rank
@@ -30,7 +31,11 @@ def in_order(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
 def survey_drift(repository: Repository, store: MemoryStore, tip: str, config: Config) -> Drift:
     """Reads the whole tree, and keeps the result for the page."""
     values = [seen for seen in out_of_step(store, repository.tree(tip)) if _is_wanted(seen.memory, config)]
-    drift = Drift(tip, tuple(sorted(values, key=lambda seen: -seen.memory.confidence)))
+    drift = Drift(
+        tip,
+        tuple(sorted(values, key=lambda seen: -seen.memory.confidence)),
+        tuple(old_drift(repository, store, tip, config)),
+    )
     save_drift(store, drift)
     return drift
 

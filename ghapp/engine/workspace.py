@@ -56,6 +56,7 @@ class Workspace:
             self._resources.close()
             raise
         self._reported: set[str] = set()
+        self.repository.vocabularies.folder = self.folder / "evidence"
 
     def __enter__(self) -> Self:
         return self
@@ -71,8 +72,22 @@ class Workspace:
         return teaching_tip(self.repository)
 
     def learn(self, max_changes: int | None = None, progress: "Progress | None" = None) -> Checkpoint:
-        """Catch up on the default branch."""
-        return self._catch_up(self.default_tip(), max_changes, progress)
+        """Catch up on the default branch. A check needs only its history, so the tree is surveyed here alone."""
+        from ghapp.engine.survey import survey
+
+        reached = self._catch_up(self.default_tip(), max_changes, progress)
+        survey(self.repository, self.store)
+        return reached
+
+    def check_all(self, progress: "Progress | None" = None) -> Verdict:
+        """What is out of step in the whole checkout, whichever change left it so."""
+        from ghapp.engine.old_drift import whole_tree_verdict
+
+        tip = self.learn(progress=progress).commit
+        head = checked_out_commit(self.repository) if self.repository.work_tree else tip
+        self.reviewed = self.checkout()
+        config, _ = config_for_change(self.repository, tip, head, self.reviewed)
+        return whole_tree_verdict(self.repository, self.store, head, self.reviewed.object_id, config)
 
     def remember(self, statement: "Statement", source: Source) -> "Remembered":
         """Store a statement about the checkout. Absolute paths into it are understood."""

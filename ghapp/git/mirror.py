@@ -92,6 +92,7 @@ class Mirror:
         self._git("rev-parse")  # fails in git's own words, by which damage is known
         self.repository = Repository(self._git_dir, is_git_dir=True)
         self.repository.objects = _CompleteObjects(partial(self.repository.start, stderr=subprocess.DEVNULL))
+        self.repository.vocabularies.folder = self.evidence
 
     def fetch(self, *branches: str, pull: int = 0, commit: str = "") -> list[str]:
         """Return the branches' tips as they are now. Also make sure of a commit, such as the head of `pull`."""

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import IO, Self
 
 from ghapp.git.command import GitError, run_git, start_git
 from ghapp.git.objects import MAX_FILE_BYTES, GitTree, Objects
-from ghapp.git.patch import raw_entries, read_files
+from ghapp.git.patch import read_files
 from ghapp.git.vocabularies import BlobVocabularies
 from ghapp.text.diff import FileChange
 from ghapp.text.encoding import decode_path, decode_text
@@ -111,17 +112,27 @@ class Repository:
                 raise
         return read_files(self.run("diff-tree", *DIFF_OPTIONS, "-M100%", old, new), self.objects)
 
+    def lazy_diff(self, old: str, new: str) -> list[FileChange]:
+        """For a long stretch of history, of which few files' lines will be read."""
+        try:
+            return read_files(self.run("diff-tree", *DIFF_OPTIONS, "-M", "-l400", old, new), self.objects)
+        except GitError:
+            return read_files(self.run("diff-tree", *DIFF_OPTIONS, "-M100%", old, new), self.objects)
+
+    def busiest_paths(self, tip: str, changes: int) -> list[str]:
+        """The files that the last changes edited, those edited most often first."""
+        options = ("--first-parent", "-m", "--root", "-z", "--name-only", "--no-renames", "--format=", f"-{changes}")
+        counts = Counter(filter(None, self.run("log", "--no-show-signature", *options, tip).split(b"\0")))
+        return [decode_path(path) for path, _ in counts.most_common()]
+
     def changed_paths(self, old: str, new: str) -> set[str]:
         output = self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
         return {decode_path(path) for path in output.split(b"\0") if path}
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         """New paths by old ones."""
-        try:
-            output = self.run("diff-tree", *DIFF_OPTIONS, "-M", "-l400", "--diff-filter=R", old, new)
-        except GitError:
-            output = self.run("diff-tree", *DIFF_OPTIONS, "-M100%", "--diff-filter=R", old, new)
-        return {before: after for _, before, after in raw_entries(output) if before and after}
+        moved = (file for file in self.lazy_diff(old, new) if file.old_path != file.new_path)
+        return {file.old_path: file.new_path for file in moved if file.old_path and file.new_path}
 
     def messages(self, base: str, head: str) -> list[str]:
         """The commit messages that the head has and the base lacks."""

@@ -11,6 +11,7 @@ from ghapp.memory.model import Kind, Memory, Origin
 from ghapp.review.candidate import Candidate
 from ghapp.review.comparison import Comparison
 from ghapp.text.attributes import is_marked_generated
+from ghapp.text.editing import is_lfs_pointer
 
 _LEARNED = (Origin.HISTORY, Origin.PULL_REQUEST)
 
@@ -35,7 +36,10 @@ def candidates_in(memories: list[Memory], comparison: Comparison, config: Config
             if is_spared and _is_learned(candidate.memory):
                 continue
             is_generated = is_marked_generated(candidate.missed.path, comparison.head)
-            yield replace(candidate, generated=True, edit=None) if is_generated else candidate
+            if is_generated:
+                candidate = replace(candidate, generated=True, edit=None)
+            document = comparison.head.document(candidate.missed.path) if candidate.edit else None
+            yield replace(candidate, edit=None) if document and is_lfs_pointer(document.lines) else candidate
 
 
 def _is_spared(comparison: Comparison, config: Config) -> bool:

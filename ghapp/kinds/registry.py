@@ -36,8 +36,9 @@ class About:
     """What a kind's `__init__.py` says of it, as ABOUT."""
 
     grounds: Callable[[Candidate, Phrases], str] = lambda candidate, phrases: phrases.fact  # why the places are linked
-    example: str = "As an example, this is what was added there last time"  # introduces a finding's precedent
+    example: str = "Last time, this was written here"  # introduces a finding's precedent
     learns: bool = False  # it has a `learn.py`
+    surveys: bool = False  # it has a `survey.py`
 
 
 class Finder(Protocol):
@@ -60,6 +61,13 @@ class Learner(Protocol):
         """The kind's memories that cite the revisited paths."""
 
 
+class Surveyor(Protocol):
+    """A kind's `survey.py`. Its memories are only shown: a review finds its own in the tree at hand."""
+
+    def memories(self, comparison: Comparison, paths: list[str]) -> Iterable[Memory]:
+        """What holds at the head. `paths` are the files worth starting from, the most often edited first."""
+
+
 @cache
 def about(kind: Kind) -> About:
     return cast(About, import_module(_folder(kind)).ABOUT)
@@ -75,9 +83,15 @@ def learners() -> tuple[Learner, ...]:
     return tuple(cast(Learner, import_module(f"{_folder(kind)}.learn")) for kind in Kind if about(kind).learns)
 
 
+@cache
+def surveyors() -> tuple[Surveyor, ...]:
+    return tuple(cast(Surveyor, import_module(f"{_folder(kind)}.survey")) for kind in Kind if about(kind).surveys)
+
+
 def load_kinds() -> None:
     """For a process that forks, so that its children need not import them."""
     learners()
+    surveyors()
     for kind in Kind:
         finder(kind)
 

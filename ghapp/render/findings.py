@@ -19,6 +19,7 @@ _MAX_PLACES = 20
 _MAX_DIFF_LINES = 20
 _MAX_DIFF_WIDTH = 1000
 _MAX_DIFF_CHARACTERS = 2500
+_MAX_NAMES = 6
 _MAX_VALUE = 80
 _GROUP_BYTES = 40_000
 
@@ -67,13 +68,15 @@ def headline(group: Group) -> str:
         case Problem.DIVERGED:
             return f"{places} went to a different value than {new}."
         case Problem.MISSING_EDIT:
-            return f"{counted(len(group), 'copy', 'copies')} of this code {'lacks' if one else 'lack'} this edit."
+            copies = len({finding.missed.path for finding in group})
+            edits = "this edit" if copies == len(group) else counted(len(group), "edit")
+            return f"{counted(copies, 'copy', 'copies')} of this code {'lacks' if copies == 1 else 'lack'} {edits}."
         case Problem.UNTOUCHED if all(finding.generated for finding in group):
             return f"{counted(len(group), 'generated file')} {'was' if one else 'were'} not regenerated."
         case Problem.UNTOUCHED:
             return f"{counted(len(group), 'linked place')} did not change."
         case Problem.MISSING_NAME:
-            return f"{new} is missing from {places}."
+            return f"{_names(first)} {'are' if first.also else 'is'} missing from {places}."
         case Problem.STALE_NAME:
             return f"{places} still {'uses' if one else 'use'} the old name {old}."
         case Problem.MISSING_FILE:
@@ -92,6 +95,11 @@ def _alike(group: Group) -> bool:
 
 def _value(value: str) -> str:
     return code(value, _MAX_VALUE)
+
+
+def _names(finding: Finding) -> str:
+    names = [*map(_value, (finding.new, *finding.also))]
+    return joined(names if len(names) <= _MAX_NAMES else [*names[:_MAX_NAMES], f"{len(names) - _MAX_NAMES} more"])
 
 
 def _grounds(group: Group, links: Links, source: str) -> str:
@@ -135,7 +143,7 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
         case Problem.STALE_VALUE | Problem.STALE_NAME:
             return f"{link} still says {_value(finding.old)}."
         case Problem.MISSING_NAME:
-            return f"{link} lacks {_value(finding.new)}."
+            return f"{link} lacks {_names(finding)}."
         case Problem.MISSING_EDIT:
             return f"{link} lacks this edit."
         case Problem.UNTOUCHED:
@@ -144,15 +152,13 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
 
 def _remedy(finding: Finding) -> str:
     if finding.generated:
-        return "Run its generator rather than editing it by hand."
+        return f"Run {code(finding.command) if finding.command else 'its generator'} rather than editing it by hand."
     if finding.edit:
         return paragraphs("" if finding.edit.removed else "Add above that line:", _diff(finding.edit))
     if finding.precedent and finding.problem is Problem.MISSING_EDIT:
         return paragraphs("It needs its own version of this:", _diff(Edit(0, (), finding.precedent)))
     if finding.precedent:
-        return paragraphs(
-            "As an example, this is what was added there last time:", _diff(Edit(0, (), finding.precedent))
-        )
+        return paragraphs(f"{about(finding.memory.kind).example}:", _diff(Edit(0, (), finding.precedent)))
     return ""
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from ghapp.kinds.registry import about
 from ghapp.memory.model import Kind, Memory
 from ghapp.render.excerpts import MAX_LINES, Gutter, first_difference
 from ghapp.render.json import time_json
@@ -28,7 +29,11 @@ _WORDING = {
         "places that all said `{old}` now disagree",
         "became `{found}`, not `{new}`",
     ),
-    Problem.MISSING_EDIT: ("a copy of this code lacks the edit", "{count} copies lack this edit", "not edited"),
+    Problem.MISSING_EDIT: (
+        "a copy of this code lacks the edit",
+        "{count} places in copies of this code lack the edit",
+        "not edited",
+    ),
     Problem.UNTOUCHED: (
         "a place that changes with this one was left alone",
         "{count} places that change with this one were left alone",
@@ -64,7 +69,7 @@ class Terminal:
     def __init__(self, head: Tree, style: Style, locate: Callable[[str], str] = str) -> None:
         self._head, self._style, self._locate = head, style, locate
 
-    def report(self, verdict: Verdict, *, may_advise_fix: bool = True) -> Iterator[str]:
+    def report(self, verdict: Verdict, *, fix_command: str = "lockstep check --fix") -> Iterator[str]:
         verdict = screened_verdict(verdict)
         groups = defaultdict(list)
         for finding in verdict.comments:
@@ -75,7 +80,7 @@ class Terminal:
         hints = [finding for finding in verdict.findings if finding.level is Level.HINT]
         asides = list(self._asides(verdict, hints))
         yield from [*asides, ""] if asides else []
-        yield from self._summary(verdict.comments, len(hints), may_advise_fix)
+        yield from self._summary(verdict.comments, len(hints), fix_command)
 
     def _group(self, findings: Sequence[Finding]) -> Iterator[str]:
         first, style = findings[0], self._style
@@ -103,18 +108,20 @@ class Terminal:
         yield from (gutter.note(label, text) for label, text in _grounds(first.memory))
 
     def _missed(self, gutter: Gutter, finding: Finding) -> Iterator[str]:
-        label = _fill(_WORDING[finding.problem][2], finding)
+        is_gone = finding.problem is Problem.STALE_NAME and not finding.new
+        label = "no longer there" if is_gone else _fill(_WORDING[finding.problem][2], finding)
         value = finding.found or finding.old
         yield from self._excerpt(gutter, finding.missed, value, "^", label, RED, finding.expected)
         if finding.generated:
-            yield gutter.note("help", "this file is generated: regenerate it rather than editing it")
+            how = f"with `{finding.command}`" if finding.command else "rather than editing it"
+            yield gutter.note("help", f"this file is generated: regenerate it {how}")
         elif finding.edit:
             yield gutter.note("fix", "")
             yield from gutter.diff(finding.edit)
         elif finding.precedent:
             is_copy = finding.problem is Problem.MISSING_EDIT
             yield gutter.note(
-                "help", "it needs its own version of this" if is_copy else "last time, this was written here"
+                "help", "it needs its own version of this" if is_copy else about(finding.memory.kind).example.lower()
             )
             yield from gutter.quoted(finding.precedent)
 
@@ -150,18 +157,20 @@ class Terminal:
         for notice in (*verdict.notices, *verdict.remarks):
             yield aside("note", CYAN, notice)
 
-    def _summary(self, comments: Sequence[Finding], hints: int, may_advise_fix: bool) -> Iterator[str]:
+    def _summary(self, comments: Sequence[Finding], hints: int, fix_command: str) -> Iterator[str]:
         also = f" ({plural(hints, 'hint')})" if hints else ""
         if not comments:
             yield self._style("Nothing missed", BOLD, GREEN) + f"{also}."
             return
         fixable = sum(1 for finding in comments if finding.edit and not finding.generated)
-        advice = f" `lockstep check --fix` puts {fixable} right." if fixable and may_advise_fix else ""
+        advice = f" `{fix_command}` puts {fixable} right." if fixable and fix_command else ""
         yield self._style(plural(len(comments), "missed place"), BOLD, RED) + f"{also}.{advice}"
 
 
 def _fill(wording: str, finding: Finding, count: int = 1) -> str:
-    return wording.format(old=finding.old, new=finding.new, found=finding.found, count=count)
+    return wording.format(
+        old=finding.old, new="`, `".join([finding.new, *finding.also[:4]]), found=finding.found, count=count
+    )
 
 
 def _span(text: str, value: str, fixed: str | None) -> tuple[int, int]:
@@ -174,8 +183,8 @@ def _span(text: str, value: str, fixed: str | None) -> tuple[int, int]:
 
 
 def _grounds(memory: Memory) -> Iterator[tuple[str, str]]:
-    if memory.kind is Kind.DECLARED:
-        yield "declared", memory.fact
+    if not memory.evidence:
+        yield "declared" if memory.kind is Kind.DECLARED else "because", memory.fact
     for change in memory.evidence[:MAX_EVIDENCE]:
         name = f"#{change.pull}" if change.pull else change.commit[:9]
         day = (time_json(change.time) or "")[:10]
@@ -185,7 +194,7 @@ def _grounds(memory: Memory) -> Iterator[tuple[str, str]]:
             f"changed together in {name}" + (f" on {day}" if day else "") + (f": {title}" if title else ""),
         )
     record = memory.record
-    if (total := record.held + record.broken) > 1:
+    if (total := record.held + record.broken) > 1 and memory.evidence:
         yield "record", f"kept in step {record.held} of {total} times"
     if memory.is_marker:
         yield "help", "if this is intended, put NO_IFTTT=reason in a commit message"

@@ -46,6 +46,8 @@ def withheld(finding: Finding) -> Finding:
         new=WITHHELD,
         found=WITHHELD,
         edit=None,
+        also=(),
+        command="",
         precedent=(),
         doubts=tuple(replace(doubt, reason=doubt.name) for doubt in finding.doubts),
     )

@@ -10,8 +10,10 @@ from ghapp.text.document import Tree
 from ghapp.text.encoding import decode_lines, utf16_codec
 from ghapp.text.files import is_lock, is_vendored
 
-_KEPT = string.ascii_letters + string.digits
-_FOLDING = bytes(ord(chr(byte).lower()) if chr(byte) in _KEPT else 32 for byte in range(256))
+VOCABULARY_VERSION = 1  # raise it when `vocabulary` changes, since its results are cached
+# All digits become one, so that a cache holds no credential's text.
+_KEPT = dict(zip(string.ascii_letters + string.digits, string.ascii_lowercase * 2 + "0" * 10, strict=True))
+_FOLDING = bytes(ord(_KEPT.get(chr(byte), " ")) for byte in range(256))
 _FOLDING_BUT_DOTS = _FOLDING[:46] + b"." + _FOLDING[47:]
 _JOINERS = b"-_\\"
 _ROFF_FONT = re.compile(rb"\\f[BIRP]")

@@ -2,4 +2,4 @@
 
 from ghapp.kinds.registry import About
 
-ABOUT = About(lambda candidate, say: f"{say.fact} See {say.source}.")
+ABOUT = About(lambda candidate, say: f"{say.fact} See {say.source}.", surveys=True)

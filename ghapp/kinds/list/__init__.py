@@ -2,4 +2,4 @@
 
 from ghapp.kinds.registry import About
 
-ABOUT = About(lambda candidate, say: say.fact, example="A sibling shows the form to follow")
+ABOUT = About(lambda candidate, say: say.fact, example="A sibling shows the form to follow", surveys=True)

@@ -56,17 +56,17 @@ class Group(NamedTuple):
 def groups_in(comparison: Comparison) -> Iterator[Group]:
     for file in comparison.files:
         path = file.new_path
-        if (
-            path
-            and is_searched(path)
-            and can_lead(path)
-            and not (is_prose(path) or is_sample(path) or is_translation(path))
-        ):
+        if path and is_source(path):
             document = comparison.head.document(path) if any(hunk.added for hunk in file.hunks) else None
             if document and not is_generated(path, document):
                 yield from _line_groups(file, document, comparison)
                 yield from _key_groups(file, document, comparison)
     yield from _file_groups(comparison)
+
+
+def is_source(path: str) -> bool:
+    """Whether entries begin in such a file. Prose, tests and translations only follow."""
+    return is_searched(path) and can_lead(path) and not (is_prose(path) or is_sample(path) or is_translation(path))
 
 
 def _line_groups(file: FileChange, document: Document, comparison: Comparison) -> Iterator[Group]:
@@ -153,18 +153,23 @@ def _distinct(members: list[Member], new: dict[str, Member]) -> list[Member]:
 def _key_groups(file: FileChange, document: Document, comparison: Comparison) -> Iterator[Group]:
     """Nested keys, which other files name in full."""
     before = comparison.base.document(file.old_path) if file.old_path else None
-    if not before or not (keys := key_paths(file.path, document)):
+    if not before or not (leaves := leaves_of(file.path, document)):
         return
-    known, parents = set(key_paths(file.path, before).values()), {key.rpartition(".")[0] for key in keys.values()}
-    leaves = [
-        Member(key, file.path, line, indentation(document.lines[line - 1]))
-        for line, key in keys.items()
-        if "." in key and key not in parents
-    ]
+    known = set(key_paths(file.path, before).values())
     if new := [leaf for leaf in leaves if leaf.name not in known and comparison.was_written(file.path, leaf.line)]:
         siblings = sorted((leaf for leaf in leaves if leaf.name in known), key=lambda m: abs(m.line - new[0].line))
         if len(siblings) >= MIN_SIBLINGS:
             yield Group(Sort.KEY, file.path, "key", new, siblings)
+
+
+def leaves_of(path: str, document: Document) -> list[Member]:
+    keys = key_paths(path, document)
+    parents = {key.rpartition(".")[0] for key in keys.values()}
+    return [
+        Member(key, path, line, indentation(document.lines[line - 1]))
+        for line, key in keys.items()
+        if "." in key and key not in parents
+    ]
 
 
 def _file_groups(comparison: Comparison) -> Iterator[Group]:

@@ -1,0 +1,84 @@
+"""Finds the lists that are kept complete today."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from ghapp.config.model import Sensitivity
+from ghapp.kinds.list.entries import entries_on
+from ghapp.kinds.list.groups import Group, Member, Sort, is_source, leaves_of
+from ghapp.kinds.list.listings import NEAREST, listings_of
+from ghapp.kinds.list.memories import list_memory
+from ghapp.kinds.list.signals import entry_signals, listing_signals
+from ghapp.memory.model import Memory
+from ghapp.review.comparison import Comparison
+from ghapp.review.scorer import COMMENT_CONFIDENCE, strength_of
+from ghapp.text.files import in_sibling_packages, is_generated, is_manifest, is_test, split_name
+
+_MAX_SOURCES, _MAX_FOLDERS = 40, 30
+_GROUPS_PER_FILE = 5
+_MIN_ENTRIES = 4
+_MIN_SHARE = 0.8
+
+
+def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
+    sources = [path for path in paths if is_source(path) and not is_manifest(path)]
+    folders = Counter((path[: path.rfind("/") + 1], split_name(path)[1]) for path in paths if not is_test(path))
+    groups = [group for path in sources[:_MAX_SOURCES] for group in _groups_of(path, comparison)]
+    groups += [_files_in(*each, comparison) for each, _ in folders.most_common(_MAX_FOLDERS) if all(each)]
+    found = [
+        memory for group in groups if len(group.siblings) >= _MIN_ENTRIES for memory in _lists_of(group, comparison)
+    ]
+    # Two files that list each other's entries are one rule, which starts where edits most often do.
+    order = {path: index for index, path in enumerate(sources)}
+    found.sort(key=lambda memory: (order.get(memory.citations[0].path, len(order)), -memory.confidence))
+    said: set[tuple[str, str]] = set()
+    for memory in found:
+        source, listing = memory.citations
+        if said.isdisjoint([(listing.path, source.path), (listing.path, str(listing.line))]):
+            said |= {(source.path, listing.path), (listing.path, str(listing.line))}
+            yield memory
+
+
+def _groups_of(path: str, comparison: Comparison) -> Iterator[Group]:
+    document = comparison.head.document(path)
+    if not document or is_generated(path, document):
+        return
+    by_form: defaultdict[tuple[Sort, str], dict[str, Member]] = defaultdict(dict)
+    for number, line in enumerate(document.lines, 1):
+        for entry in entries_on(line):
+            sort = Sort.LOOKUP if entry.is_lookup else Sort.LINE
+            by_form[sort, entry.form].setdefault(entry.name, Member(entry.name, path, number, entry.column))
+    by_form[Sort.KEY, "key"] = {leaf.name: leaf for leaf in leaves_of(path, document)}
+    for (sort, form), members in sorted(by_form.items(), key=lambda each: -len(each[1]))[:_GROUPS_PER_FILE]:
+        yield Group(sort, path, form, [], _spread_out([*members.values()]))
+
+
+def _files_in(folder: str, ending: str, comparison: Comparison) -> Group:
+    names = (name for name in comparison.head.names_in(folder) if split_name(name)[1] == ending)
+    members = [Member(split_name(name)[0], folder + name) for name in names if not is_test(folder + name)]
+    return Group(Sort.FILE, folder, ending, [], _spread_out(members))
+
+
+def _spread_out(members: list[Member]) -> list[Member]:
+    """A listing is judged by the first few, so those are drawn from all over."""
+    step = max(1, len(members) // NEAREST)
+    return [member for start in range(step) for member in members[start::step]]
+
+
+def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
+    for path, in_file in groupby(listings_of(group, comparison), key=lambda listing: listing.path):
+        listing = next(in_file)
+        if len(listing.listed) < _MIN_SHARE * min(NEAREST, len(group.siblings)) or in_sibling_packages(
+            group.source, path
+        ):
+            continue
+        example = next(member for member in group.siblings if member.name in listing.listed)
+        signals = listing_signals(group, listing, comparison) | entry_signals(example, group, listing, 1, comparison)
+        strength = strength_of(signals | {"mentioned": 0, "known_elsewhere": 0})  # as if the example were new
+        if strength >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]:
+            memory = list_memory(group, listing, comparison)
+            if memory.record.held >= _MIN_SHARE * len(group.siblings):
+                yield replace(memory, confidence=round(strength, 3))
