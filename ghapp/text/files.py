@@ -35,15 +35,15 @@ _MANIFEST = re.compile(
 )
 _TEST = re.compile(
     r"(^|/)((tests?|testing|__tests__|specs?|fixtures|test-?data|__snapshots__)/|test_[^/]*$)|[._](test|spec)\.\w+$"
-    r"|[a-z](Tests?|Spec)\.(java|kt|cs|php|scala|swift)$|\.Tests?/"
+    r"|[a-z\d](Tests?|Spec)\.(java|kt|cs|php|scala|swift)$|\.Tests?/"
 )
-_VENDORED = re.compile(r"(^|/)(node_modules|_?vendor(ed)?|third[-_]?party|\.yarn)/[^/]+/")
+_VENDORED = re.compile(r"(^|/)(node_modules|deps|_?vendor(ed)?|third[-_]?party|\.yarn)/[^/]+/")
 _LANGUAGE_CODES = (
     "af|ar|be|bg|bn|ca|ckb|cs|cy|da|de|el|en|eo|es|et|eu|fa|fi|fr|ga|gl|he|hi|hr|hu|id|it|ja|ka|ko|lt|lv|mk|ms|nan|nb|nl"
     "|no|pl|pt|ro|ru|sk|sl|sq|sr|sv|ta|te|th|tr|uk|ur|vi|zh"
 )
 _LOCALE = re.compile(
-    rf"(?<![^/._-])(?:({_LANGUAGE_CODES})|[a-z]{{2,3}}(?=[-_][A-Z]))(?:[-_](?:r?[A-Z]{{2}}|Han[st]|Latn\w*|cn|tw|br|us))?"
+    rf"(?<![^/._-])(?:({_LANGUAGE_CODES})|[a-z]{{2,3}}(?=[-_][A-Z]))(?:[-_](?:r?[A-Z]{{2}}|Han[st]|[Ll]atn\w*|cn|tw|br|us))?"
     r"(?=/|\.\w+$)"
     r"|(?<=lang/)[a-z]{3}(?=\.\w+$)|(?<=locales/)[a-z]{3}(?=[./])"
 )
@@ -51,6 +51,7 @@ _HISTORICAL = re.compile(
     r"(?i)upgrad|migrat|deprecat|obsolet|legacy|what-?s-?new|breaking|(?<![a-z])(proposals?|rfcs?|adrs?|blog|posts|archived?"
     r"|redirects?|history|versions?[-_/]v?\d|v\d+\.(\d|x)|(?<!un)shipped)(?![a-z])|(^|/)\.(mailmap|git-blame|changeset/)"
 )
+_TEMPLATE = re.compile(r"\.(gotmpl|tmpl|tpl|j2|jinja|erb|in)$")
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?)/")
 
 
@@ -131,7 +132,7 @@ def is_sample(path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_prose(path: str) -> bool:
-    return ending_of(path) in _PROSE and not is_manifest(path)
+    return ending_of(_TEMPLATE.sub("", path)) in _PROSE and not is_manifest(path)
 
 
 def can_lead(path: str) -> bool:

@@ -4,25 +4,27 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from math import log
 
+from ghapp.kinds.list.doubts import entry_doubts, listing_doubts
+from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, groups_in
 from ghapp.kinds.list.insertion import insertion, spelling
 from ghapp.kinds.list.listings import KEY_FORM, Listing, forms_of, listings_of
 from ghapp.kinds.list.memories import list_memory
-from ghapp.kinds.list.signals import entry_signals, is_listed, listing_signals
+from ghapp.kinds.list.signals import entry_signals, is_listed, listing_signals, record_signals, track_record
 from ghapp.memory.model import Memory, digest
 from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import file_id
 from ghapp.review.scorer import score
-from ghapp.text.files import in_sibling_packages, is_generated, is_manual, is_translation, locale_pattern
+from ghapp.text.files import is_generated, is_manual, locale_pattern
 from ghapp.text.mentions import mentions
 from ghapp.text.names import folded, is_compound, parts_of
 
 MAX_GROUPS = 1000
 _FORMS_PER_FILE = 3
 _NAMED = 5
+_KEPT_COMPLETE = 0.9
 
-_OTHER_PACKAGE = Doubt("other_package", "This list belongs to another package.", Effect.SILENCE)
 _TRANSLATED_LATER = Doubt("translation", "Translations arrive later here, from translators.", Effect.SILENCE)
 
 
@@ -61,34 +63,44 @@ def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, li
                 break
         else:
             complete.add(path)
+    places = {locale_pattern(listing.path) or listing.path for listing, _, _ in lacking}
     for listing, missing, is_further in lacking:
-        signals = listing_signals(group, listing, comparison) | entry_signals(
-            missing[0], group, listing, len(missing), comparison
-        )
-        signals |= {
-            "further_list": is_further,
-            "others_followed": log(1 + len(complete & comparison.by_new_path.keys() - {group.source})),
-            "others_lacking": log(len({locale_pattern(each.path) or each.path for each, _, _ in lacking})),
-        }
-        yield _candidate(group, listing, missing, signals, complete, comparison), [member.name for member in missing]
+        signals = listing_signals(group, listing, comparison)
+        signals |= {"further_list": is_further, "others_lacking": log(len(places))}
+        source = comparison.head.document(missing[0].path) if missing[0].line else None
+        doubts = listing_doubts(group, listing, signals)
+        doubts += entry_doubts(missing[0], source.lines[missing[0].line - 1] if source else "", listing, signals)
+        family = family_of(listing.path, comparison)
+        if family and (listing.path != family.original or group.source in family.members):
+            # Each member has every sibling. That is no habit yet, unless some were given the entry or all kept up.
+            is_begun = any(path in complete for path in family.members if path not in (family.original, group.source))
+            record = track_record(group, listing, comparison)
+            is_habit = is_begun or (record.followed > 1 and not record.late)
+            signals, doubts = {"record": _KEPT_COMPLETE}, holding({_TRANSLATED_LATER: not is_habit})
+        elif not any(doubt.effect is Effect.SILENCE for doubt in doubts):  # the rest costs the most
+            signals |= record_signals(track_record(group, listing, comparison))
+            signals |= entry_signals(missing, group, listing, comparison)
+        yield _candidate(group, listing, missing, signals, doubts, comparison), [member.name for member in missing]
 
 
 def _has(member: Member, listing: Listing, comparison: Comparison) -> bool:
-    """In a manual any mention will do. The base branch may have gained the entry since this change began."""
-    name, documents = member.name, {listing.document, comparison.tip.document(listing.path) or listing.document}
-    if comparison.tip is comparison.base:
-        documents = {listing.document}
+    """The base branch may have gained the entry since this change began."""
+    on_tip = comparison.tip.document(listing.path) if comparison.tip is not comparison.base else None
+    return _lists(member, listing) or bool(on_tip and _lists(member, listing._replace(document=on_tip)))
+
+
+def _lists(member: Member, listing: Listing) -> bool:
+    """In a manual any mention will do. A dotted name is also covered by its parent or its children."""
+    name, document = member.name, listing.document
     parents = [name.rsplit(".", depth)[0] for depth in range(1, name.count("."))]
+    if "." in name and " " not in name:
+        is_nested_there = not any("." in sibling for sibling in listing.listed)
+        if f"{name}." in document.content or (is_nested_there and mentions(document, name.rpartition(".")[2])):
+            return True
     if is_manual(listing.path):
-        as_words = " ".join(parts_of(name))
-        return any(
-            any(mentions(document, each) for each in (name, *parents[:1]))
-            or (not member.line and is_compound(name) and as_words in document.content.lower())
-            for document in documents
-        )
-    if listing.form == KEY_FORM and any(_is_open(parent, listing) for parent in parents):
-        return True
-    return any(is_listed(name, listing._replace(document=document)) for document in documents)
+        is_in_words = not member.line and is_compound(name) and " ".join(parts_of(name)) in document.content.lower()
+        return is_in_words or any(mentions(document, each) for each in (name, *parents))
+    return is_listed(name, listing) or (listing.form == KEY_FORM and any(_is_open(each, listing) for each in parents))
 
 
 def _is_open(key: str, listing: Listing) -> bool:
@@ -103,7 +115,7 @@ def _candidate(
     listing: Listing,
     missing: list[Member],
     signals: dict[str, float],
-    complete: set[str],
+    doubts: tuple[Doubt, ...],
     comparison: Comparison,
 ) -> Candidate:
     path, first = listing.path, missing[0]
@@ -113,7 +125,6 @@ def _candidate(
     changed, generated = Location(first.path, first.line or 1), is_generated(path, listing.document)
     adds = f"{changed.path}:{changed.line} adds {named}" if first.line else f"{first.path} is new"
     lacks = "it" if first.line and len(names) == 1 else "them" if first.line else named
-    is_begun = any(is_translation(other) and locale_pattern(other) == locale_pattern(path) for other in complete)
     return Candidate(
         memory=memory,
         problem=Problem.MISSING_NAME,
@@ -122,15 +133,7 @@ def _candidate(
         message=f"{adds}, but {path}, which lists the other {memory.record.held}, lacks {lacks}.",
         key=digest("companion", file_id(path)),  # as a companion names the file, so that it is not said twice
         signals=signals,
-        doubts=holding(
-            {
-                _OTHER_PACKAGE: in_sibling_packages(group.source, path)
-                and signals["same_language"] + signals["in_prose"],
-                _TRANSLATED_LATER: is_translation(path)
-                and not is_begun
-                and (signals["late"] or not signals["followed"]),
-            }
-        ),
+        doubts=doubts,
         new=names[0],
         also=tuple(names[1:]),
         edit=None if generated else place.edit,

@@ -27,6 +27,7 @@ from ghapp.text.keys import key_paths
 from ghapp.text.vocabulary import is_searched
 
 MIN_SIBLINGS = 3
+_STYLED = (".css", ".scss", ".less", ".vue", ".svelte", ".html")
 _ENOUGH_LOOKUPS = 8
 _NEIGHBOURING_FILES = 8
 
@@ -75,6 +76,8 @@ def _line_groups(file: FileChange, document: Document, comparison: Comparison) -
     for hunk in file.hunks:
         for number, line in enumerate(hunk.added, hunk.new_start):
             for entry in entries_on(line):
+                if file.path.endswith(_STYLED) and entry.form.strip() == "…:" and line.endswith(";"):
+                    continue  # a property of CSS, which is not the repository's own
                 if (before or entry.is_lookup) and not _was_there(entry, before):
                     block = -1 if entry.is_lookup else _block_of(document, number)
                     new[entry.form, block].setdefault(entry.name, Member(entry.name, file.path, number, entry.column))

@@ -7,10 +7,19 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
+from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import MIN_SIBLINGS, Group, Member, Sort
-from ghapp.review.comparison import Comparison, once_per_review
+from ghapp.review.comparison import Comparison
 from ghapp.text.document import Document
-from ghapp.text.files import ending_of, is_declaration, is_historical, is_test, is_translation, locale_pattern
+from ghapp.text.files import (
+    ending_of,
+    is_declaration,
+    is_historical,
+    is_manual,
+    is_test,
+    is_translation,
+    locale_pattern,
+)
 from ghapp.text.keys import key_paths
 from ghapp.text.mentions import Mention, mentions
 from ghapp.text.syntax import is_code
@@ -42,7 +51,7 @@ def listings_of(group: Group, comparison: Comparison) -> Iterator[Listing]:
     needed = max(MIN_SIBLINGS, ceil(_MIN_SHARE * len(nearest)))
     paths = _files_with_most(nearest, len(nearest) - needed, comparison)
     for path in paths if len({locale_pattern(path) or path for path in paths}) <= _MAX_FILES else ():
-        if _may_list(path, group, paths, comparison) and (document := comparison.head.document(path)):
+        if _may_list(path, group, comparison) and (document := comparison.head.document(path)):
             by_form: defaultdict[tuple[bool, Form], dict[str, Mention]] = defaultdict(dict)
             if is_like_source(path, group) and not _is_nearly_whole(path, nearest, comparison):
                 continue
@@ -67,9 +76,9 @@ def listings_of(group: Group, comparison: Comparison) -> Iterator[Listing]:
 
 def is_like_source(path: str, group: Group) -> bool:
     """Code shares names with other code, and a file with others of its format, without being a list of them."""
-    if is_declaration(path):
+    if is_declaration(path) or group.sort is not Sort.LINE:
         return False
-    return is_code(path) or (group.sort is Sort.LINE and ending_of(path) == ending_of(group.source))
+    return is_code(path) or ending_of(path) == ending_of(group.source)
 
 
 def _needed_if_alike(nearest: list[Member]) -> int:
@@ -80,28 +89,17 @@ def _is_nearly_whole(path: str, nearest: list[Member], comparison: Comparison) -
     return sum(may_have(comparison.searched[path], member.name) for member in nearest) >= _needed_if_alike(nearest)
 
 
-def _may_list(path: str, group: Group, others: list[str], comparison: Comparison) -> bool:
+def _may_list(path: str, group: Group, comparison: Comparison) -> bool:
     """A translation counts only if its whole family is kept complete. Elsewhere it is left to translators."""
     if is_historical(path) or (is_test(path) and not is_code(path)):
         return False
-    if not is_translation(path):
-        return True
-    family = _families(comparison).get(locale_pattern(path), [])
-    names = [sibling.name for sibling in group.siblings[:NEAREST]]
-    is_known = len(family) > 1 and all(member in others for member in family)
-    return is_known and all(may_have(comparison.searched[member], name) for member in family for name in names)
-
-
-def is_translated_family(path: str, comparison: Comparison) -> bool:
-    return (pattern := locale_pattern(path)) is not None and len(_families(comparison).get(pattern, ())) > 1
-
-
-@once_per_review
-def _families(comparison: Comparison) -> dict[str | None, list[str]]:
-    families = defaultdict(list)
-    for path in comparison.searched:
-        families[locale_pattern(path)].append(path)
-    return families
+    family = family_of(path, comparison)
+    if not family or path == family.original:
+        return not is_translation(path)
+    names = [sibling.name for sibling in group.siblings[: 2 * NEAREST]]
+    return not is_manual(path) and all(
+        may_have(comparison.searched[each], name) for each in family.members for name in names
+    )
 
 
 def _files_with_most(siblings: list[Member], spare: int, comparison: Comparison) -> list[str]:

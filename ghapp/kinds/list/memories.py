@@ -2,13 +2,13 @@
 
 import re
 
+from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Sort
-from ghapp.kinds.list.listings import Listing, is_translated_family
+from ghapp.kinds.list.listings import Listing
 from ghapp.kinds.list.signals import is_listed
 from ghapp.memory.model import Kind, Memory, Record
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, grounds
-from ghapp.text.files import locale_pattern
 
 _NOUNS = (
     (r"(?i)flag|'--|--…", "flag"),
@@ -23,7 +23,8 @@ _NOUNS = (
 def list_memory(group: Group, listing: Listing, comparison: Comparison) -> Memory:
     """One for each source and each listing file, or family of locales."""
     listed = sum(is_listed(member.name, listing) for member in group.siblings)
-    target = locale_pattern(listing.path) if is_translated_family(listing.path, comparison) else listing.path
+    family = family_of(listing.path, comparison)
+    target = family.pattern if family else listing.path
     example = next(member for member in group.siblings if member.name in listing.listed)
     where = "elsewhere in that file" if target == group.source else f"in `{target}`"
     amount = (
@@ -36,7 +37,7 @@ def list_memory(group: Group, listing: Listing, comparison: Comparison) -> Memor
     ]
     subject = f"{target} lists the entries of {group.source}"
     return grounds(
-        Kind.LIST, [group.source, target or ""], subject, fact, citations, Record(listed, len(group.siblings) - listed)
+        Kind.LIST, [group.source, target], subject, fact, citations, Record(listed, len(group.siblings) - listed)
     )
 
 

@@ -9,15 +9,14 @@ from ghapp.kinds.list.groups import Group, Member, Sort
 from ghapp.kinds.list.listings import NEAREST, Listing, forms_of, is_like_source
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.text.document import Tree
-from ghapp.text.files import is_declaration, is_generated, is_manual, is_prose, is_sample, is_translation, split_name
-from ghapp.text.names import NAME, folded, is_compound
+from ghapp.text.files import is_declaration, is_generated, is_prose
+from ghapp.text.names import NAME, folded
 from ghapp.text.syntax import Role, is_code, usage_at
 from ghapp.text.vocabulary import may_have
 
 _STEPS_BACK = (1, 2, 4, 8, 16, 32, 60, 100, 160, 250, 400, 600, 900, 1400, 2200)
 _MAX_TRACED = 60
 _MAX_SAMPLED = 200
-_PRIVATE = re.compile(r"\b(private|internal|protected|static|[Hh]idden|[Dd]eprecated)\b|pub\(crate\)")
 
 
 class TrackRecord(NamedTuple):
@@ -57,75 +56,46 @@ def is_listed(name: str, listing: Listing) -> bool:
 
 
 def listing_signals(group: Group, listing: Listing, comparison: Comparison) -> dict[str, float]:
+    """`review/weights.py` says what each means."""
     nearest, path = group.siblings[:NEAREST], listing.path
-    record = track_record(group, listing, comparison)
-    lines = sorted(mention.line for mention in listing.listed.values())
-    first = next(iter(listing.listed.values()))
-    usage = usage_at(path, listing.document, first.line, first.start, first.end)
-    spread = fmean(len(comparison.files_with(name)) for name in list(listing.listed)[:5])
+    usage = usage_at(path, listing.document, *next(iter(listing.listed.values())))
+    is_key = usage.role is Role.DEFINITION or listing.form[1] in (":", "=")
+    is_catalogue = group.sort is Sort.LOOKUP and is_key and not usage.is_local
+    has_paths = group.sort is Sort.FILE and (listing.form[1] == group.form or listing.form[0].endswith("/"))
     return {
+        "siblings": log(len(listing.listed)),
         "share": len(listing.listed) / len(nearest),
         "share_of_all": fmean(is_listed(member.name, listing) for member in group.siblings[:_MAX_TRACED]),
-        "devoted": _devotion(group, listing),
-        "like_source": is_like_source(path, group),
-        "in_declarations": is_declaration(path),
-        "in_translation": is_translation(path),
         "lists_all": len(listing.listed) == len(nearest),
         "lists_nearest": all(member.name in listing.listed for member in nearest[:4]),
-        "siblings": log(len(listing.listed)),
-        "compound_siblings": fmean(map(is_compound, listing.listed)),
-        "spread": log(1 + spread),
-        "followed": log(1 + record.followed),
-        "left": log(1 + record.left),
-        "late": log(1 + record.late),
-        "exact_form": listing.is_exact,
-        "compact": lines[-1] - lines[0] < 3 * len(group.siblings),
-        "in_prose": is_manual(path),
-        "in_code": is_code(path),
-        "in_sample": is_sample(path),
-        "in_generated": is_generated(path, listing.document),
-        "in_function": usage.is_local,
-        "in_comment": usage.role is Role.COMMENT,
-        "in_definitions": usage.role is Role.DEFINITION,
+        "devoted": _devotion(group, listing),
+        "like_source": is_like_source(path, group)
+        or (is_code(path) and not (is_declaration(path) or is_catalogue or has_paths)),
         "same_file": path == group.source,
-        "same_language": split_name(path)[1]
-        == (group.form if group.sort is Sort.FILE else split_name(group.source)[1]),
-        "same_file_name": path != group.source and split_name(path) == split_name(group.source),
-        "same_folder": path != group.source and path.rpartition("/")[0] == group.source.rpartition("/")[0],
-        "far_away": log(1 + _distance(path, group.source)),
-        "lookup": group.sort is Sort.LOOKUP,
-        "lookup_in_data": group.sort is Sort.LOOKUP and not usage.is_local and usage.role is Role.DEFINITION,
-        "nested_key": group.sort is Sort.KEY,
+        "in_code": is_code(path),
+        "in_function": usage.is_local,
+        "in_declarations": is_declaration(path),
+        "in_generated": is_generated(path, listing.document),
         "file": group.sort is Sort.FILE,
+        "lookup": group.sort is Sort.LOOKUP,
+        "lookup_in_data": is_catalogue,
     }
 
 
-def entry_signals(
-    member: Member, group: Group, listing: Listing, missing: int, comparison: Comparison
-) -> dict[str, float]:
-    document = comparison.head.document(member.path) if member.line else None
-    end = member.column + len(member.name)
-    usage = usage_at(member.path, document, member.line, member.column, end) if document else None
-    having = comparison.files_with(member.name)
-    others = [path for path in having if path not in comparison.by_new_path]
-    is_private = member.name.startswith("_") or (document and _PRIVATE.search(document.text(member.line)))
-    capitals = fmean(name[0].isupper() == member.name[0].isupper() for name in listing.listed)
+def record_signals(record: TrackRecord) -> dict[str, float]:
+    return {name: log(1 + count) for name, count in record._asdict().items()}
+
+
+def entry_signals(missing: list[Member], group: Group, listing: Listing, comparison: Comparison) -> dict[str, float]:
+    having = comparison.files_with(missing[0].name)
+    written = [path for path in having if path in comparison.by_new_path]
     return {
-        "compound": is_compound(member.name),
-        "known_elsewhere": log(1 + len(others)),
-        "written_widely": log(1 + len(having) - len(others)),
-        "written_in_prose": any(is_prose(path) for path in having if path in comparison.by_new_path),
-        "mentioned": bool(forms_of(listing.path, listing.document, member.name)),
+        "missing": log(len(missing)),
+        "others_listed": len(missing) < len(group.new),
         "edited": listing.path in comparison.by_new_path and listing.path != group.source,
-        "missing": log(missing),
-        "others_listed": any(is_listed(other.name, listing) for other in group.new[:NEAREST]),
-        "private": bool(is_private),
-        "unlike_siblings": capitals < 0.5,
-        "from_code": is_code(member.path),
-        "from_function": bool(usage and usage.is_local),
-        "from_definition": bool(usage and usage.role is Role.DEFINITION),
-        "from_string": bool(usage and usage.role is Role.STRING),
-        "from_comment": bool(usage and usage.role is Role.COMMENT),
+        "known_elsewhere": log(1 + len(having) - len(written)),
+        "written_widely": log(1 + len(written)),
+        "written_in_prose": any(map(is_prose, written)),
         "change_size": log(len(comparison.files)),
     }
 
@@ -141,12 +111,3 @@ def _devotion(group: Group, listing: Listing) -> float:
     names = {folded(member.name).rpartition(".")[2] for member in group.siblings}
     words = ({*map(folded, NAME.findall(text)), *map(folded, text.split('"'))} for text in among)
     return sum(not names.isdisjoint(each) for each in words) / max(1, len(among))
-
-
-def _distance(first: str, second: str) -> int:
-    """How many folders lie between two paths."""
-    one, other = first.split("/")[:-1], second.split("/")[:-1]
-    shared = next(
-        (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
-    return len(one) + len(other) - 2 * shared

@@ -7,20 +7,24 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from ghapp.config.model import Sensitivity
+from ghapp.kinds.list.doubts import listing_doubts
 from ghapp.kinds.list.entries import entries_on
+from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, Sort, is_source, leaves_of
 from ghapp.kinds.list.listings import NEAREST, listings_of
 from ghapp.kinds.list.memories import list_memory
-from ghapp.kinds.list.signals import entry_signals, listing_signals
+from ghapp.kinds.list.signals import listing_signals, record_signals, track_record
 from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import COMMENT_CONFIDENCE, strength_of
-from ghapp.text.files import in_sibling_packages, is_generated, is_manifest, is_test, split_name
+from ghapp.text.files import is_generated, is_manifest, is_test, split_name
 
 _MAX_SOURCES, _MAX_FOLDERS = 40, 30
 _GROUPS_PER_FILE = 5
 _MIN_ENTRIES = 4
 _MIN_SHARE = 0.8
+_FAMILY = 0.9
+_TYPICAL_CHANGE = {"written_widely": 1.0, "change_size": 1.5, "others_lacking": 0.7}
 
 
 def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
@@ -71,13 +75,14 @@ def _spread_out(members: list[Member]) -> list[Member]:
 def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
     for path, in_file in groupby(listings_of(group, comparison), key=lambda listing: listing.path):
         listing = next(in_file)
-        if len(listing.listed) < _MIN_SHARE * min(NEAREST, len(group.siblings)) or in_sibling_packages(
-            group.source, path
-        ):
+        signals = listing_signals(group, listing, comparison)
+        family = family_of(path, comparison)
+        if family and group.source in family.members:
+            strength = _FAMILY
+        elif (family and path != family.original) or listing_doubts(group, listing, signals):
             continue
-        example = next(member for member in group.siblings if member.name in listing.listed)
-        signals = listing_signals(group, listing, comparison) | entry_signals(example, group, listing, 1, comparison)
-        strength = strength_of(signals | {"mentioned": 0, "known_elsewhere": 0})  # as if the example were new
+        else:
+            strength = strength_of(signals | record_signals(track_record(group, listing, comparison)) | _TYPICAL_CHANGE)
         if strength >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]:
             memory = list_memory(group, listing, comparison)
             if memory.record.held >= _MIN_SHARE * len(group.siblings):

@@ -1,0 +1,53 @@
+"""The reasons why a file that has a group's names may be no list of them, or may lack one on purpose."""
+
+import re
+
+from ghapp.kinds.list.groups import Group, Member, Sort
+from ghapp.kinds.list.listings import Listing
+from ghapp.review.candidate import Doubt, Effect, holding
+from ghapp.text.files import in_sibling_packages, is_manual, split_name
+from ghapp.text.syntax import is_code
+
+_ENOUGH, _ENOUGH_IF_ALIKE = 5, 8  # siblings
+_NEARLY_ALL = 0.85
+_DEVOTED = 0.6
+_PRIVATE = re.compile(r"\b(private|internal|protected|[Hh]idden|[Dd]eprecated)\b|pub\(crate\)")
+
+_FEW = Doubt("few_siblings", "So few names may be shared by chance.", Effect.SILENCE)
+_ALIKE = Doubt("not_a_list", "This file uses the same names, but does not look like a list of them.", Effect.SILENCE)
+_SELECTION = Doubt("selection", "This file has only a selection of the entries.", Effect.SILENCE)
+_OTHER_PACKAGE = Doubt("other_package", "This list belongs to another package.", Effect.SILENCE)
+_SENTENCE = Doubt("sentence", "The new text is a sentence, and this file is no catalogue.", Effect.SILENCE)
+_HIDDEN = Doubt("private", "The new entry looks private, hidden or deprecated.")
+
+
+def listing_doubts(group: Group, listing: Listing, signals: dict[str, float]) -> tuple[Doubt, ...]:
+    path, count = listing.path, len(listing.listed)
+    is_certain_sort = signals["in_generated"] or signals["in_declarations"] or (group.sort is Sort.FILE and count > 3)
+    is_nearly_whole = signals["share_of_all"] >= _NEARLY_ALL and count >= _ENOUGH_IF_ALIKE
+    is_use = group.sort is Sort.LOOKUP and not signals["lookup_in_data"]
+    is_peer = path != group.source and split_name(path) == split_name(group.source)
+    is_same_format = split_name(path)[1] == split_name(group.source)[1]
+    is_devoted = is_nearly_whole and signals["devoted"] >= _DEVOTED and not (is_peer or is_use)
+    return holding(
+        {
+            _FEW: count < _ENOUGH and not (signals["lists_all"] and listing.is_exact and is_certain_sort),
+            _ALIKE: (signals["like_source"] and not signals["in_generated"] and not is_devoted)
+            or (is_use and is_same_format)
+            or (group.sort is Sort.KEY and not is_manual(path)),
+            _SELECTION: group.sort in (Sort.LINE, Sort.KEY) and not is_code(group.source) and not is_nearly_whole,
+            _OTHER_PACKAGE: in_sibling_packages(group.source, path) and (is_same_format or is_manual(path)),
+        }
+    )
+
+
+def entry_doubts(member: Member, line: str, listing: Listing, signals: dict[str, float]) -> tuple[Doubt, ...]:
+    """`line` is the one that has the entry."""
+    is_unexported = member.path.endswith(".go") and all(name[0].isupper() for name in listing.listed)
+    is_private = member.name.startswith("_") or _PRIVATE.search(line[: member.column])
+    return holding(
+        {
+            _SENTENCE: " " in member.name and not signals["lookup_in_data"],
+            _HIDDEN: is_private or (is_unexported and member.name[0].islower()),
+        }
+    )
