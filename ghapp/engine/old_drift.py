@@ -51,14 +51,15 @@ def _candidates(
     }
     sources = {memory.citations[0].path for memory in lists.values()}
     found: dict[Location, Candidate] = {}
-    bases = _bases(repository, commit)
-    for steps, base in bases.items():
+    for steps, base in reversed(_bases(repository, commit).items()):
         files = repository.lazy_diff(base, tree)
         if Kind.REFERENCE in config.kinds:
             for candidate in stale_paths(compare(repository, base, tree, files)):
                 found.setdefault(candidate.missed, candidate)
-        if Kind.LIST in config.kinds and steps == max(each for each in bases if each <= _LIST_STEPS):
-            files = [file for file in files if not sources.isdisjoint([file.path, *folders_of(file.path)])]
+        if Kind.LIST in config.kinds and steps <= _LIST_STEPS:
+            known = set(filter(repository.tree(base).exists, sources))  # each is compared with its oldest version
+            sources -= known
+            files = [file for file in files if not known.isdisjoint([file.path, *folders_of(file.path)[:1]])]
             for candidate in finder(Kind.LIST).find([], compare(repository, base, tree, files)):
                 if candidate.memory.id in lists:
                     found.setdefault(candidate.missed, candidate)

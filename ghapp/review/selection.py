@@ -11,6 +11,7 @@ from ghapp.memory.model import Feedback
 from ghapp.review.candidate import Candidate, Effect, Location, Problem
 from ghapp.review.scorer import HINT_CONFIDENCE, scored
 from ghapp.review.verdict import Finding, Level, Rejection
+from ghapp.text.names import folded
 from ghapp.text.values import apply_swaps, is_number, swaps_between
 
 _PINNED_HASH = re.compile(r"\b[0-9a-f]{40,128}\b")
@@ -34,7 +35,9 @@ def select(
         by_file[place.path].append(_without_half_fix(_merged(same_place)))
         rejected += [Rejection(other, "Another finding names this line.") for other in same_place[1:]]
     findings = []
-    for in_file in by_file.values():
+    for all_in_file in by_file.values():
+        in_file, repeats = _each_name_once(all_in_file)
+        rejected += [Rejection(repeat, "Another finding names this entry.") for repeat in repeats]
         for finding in in_file:
             if _is_said_better(finding, in_file):
                 rejected.append(Rejection(finding, "A more exact finding names this file."))
@@ -53,6 +56,24 @@ def _why_rejected(finding: Finding, config: Config) -> str:
     return next(reasons, "The evidence is too weak for a hint.")
 
 
+def _each_name_once(in_file: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Several kinds may miss one name in one file. The best speaks, under the key that history knows the file by."""
+    kept: list[Finding] = []
+    repeats = []
+    speaker: dict[str, int] = {}
+    for finding in sorted(in_file, key=_precedence):
+        names = (
+            [folded(name) for name in (finding.new, *finding.also)] if finding.problem is Problem.MISSING_NAME else []
+        )
+        if (index := next((speaker[name] for name in names if name in speaker), None)) is None:
+            speaker |= dict.fromkeys(names, len(kept))
+            kept.append(finding)
+        else:
+            repeats.append(finding)
+            kept[index] = replace(kept[index], key=finding.key) if finding.memory.evidence else kept[index]
+    return kept, repeats
+
+
 def _is_said_better(finding: Finding, findings: list[Finding]) -> bool:
     """That a file usually follows is not worth saying beside a finding that names what it lacks."""
     return finding.vagueness > 0 and any(
@@ -63,8 +84,14 @@ def _is_said_better(finding: Finding, findings: list[Finding]) -> bool:
     )
 
 
-def _precedence(finding: Finding) -> tuple[bool, bool, float, str]:
-    return finding.level is not Level.COMMENT, finding.edit is None, -finding.confidence, finding.memory.id
+def _precedence(finding: Finding) -> tuple[bool, bool, int, float, str]:
+    return (
+        finding.level is not Level.COMMENT,
+        finding.edit is None,
+        finding.vagueness,
+        -finding.confidence,
+        finding.memory.id,
+    )
 
 
 def _merged(findings: list[Finding]) -> Finding:

@@ -5,6 +5,7 @@ import pytest
 from tests.support.reviewing import (
     append,
     fixes,
+    history_alone,  # noqa: F401
     insert_above,
     memories,
     missed_files,

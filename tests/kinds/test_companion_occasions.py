@@ -2,7 +2,15 @@
 
 import pytest
 
-from tests.support.reviewing import append, fixes, insert_above, memories, missed_files, review
+from tests.support.reviewing import (
+    append,
+    fixes,
+    history_alone,  # noqa: F401
+    insert_above,
+    memories,
+    missed_files,
+    review,
+)
 
 WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet", "kilo", "lima"]
 

@@ -5,7 +5,14 @@ import json
 import pytest
 
 from tests.kinds.histories import play
-from tests.support.reviewing import append, memories, missed_files, only_comment, review
+from tests.support.reviewing import (
+    append,
+    history_alone,  # noqa: F401
+    memories,
+    missed_files,
+    only_comment,
+    review,
+)
 
 WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet", "kilo", "lima"]
 

@@ -169,13 +169,13 @@ def test_a_sweeping_change_teaches_nothing(repo):
     assert memories(repo, "value") == []
 
 
-def test_a_sweeping_change_triggers_nothing(versioned):
+def test_a_sweeping_change_is_reviewed(versioned):
     teach(versioned, MODULES, "first")
     bump(versioned, MODULES, "second")
     versioned.replace("v2.1.4", "v2.2.0", CLIENT)
     verdict = review(versioned)
-    assert verdict.comments == []
-    assert verdict.notices
+    assert sorted(finding.missed.path for finding in verdict.comments) == [DOCS, SERVER]
+    assert not verdict.notices
 
 
 def test_a_link_outlives_a_sweeping_change_that_kept_it(versioned):

@@ -123,6 +123,7 @@ def _candidate(
     names = [spelling(member.name, listing) for member in missing]
     named = ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
     changed, generated = Location(first.path, first.line or 1), is_generated(path, listing.document)
+    edited = comparison.by_new_path.get(path)
     adds = f"{changed.path}:{changed.line} adds {named}" if first.line else f"{first.path} is new"
     lacks = "it" if first.line and len(names) == 1 else "them" if first.line else named
     return Candidate(
@@ -131,7 +132,9 @@ def _candidate(
         changed=changed,
         missed=Location(path, place.line),
         message=f"{adds}, but {path}, which lists the other {memory.record.held}, lacks {lacks}.",
-        key=digest("companion", file_id(path)),  # as a companion names the file, so that it is not said twice
+        key=digest(
+            "companion", file_id((edited and edited.old_path) or path)
+        ),  # as a companion names the file, so that it is not said twice
         signals=signals,
         doubts=doubts,
         new=names[0],
@@ -139,5 +142,4 @@ def _candidate(
         edit=None if generated else place.edit,
         generated=generated,
         precedent=(listing.document.lines[place.line - 1][:200],),
-        vagueness=1,
     )

@@ -176,6 +176,7 @@ def _candidate(removed: _Removed, new: str, left: _Left, comparison: Comparison)
     is_set_off = line[:start].endswith(("-", "`", '"', "'")) or not (
         role in (Role.PROSE, Role.COMMENT) or is_code(path)
     )
+    is_type = written == removed.name and written[0].isupper() and not written.isupper()
     generated = is_generated(path, document)
     fact = f"`{source}` defined `{removed.name}`, and " + (
         f"now calls it `{new}`." if new else "nothing defines it now."
@@ -199,7 +200,7 @@ def _candidate(removed: _Removed, new: str, left: _Left, comparison: Comparison)
                 _SAMPLE: is_sample(path)
                 and role is not Role.COMMENT
                 and not is_prose(path)
-                and not (new and role is Role.USE),
+                and not (role is Role.USE and (new or is_type)),
                 _TRANSLATION: is_translation(path),
                 _OTHER_PACKAGE: in_sibling_packages(source, path) and removed.is_key,
                 _COMMENTED_OUT: role is Role.COMMENT and _is_commented_out(line, file),

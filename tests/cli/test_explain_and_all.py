@@ -1,0 +1,50 @@
+"""`check --explain` shows the weighing, and `check --all` what was out of step before."""
+
+from msgspec.structs import replace
+
+from ghapp.memory.model import Feedback
+from ghapp.review.candidate import Doubt
+from ghapp.review.scorer import level_of, score
+from tests.kinds.test_list import FLAGS, manual, parser
+from tests.pulls.samples import finding
+from tests.support.repos import version_files
+from tests.support.reviewing import SERVER, move
+
+
+def test_no_feedback_lifts_a_doubt_into_a_comment():
+    sure, praised = finding(signals={"record": 0.9}), Feedback(acted_on=20)
+    assert level_of(score(sure, praised), "normal") == "comment"
+    assert level_of(score(replace(sure, doubts=(Doubt("any", "A reason."),)), praised), "high") == "hint"
+
+
+def test_explain_shows_why_a_candidate_was_rejected(repo, lockstep):
+    repo.commit({"old-guide.md": "# Guide\n", "UPGRADING.md": "Read old-guide.md first.\n"})
+    repo.write({"old-guide.md": None})
+    assert "rejected" not in lockstep("check").out
+    said = lockstep("check", "--explain").out
+    assert "rejected[reference]: UPGRADING.md:1" in said
+    assert "why: This text names old things on purpose." in said
+    [rejected] = lockstep("check", "--explain", "--json").json["rejected"]
+    assert (rejected["name"], rejected["doubts"], rejected["level"]) == ("old-guide.md", ["the_past"], None)
+
+
+def test_all_finds_old_drift_and_fixes_what_it_can(versioned, lockstep):
+    flags = [*FLAGS, "keep-going", "fail-fast", "hard-links"]
+    versioned.commit(
+        {"cli.py": parser(flags), "options.md": manual(flags), "faq.md": "Why?\n", "index.md": "[FAQ](faq.md)\n"}
+    )
+    assert lockstep("check", "--all").status == 0
+    move(versioned, "faq.md", "help/faq.md")
+    versioned.commit()
+    versioned.commit({"cli.py": parser([*flags, "sticky-query"])})
+    versioned.commit({SERVER: version_files("v2.2.0")[SERVER]})
+    assert lockstep("check").status == 0
+    assert lockstep("check", "--all", "--json").missed == [
+        "docs/api-reference.md:3",
+        "index.md:1",
+        "options.md:13",
+        "src/client/sdk/constants.ts:2",
+    ]
+    assert lockstep("check", "--all", "--fix", "--json").missed == ["options.md:13"]
+    assert versioned.read("index.md") == "[FAQ](help/faq.md)\n"
+    assert "--all reads the whole checkout" in lockstep("check", "--all", "--base", "main").refusal

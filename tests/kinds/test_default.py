@@ -1,0 +1,59 @@
+"""A value that changes for the first time is still stated beside its name."""
+
+import pytest
+
+from tests.support.reviewing import filled, fixes, memories
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "page", "old", "new"),
+    [
+        (
+            "values.yaml",
+            "web:\n  replicas: <>\ndb:\n  replicas: 2\n",
+            "| db.replicas | `2` |\n| web.replicas | `<>` |",
+            "2",
+            "3",
+        ),
+        (
+            "look.go",
+            'var D = P{\n\tHeading: Parse("<>"),\n}\n',
+            "\n| `APP_COLOR_HEADING` | first row | `<>` |",
+            "navy / teal",
+            "red / tan",
+        ),
+        ("config.py", "DEFAULT_MAX_DEPTH = <>\n", "## `--max-depth`\nThe default is <>.", "10", "25"),
+        ("pyproject.toml", 'requires-python = ">=<>"\n', "\nThis needs Python <> or newer.", "3.9", "3.11"),
+    ],
+)
+def test_the_old_value_is_replaced(repo, path, code, page, old, new):
+    repo.commit(filled({path: code, "README.md": page + "\n"}, old))
+    repo.write(filled({path: code}, new))
+    assert fixes(repo) == {"README.md:2": page.split("\n")[1].replace("<>", new)}
+
+
+def test_a_remark_on_the_line_itself(repo):
+    repo.commit({"io.rs": "const BUFFER_SIZE: usize = 8 * 1024; // 8 KB\n"})
+    repo.replace("= 8", "= 64", "io.rs")
+    assert fixes(repo) == {"io.rs:1": "const BUFFER_SIZE: usize = 64 * 1024; // 64 KB"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"README.md": "For example, pass `--max-depth 10`.\n"},
+        {"README.md": "| `--min-depth` | `10` |\n| `--max-depth` | `100` |\n"},
+        {"README.md": "## `--max-depth`\nStops early.\n## `--jobs`\nThe default is 10.\n"},
+        {"UPGRADING.md": "The default of `--max-depth` is 10.\n"},
+    ],
+)
+def test_examples_other_settings_and_the_past_stay_silent(repo, files):
+    repo.commit({"config.py": "MAX_DEPTH = 10\n", **files})
+    repo.write({"config.py": "MAX_DEPTH = 25\n"})
+    assert fixes(repo) == {}
+
+
+def test_a_stated_value_that_holds_is_a_memory(repo):
+    repo.commit({"config.py": "MAX_DEPTH = 250\n", "README.md": "`--max-depth` has the default 250.\n"})
+    [memory] = memories(repo, "default")
+    assert [citation.label for citation in memory.citations] == ["config.py:1", "README.md:1"]

@@ -1,0 +1,178 @@
+"""A place that lists an entry's siblings must gain the entry."""
+
+import json
+
+import pytest
+
+from ghapp.engine.workspace import Workspace
+from ghapp.review.verdict import Level
+from tests.support.reviewing import append, applied, memories, missed_files, only_comment, place, review
+
+FLAGS = ["dry-run", "max-depth", "no-color", "line-width", "sort-key", "tab-stop", "word-wrap", "show-all"]
+KEYS = ["cart.title", "cart.empty", "menu.home", "menu.help", "login.button", "login.failed"]
+
+
+def camel(flag):
+    first, *rest = flag.split("-")
+    return first + "".join(map(str.capitalize, rest))
+
+
+def parser(flags):
+    return "def build(parser):\n" + "".join(f'    parser.add_argument("--{flag}")\n' for flag in flags)
+
+
+def manual(flags):
+    return "# Options\n\n" + "".join(f"| `--{flag}` | Sets the {flag[:2]}. |\n" for flag in flags)
+
+
+def catalogue(keys, language="en"):
+    return json.dumps({key: f"{key[-4:]} ({language})" for key in keys}, indent=2) + "\n"
+
+
+LISTINGS = {
+    "docs/options.md": (manual, "sticky-query"),
+    "sift.1": (
+        lambda flags: "".join(".TP\n.B \\-\\-" + f.replace("-", "\\-") + "\nAn option.\n" for f in flags),
+        "sticky-query",
+    ),
+    "docs/environment.md": (
+        lambda flags: "".join(f"- `APP_{f.upper().replace('-', '_')}`: {f[:2]}\n" for f in flags),
+        "APP_STICKY_QUERY",
+    ),
+    "types/options.d.ts": (
+        lambda flags: "interface Options {\n" + "".join(f"  {camel(f)}?: {f[:2]};\n" for f in flags) + "}\n",
+        "stickyQuery",
+    ),
+}
+
+
+@pytest.mark.parametrize("path", LISTINGS)
+def test_a_new_option_is_missed_as_each_format_spells_it(repo, path):
+    write, spelled = LISTINGS[path]
+    repo.commit({"cli.py": parser(FLAGS), path: write(FLAGS)})
+    repo.write({"cli.py": parser([*FLAGS, "sticky-query"])})
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.new, finding.edit) == (path, spelled, None)
+    assert "lists the other 8" in finding.message
+    assert finding.precedent == (repo.read(path).split("\n")[finding.missed.line - 1],)
+    assert "show" in finding.precedent[0].lower()
+    repo.write({path: write([*FLAGS, "sticky-query"])})
+    assert review(repo).findings == ()
+
+
+@pytest.mark.parametrize("save", [lambda t: t.encode("utf-16"), lambda t: t.replace("\n", "\r\n").encode("utf-8-sig")])
+def test_a_listing_is_read_however_it_was_saved(repo, save):
+    repo.commit({"cli.py": parser(FLAGS), "options.md": save(manual(FLAGS))})
+    repo.write({"cli.py": parser([*FLAGS, "sticky-query"])})
+    assert place(only_comment(repo).missed) == "options.md:10"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"docs/options.md": manual(FLAGS[:4])},
+        {"CHANGELOG.md": manual(FLAGS)},
+        {"docs/de/options.md": manual(FLAGS), "docs/fr/options.md": manual(FLAGS)},
+        {"other/cli.py": parser(FLAGS)},
+        {"docs/options.md": manual(FLAGS) + "\nSee also `--sticky-query`.\n"},
+    ],
+    ids=["a selection", "a changelog", "translations", "a sibling command", "mentioned in a sentence"],
+)
+def test_near_misses_stay_silent(repo, files):
+    repo.commit({"cli.py": parser(FLAGS), **files})
+    repo.write({"cli.py": parser([*FLAGS, "sticky-query"])})
+    assert missed_files(repo) == []
+
+
+def test_a_schema_that_caught_up_late_is_still_a_list(repo):
+    def settings(flags):
+        return "export interface Settings {\n" + "".join(f"  {camel(flag)}?: boolean;\n" for flag in flags) + "}\n"
+
+    def schema(flags):
+        return json.dumps({"properties": {flag: {"type": "boolean"} for flag in flags}}, indent=2)
+
+    for count in range(4, 9):
+        repo.commit({"settings.ts": settings(FLAGS[:count]), "schema.json": schema(FLAGS[: count - (count == 6)])})
+    repo.write({"settings.ts": settings([*FLAGS, "trace-calls"])})
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.new) == ("schema.json", "trace-calls")
+
+
+@pytest.mark.parametrize(
+    ("listed", "name", "wanted"),
+    [
+        ("clay glaze oven shelf", "kiln", "clay glaze kiln oven shelf"),
+        ("clay glaze oven shelf", "timer", "clay glaze oven shelf timer"),
+        ("shelf clay oven glaze", "kiln", "shelf clay oven glaze kiln"),
+    ],
+)
+def test_a_new_file_is_written_into_its_manifest_in_order_and_with_commas(repo, listed, name, wanted):
+    def manifest(names):
+        return json.dumps({"files": [f"lib/{each}.rb" for each in names.split()]}, indent=2) + "\n"
+
+    repo.commit({"files.json": manifest(listed), **{f"lib/{each}.rb": f"# {each[0]}\n" for each in listed.split()}})
+    repo.write({f"lib/{name}.rb": "puts 1\n"})
+    assert applied(repo, only_comment(repo)) == manifest(wanted)
+
+
+def test_a_new_file_of_another_sort_is_not_asked_for(repo):
+    names = ["clay", "glaze", "oven", "shelf"]
+    repo.commit({"files.txt": "".join(f"lib/{n}.rb\n" for n in names), **{f"lib/{n}.rb": f"# {n[0]}\n" for n in names}})
+    repo.write({"lib/notes.yml": "a: 1\n"})
+    assert missed_files(repo) == []
+
+
+@pytest.mark.parametrize("key", ["cart.coupon", "What is a coupon?"])
+def test_a_key_that_code_asks_for_belongs_in_the_original_catalogue_alone(repo, key):
+    page = "".join(f'<p>{{{{ $t("{each}") }}}}</p>\n' for each in KEYS)
+    repo.commit({"views/cart.vue": page, "lang/en.json": catalogue(KEYS), "lang/de.json": catalogue(KEYS[:3], "de")})
+    repo.write({"views/coupon.vue": f'<p>{{{{ $t("{key}") }}}}</p>\n'})
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.new, finding.edit) == ("lang/en.json", key, None)
+
+
+def test_a_family_is_one_rule_that_names_the_files_which_lack_the_key(repo):
+    repo.commit({f"locales/{code}.json": catalogue(KEYS, code) for code in ("en", "de", "ko", "pt")})
+    repo.write({"locales/en.json": catalogue(["cart.coupon", *KEYS])})
+    assert missed_files(repo) == [], "nothing says yet that translations arrive with the key"
+    repo.write({"locales/de.json": catalogue(["cart.coupon", *KEYS], "de")})
+    comments = review(repo).comments
+    assert sorted(finding.missed.path for finding in comments) == ["locales/ko.json", "locales/pt.json"]
+    assert len({finding.memory.id for finding in comments}) == 1
+
+
+def test_a_private_entry_is_at_most_a_hint(repo):
+    def code(names):
+        return "".join(f"def {name}():\n    pass\n" for name in names)
+
+    names = [flag.replace("-", "_") for flag in FLAGS]
+    repo.commit({"api.py": code(names), "api.md": "".join(f"## `{name}()`\n\nText.\n" for name in names)})
+    repo.write({"api.py": code([*names, "_load_cache"])})
+    assert [finding.level for finding in review(repo).findings] == [Level.HINT]
+    repo.write({"api.py": code([*names, "load_cache"])})
+    assert missed_files(repo) == ["api.md"]
+
+
+def test_history_and_the_tree_name_a_missing_entry_once(repo):
+    for count in range(1, 9):
+        repo.commit({"cli.py": parser(FLAGS[:count]), "options.md": manual(FLAGS[:count])})
+    append(repo, "cli.py", '    parser.add_argument("--sticky-query")\n')
+    verdict = review(repo)
+    [finding] = verdict.findings
+    assert finding.memory.kind == "list"
+    assert finding.key in [each.finding.key for each in verdict.rejected if each.finding.memory.kind == "companion"]
+
+
+def test_a_list_is_a_memory_that_can_be_listed_and_forgotten(repo):
+    repo.commit({"cli.py": parser(FLAGS), "options.md": manual(FLAGS)})
+    [memory] = memories(repo, "list")
+    assert memory.fact.startswith("Every ") and memory.fact.endswith("in `options.md` (8 of 8).")
+    repo.write({"cli.py": parser([*FLAGS, "sticky-query"])})
+    assert only_comment(repo).memory.id == memory.id
+    with Workspace(repo.path) as workspace:
+        workspace.forget(memory.short_id, "maintainer")
+    verdict = review(repo)
+    assert verdict.findings == ()
+    assert verdict.rejected[0].reason == "Its memory was forgotten."
+    repo.commit()
+    assert memories(repo, "list") == []

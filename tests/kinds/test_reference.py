@@ -1,0 +1,102 @@
+"""What a change renames, moves or removes must not be named any more."""
+
+import pytest
+
+from ghapp.engine.workspace import Workspace
+from tests.support.reviewing import fixes, move, only_comment
+
+PAGE = "# Questions\n\nWhy?\n\nBecause.\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "fixed"),
+    [
+        ("docs/index.md", "- [Questions](faq.md#why)", "- [Questions](help/faq.md#why)"),
+        ("docs/guide/start.md", "See [this](../faq.md).", "See [this](../help/faq.md)."),
+        ("README.md", "[./docs/faq.md](./docs/faq.md)", "[./docs/help/faq.md](./docs/help/faq.md)"),
+        (".github/CODEOWNERS", "/docs/faq.md @acme/writers", "/docs/help/faq.md @acme/writers"),
+        ("app.py", "# See docs/faq.md.", "# See docs/help/faq.md."),
+    ],
+)
+def test_a_moved_file_is_followed_in_the_manner_of_each_mention(repo, path, line, fixed):
+    repo.commit({"docs/faq.md": PAGE, path: f"{line}\n"})
+    move(repo, "docs/faq.md", "docs/help/faq.md")
+    assert fixes(repo) == {f"{path}:1": fixed}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CHANGELOG.md": "- Add [questions](docs/faq.md).\n"},
+        {"site/index.md": "[Questions](faq.md)\n", "site/faq.md": "# Others\n"},
+        {"README.md": "See https://example.com/docs/faq.md\n"},
+        {"README.md": "The old name docs/faq.md is deprecated.\n"},
+        {".gitignore": "/docs/faq.md\n", "Makefile": "all: docs/faq.md\n"},
+    ],
+)
+def test_other_paths_stay_silent(repo, files):
+    repo.commit({"docs/faq.md": PAGE})
+    repo.commit(files)
+    repo.commit({"other.txt": "x\n"})
+    repo.branch("topic")
+    repo.commit({"docs/faq.md": None})
+    assert fixes(repo) == {}
+
+
+def test_a_deleted_folder_and_a_script_run_from_its_old_folder(repo):
+    steps = "steps:\n  - run: kubectl apply -f ./deploy/monitoring\n  - run: cd service && ./make-images.sh\n"
+    repo.commit(
+        {"deploy/monitoring/a.yml": "a: 1\n", "service/make-images.sh": "make\n", ".github/workflows/ci.yml": steps}
+    )
+    repo.write({"deploy/monitoring/a.yml": None})
+    move(repo, "service/make-images.sh", "service/tools/make-images.sh")
+    assert fixes(repo) == {".github/workflows/ci.yml:2": None, ".github/workflows/ci.yml:3": None}
+
+
+def test_a_moved_page_breaks_its_own_links(repo):
+    repo.commit({"docs/faq.md": f"{PAGE}[Install](install.md)\n", "docs/install.md": "# Install\n"})
+    move(repo, "docs/faq.md", "docs/help/faq.md")
+    assert fixes(repo) == {"docs/help/faq.md:6": "[Install](../install.md)"}
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "old", "new"),
+    [
+        ("server.js", "const secret = process.env.<>;\n", "HOOK_SHARED_KEY", "HOOK_SIGNING_SECRET"),
+        ("cli.py", 'parser.add_argument("--<>")\n', "max-depth", "depth-limit"),
+        ("page.py", "def <>(url):\n    return url\n", "get_html_page", "get_index_content"),
+        ("dict.c", "void <>(void) {\n}\n", "dictEnableResize", "dictAllowResize"),
+        ("column.dart", "class Column {\n  final String? <>;\n}\n", "sourceLabel", "headerText"),
+    ],
+)
+def test_a_renamed_definition_is_replaced_in_the_docs_but_not_the_changelog(repo, path, code, old, new):
+    repo.commit({path: code.replace("<>", old), "README.md": f"Use `{old}`.\n", "CHANGELOG.md": f"- Add `{old}`.\n"})
+    repo.write({path: code.replace("<>", new)})
+    assert fixes(repo) == {"README.md:1": f"Use `{new}`."}
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "name"),
+    [
+        ("cli.py", 'p.add_argument("--max-depth")\n', 'p.add_argument("--limit", "--max-depth")\n', "--max-depth"),
+        ("tsconfig.json", '{\n  "compilerOptions": {}\n}\n', "{\n}\n", "compilerOptions"),
+        ("app.py", "os.make_folders(x)\n", "pass\n", "make_folders"),
+        ("app.py", "def run():\n    max_depth = 1\n", "def run():\n    pass\n", "max_depth"),
+        ("app.py", "def read_config():\n    pass\n", "from base import read_config\n", "read_config"),
+    ],
+    ids=["an alias", "another tool's setting", "a use", "a local variable", "imported now"],
+)
+def test_a_name_that_was_not_ours_or_is_still_there_stays_silent(repo, path, before, after, name):
+    repo.commit({path: before, "README.md": f"Use `{name}`.\n"})
+    repo.write({path: after})
+    assert fixes(repo) == {}
+
+
+def test_a_removed_target_is_still_named_in_its_own_file_and_can_be_forgotten(repo):
+    repo.commit({"Makefile": ".PHONY: \\\n\tlinux-x86\n\nlinux-x86:\n\tgo build\n"})
+    repo.write({"Makefile": ".PHONY: \\\n\tlinux-x86\n"})
+    finding = only_comment(repo)
+    assert (finding.missed.line, finding.old, finding.edit) == (2, "linux-x86", None)
+    with Workspace(repo.path) as workspace:
+        workspace.forget(finding.memory.short_id, "maintainer")
+    assert fixes(repo) == {}
