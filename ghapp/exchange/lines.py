@@ -104,7 +104,8 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Entry]:
             check_stated(without_secrets(memory) if fields["archive"]["format"] == 1 else memory)
     if entries and entries[0].memory and _was_edited(fields, entries[0].memory):
         entries[0] = _bare(fields, anchor)
-    return list(map(_renewed, entries))
+    is_old = fields["archive"]["format"] == 1 and any(entry.trail or entry.tombstone for entry in entries)
+    return [*map(_renewed, entries), *[Entry(is_from_format_1=True)] * is_old]
 
 
 def _check_terms(memory: Memory) -> None:

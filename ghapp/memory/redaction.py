@@ -45,7 +45,12 @@ def without_secrets(memory: Memory) -> Memory:
         evidence=tuple(replace(change, title=cleaned(change.title)) for change in memory.evidence),
         precedents=tuple(replace(old, added=()) if found else old for old in memory.precedents),
     )
-    return unworded(kept) if not is_stated(memory) and cites_a_credential(memory) else kept
+    if not is_stated(memory):
+        return unworded(kept) if cites_a_credential(memory) else kept
+    if memory.is_note:  # it could never be verified by lines that are withheld, and the file is example enough
+        examples = (Citation(c.path) if WITHHELD in "".join((c.text, *c.body)) else c for c in kept.citations)
+        return replace(kept, citations=tuple(dict.fromkeys(examples)))
+    return kept
 
 
 def cites_a_credential(memory: Memory) -> bool:

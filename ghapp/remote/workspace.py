@@ -1,11 +1,13 @@
 """A clone that reads and writes the App's memories in place of its own."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from ghapp import clock
 from ghapp.config.model import Config
 from ghapp.engine.heal import heal
 from ghapp.engine.learn import Progress, learn
@@ -17,13 +19,15 @@ from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import TERM_NAMES, Memory, Origin, Source
 from ghapp.memory.verification import verify
-from ghapp.remote.client import ServerDown
+from ghapp.remote.client import ServerDown, ServerRefused
 from ghapp.remote.outbox import Queued
 from ghapp.remote.replica import replica_for
 from ghapp.review.verdict import Verdict
-from ghapp.store.archive import dump, restore
+from ghapp.store.archive import Entry, dump, restore
+from ghapp.store.lookup import UnknownMemory
 from ghapp.store.memories import Checkpoint, MemoryStore
 from ghapp.store.sqlite import SqliteBackend
+from ghapp.store.tombstones import tombstone_for
 from ghapp.text.document import Tree
 
 
@@ -83,10 +87,30 @@ class SharedWorkspace(Workspace):
     def forget(self, id_prefix: str, by: str, *, erase: bool = False) -> Tombstone:
         try:
             if not self._down:
-                return self._replica.client.forget(self.store.look_up(id_prefix).memory.id, erase=erase)
+                return self._forget_on_server(id_prefix, by, erase)
         except ServerDown as error:
             self._down = error
         raise LockstepError(f"{self._down} Nothing was forgotten here: run this again once the server is back.")
+
+    def _forget_on_server(self, id_prefix: str, by: str, erase: bool) -> Tombstone:
+        """A memory that was made on the spot is known only where its finding was made: here, or on the server."""
+        client = self._replica.client
+        try:
+            memory = self.store.look_up(id_prefix).memory
+        except UnknownMemory as unknown:
+            if not re.fullmatch("[0-9a-fA-F]+", id_prefix):
+                raise
+            try:
+                return client.forget(id_prefix, erase=erase)
+            except ServerRefused as error:
+                raise (unknown if error.status == 404 else error) from None
+        try:
+            return client.forget(memory.id, erase=erase)
+        except ServerRefused as error:
+            if error.status != 404:
+                raise
+        client.import_entries([Entry(tombstone=tombstone_for(memory, by, clock.now()))])
+        return client.forget(memory.id, erase=erase)
 
     def _connect(self) -> None:
         self._down, self._learned = None, None
@@ -94,7 +118,7 @@ class SharedWorkspace(Workspace):
         try:
             self._replica.sync(self._tell)
         except ServerDown as error:
-            self._down, self.store = error, self._stand_in()
+            self._down, self.store = error, self._stand_in().with_grounds_of(self._local)
             waiting = f" Waiting to be sent: {len(self._replica.outbox)}." if len(self._replica.outbox) else ""
             seen = " and those last seen on the server" if self._replica.entries else ""
             self._tell(f"{error} Carrying on with this clone's local memories{seen}.{waiting}")
@@ -102,7 +126,7 @@ class SharedWorkspace(Workspace):
         copy = self._replica.store()
         self._learned = copy.checkpoint()
         # A server that has just been installed has not finished learning.
-        self.store = copy if self._learned else copy.with_history_of(self._local)
+        self.store = (copy if self._learned else copy.with_history_of(self._local)).with_grounds_of(self._local)
 
     def _stand_in(self) -> MemoryStore:
         """What was stated and forgotten on either side, over this clone's own history."""

@@ -33,7 +33,7 @@ from ghapp.store.tables import (
     transact,
 )
 from ghapp.store.tombstones import tombstone_row, tombstones_on
-from ghapp.store.upgrading import revive, without_secret_values
+from ghapp.store.upgrading import repair, without_secret_values
 
 _LINKING_KINDS = (Kind.VALUE, Kind.COPY, Kind.COMPANION, Kind.DECLARED)
 
@@ -51,6 +51,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     trail: Trail | None = None
     superseded: list[Superseded] | None = None
     checkpoint: Checkpoint | None = None
+    is_from_format_1: bool = False  # the reader adds this entry to those of an older export
 
     @property
     def memories(self) -> list[Memory]:
@@ -86,7 +87,7 @@ def for_a_reader(entries: Sequence[Entry]) -> list[Entry]:
 
 def check_entry(entry: Entry) -> None:
     """Refuse what would make a store unreadable."""
-    if sum(value is not None for value in astuple(entry)) != 1:
+    if sum(value is not None and value is not False for value in astuple(entry)) != 1:
         raise LockstepError(f"an entry must have exactly one of: {', '.join(Entry.__struct_encode_fields__)}.")
     for memory in entry.memories:
         _check_memory(memory)
@@ -133,7 +134,8 @@ def restore(store: MemoryStore, entries: Sequence[Entry]) -> None:
         ], None
 
     transact(backend, plan)
-    revive(backend, [entry.trail for entry in entries if entry.trail and entry.trail.last])
+    if any(entry.is_from_format_1 for entry in entries):
+        repair(backend)
     store.tidy(cited_paths([*memories, *(tombstone.memory for tombstone in tombstones)]))
 
 

@@ -38,14 +38,14 @@ class Found(NamedTuple):
     tombstone: Tombstone | None = None
 
 
-def look_up(backend: Backend, history: Backend, written: str) -> Found:
+def look_up(backend: Backend, history: Backend, grounds: Backend, written: str) -> Found:
     prefix = written.strip().strip("`").lower()
     if not re.fullmatch(rf"[0-9a-f]{{{MIN_PREFIX_LENGTH},{ID_LENGTH}}}", prefix):
         raise UnknownMemory(
             f"{written[:40]!r} is not a memory id. Give at least its first {MIN_PREFIX_LENGTH} characters "
             "(0-9 and a-f), as a finding or `lockstep memories` shows them."
         )
-    matches = list(_matches(backend, history, prefix, _MAX_SUCCESSORS).values())
+    matches = list(_matches(backend, history, grounds, prefix, _MAX_SUCCESSORS).values())
     if not matches:
         raise UnknownMemory(
             f"no memory of this repository has an id that starts with {prefix}. `lockstep memories` lists them."
@@ -58,7 +58,7 @@ def look_up(backend: Backend, history: Backend, written: str) -> Found:
     return Found(memory, State.FORGOTTEN, tombstone) if tombstone else matches[0]
 
 
-def _matches(backend: Backend, history: Backend, prefix: str, hops: int) -> dict[str, Found]:
+def _matches(backend: Backend, history: Backend, grounds: Backend, prefix: str, hops: int) -> dict[str, Found]:
     def keys(place: Backend, table: str) -> list[str]:
         return [prefix] if len(prefix) == ID_LENGTH else place.prefixed(table, prefix)
 
@@ -83,14 +83,14 @@ def _matches(backend: Backend, history: Backend, prefix: str, hops: int) -> dict
                 add(one, State.EXPIRED if has_expired(one, clock.now()) else state)
     for tombstone in rows(backend, FORGOTTEN):
         add(tombstone.memory, State.FORGOTTEN)
-    for memory in rows(backend, GROUNDS):
+    for memory in rows(grounds, GROUNDS):
         add(memory, State.LIVE)
     for name, key in sorted(backend.damaged | history.damaged):
         if name in (LEARNED, STATED, SLEEPING) and key.startswith(prefix):
             add(Memory(key, Kind.NOTE, "A damaged memory", "Its row cannot be read.", (Citation("?"),)), State.DAMAGED)
     for trail in rows(backend, TRAILS):
         if trail.last and any(key.startswith(prefix) and key not in known for key in ids_of(trail.last)):
-            heirs = _matches(backend, history, trail.successor, hops - 1) if trail.successor and hops else {}
+            heirs = _matches(backend, history, grounds, trail.successor, hops - 1) if trail.successor and hops else {}
             found |= heirs
             if not heirs:
                 add(trail.last, State.EXPIRED if trail.revisions[0].event is Event.EXPIRED else State.RETIRED)

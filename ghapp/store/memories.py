@@ -1,6 +1,7 @@
 """One repository's memories, on any backend."""
 
 from collections.abc import Collection
+from copy import copy
 
 from ghapp import clock
 from ghapp.kinds.families import without
@@ -52,11 +53,18 @@ class MemoryStore:
         """`history` keeps the learned memories elsewhere, to review with what was known at an earlier commit."""
         self.backend = backend
         self._history = history or backend
+        self._grounds = backend
         upgrade(backend)
 
     def with_history_of(self, other: "MemoryStore") -> "MemoryStore":
         """What was stated and forgotten here, over what the other store has learned."""
         return MemoryStore(self.backend, history=other.backend)
+
+    def with_grounds_of(self, other: "MemoryStore") -> "MemoryStore":
+        """For a store that lasts only as long as the process: the other one keeps the grounds of findings."""
+        twin = copy(self)
+        twin._grounds = other.backend
+        return twin
 
     def revision(self) -> str:
         """Changes whenever an export would: learning moves the checkpoint, and every other write the generation."""
@@ -153,7 +161,7 @@ class MemoryStore:
 
     def look_up(self, id_prefix: str) -> Found:
         """The memory that has or had such an id, whatever became of it."""
-        return look_up(self.backend, self._history, id_prefix)
+        return look_up(self.backend, self._history, self._grounds, id_prefix)
 
     def find(self, id_prefix: str) -> Memory:
         """The live memory that has or had such an id."""
@@ -197,7 +205,7 @@ class MemoryStore:
 
     def keep_grounds(self, memories: Collection[Memory]) -> None:
         """Let `look_up` find memories that were made on the spot. They are not listed, counted or used in reviews."""
-        grounds.keep(self.backend, memories)
+        grounds.keep(self._grounds, memories)
 
     def revisions_of(self, memory: Memory) -> tuple[Revision, ...]:
         """What happened to the memory and to those that it succeeded, newest first."""

@@ -12,6 +12,7 @@ from ghapp.store.backend import Backend, Row, StoreUnavailable
 from ghapp.store.revisions import superseded_row, trail_row
 from ghapp.store.stated import absent_row, sleeping_rows, stated_rows
 from ghapp.store.tables import (
+    ABSENT,
     FORGOTTEN,
     LEARNED,
     META,
@@ -42,12 +43,17 @@ def upgrade(backend: Backend) -> None:
     elif version < FORMAT_VERSION:
         # Each step can be repeated, so a crash or a second process in between does no harm.
         transact(backend, lambda: (_rows_without_credentials(backend), None))
-        revive(backend, TRAILS.ranked(backend).values())
-        transact(backend, lambda: (_rows_with_dropped_places(backend), None))
-        backend.write([Row(META, REWRITTEN, b""), Row(META, "format", b"%d" % FORMAT_VERSION)])
+        repair(backend)
+        backend.write([Row(META, "format", b"%d" % FORMAT_VERSION)])
 
 
-def revive(backend: Backend, trails: Iterable[Trail]) -> None:
+def repair(backend: Backend) -> None:
+    """Bring back what format 1 lost, and have healing look for code that a force-push dropped."""
+    _revive(backend, TRAILS.ranked(backend).values())
+    transact(backend, lambda: ([*_rows_with_dropped_places(backend), Row(META, REWRITTEN, b"")], None))
+
+
+def _revive(backend: Backend, trails: Iterable[Trail]) -> None:
     """Format 1 deleted a person's memory when its lines went. It sleeps now, and healing wakes it if they are back."""
     retired = [
         trail.last
@@ -110,6 +116,6 @@ def _rows_with_dropped_places(backend: Backend) -> list[Row]:
                     if names.isdisjoint(place_of(citation)):
                         names.update(place_of(citation))
                         absent.append(citation)
-            if absent and memory.source.origin is Origin.PERSON:
+            if absent and not ABSENT.get(backend, [memory.id]) and memory.source.origin is Origin.PERSON:
                 rows += [absent_row(memory, tuple(absent)), Row(UNHEALED, memory.id, b"1")]
     return rows

@@ -57,6 +57,7 @@ _SIGNS = (
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "slack.", "k_live_", "k_test_", "whsec_", "glpat-", "pypi-"),
     *("shpat_", "shpss_", "dop_v", "sg.", "npm_", "hf_", "sk-"),
 )
+_MAX_NESTING_LENGTH = 200
 _pattern = cache(re.compile)
 
 
@@ -81,13 +82,13 @@ def without_credentials(text: str, stand_in: str = WITHHELD) -> str:
 
 
 def may_hold_credential(text: str) -> bool:
-    """A quick test that is never wrong when it says no, except about the middle of a key."""
-    return any(map(text.lower().__contains__, _SIGNS))
+    """A quick test that is never wrong when it says no."""
+    return _has_a_sign(text) or _pattern(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{64}").search(text) is not None
 
 
 def credentials_in(text: str) -> Iterator[Credential]:
     """Where each one stands. They may overlap."""
-    if may_hold_credential(text):
+    if _has_a_sign(text):
         for kind, pattern in _FORMATS.items():
             yield from (Credential(*match.span(), kind) for match in _pattern(pattern).finditer(text))
         for match in _pattern(_URL_PASSWORD).finditer(text):
@@ -97,9 +98,14 @@ def credentials_in(text: str) -> Iterator[Credential]:
         while assigned := _pattern(_ASSIGNED).search(text, at):
             if span := _secret_in(assigned):
                 yield Credential(*span, "a password or token")
-            at = span[1] if span else assigned.start() + 1
+            # A value may hold the next name. Looking into long ones would take quadratic time.
+            at = assigned.end() if span or len(assigned[0]) > _MAX_NESTING_LENGTH else assigned.start() + 1
     if len(text) >= 64:
         yield from (Credential(*match.span(1), "a private key") for match in _pattern(_KEY_BODY).finditer(text))
+
+
+def _has_a_sign(text: str) -> bool:
+    return any(map(text.lower().__contains__, _SIGNS))
 
 
 def _secret_in(match: re.Match[str]) -> tuple[int, int] | None:
@@ -108,12 +114,19 @@ def _secret_in(match: re.Match[str]) -> tuple[int, int] | None:
     value, name = match[group] if match["quoted"] else match[group].rstrip(".:?"), match["name"] or ""
     if _pattern(_PLACEHOLDER).search(value) or _pattern(_PLACE_OR_VERSION).fullmatch(value):
         return None
+    start, end = match.span(group)
+    if (
+        group == "bare"
+        and not match["password"]
+        and match.string[start - 1] + match.string[end : end + 1] in ('" ', "' ")
+    ):
+        return None  # the first word of a label
     # In `DB_PASS=…` and in a connection string, a value needs no quotes to be a literal.
-    is_literal = group == "quoted" or (not name.islower() and match.start(group) == match.end("closed") + 1)
+    is_literal = group == "quoted" or (not name.islower() and start == match.end("closed") + 1)
     if not (is_literal and match["password"]) and _pattern(_EXPRESSION).fullmatch(value):
         return None
     if _looks_random(value) or (is_literal and match["password"] and _is_chosen_password(match, value)):
-        return match.start(group), match.start(group) + len(value)
+        return start, start + len(value)
     return None
 
 

@@ -176,6 +176,23 @@ def test_what_is_forgotten_stays_so(api):
     assert api("DELETE", "/memories/nonsense").status_code == 404
 
 
+def test_only_a_writer_gets_lines_that_are_gone_and_can_erase_them(service, api, hosted):
+    hosted.push({"licence.py": "LICENCE = 'zebra'\n"})
+    service.settle()
+    stored = api("PUT", json={"subject": "Licence", "fact": "Renew it yearly.", "citations": "licence.py:1"}).json()
+    hosted.push({"licence.py": None})
+    service.settle()
+    readers, writers = api("GET", "/export", "reader"), api("GET", "/export")
+    assert readers.headers["etag"] != writers.headers["etag"]
+    for export, has_lines in ((readers, False), (writers, True)):
+        [line] = [line for line in map(json.loads, export.text.splitlines()) if line.get("sleeping")]
+        assert (line["fact"], "zebra" in str(line["archive"]["entries"][0])) == ("Renew it yearly.", has_lines)
+    assert api("DELETE", f"/memories/{stored['id']}/text", "reader").status_code == 403
+    assert api("DELETE", f"/memories/{stored['id']}/text").json()["forgotten"]["by"] == "writer"
+    left = api("GET", "/export").text
+    assert stored["id"] in left and "zebra" not in left and "yearly" not in left
+
+
 def test_an_export_is_sent_again_only_when_it_changed(service, api, hosted):
     for change in (lambda: api("PUT", json=NOTE), lambda: hosted.push({"other.txt": "Text\n"})):
         known = {"If-None-Match": api("GET", "/export").headers["etag"]}

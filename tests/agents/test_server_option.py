@@ -186,3 +186,15 @@ def test_recall_through_the_server_keeps_a_memory_alive(
         assert len(agent.recall(paths=["app/log.py"])) == 1
     facts = {memory["fact"] for memory in service.api("GET", route(hosted, "/recent"), "reader").json()}
     assert NOTE["fact"] in facts and LINK["fact"] not in facts
+
+
+def test_a_memory_made_on_the_spot_is_explained_and_forgotten_through_the_server(service, hosted, clone_of, lockstep):
+    hosted.push({"tools/release.sh": "#!/bin/sh\n", "RELEASING.md": "Run `tools/release.sh` to publish.\n"})
+    service.settle()
+    clone, server = clone_of(hosted), f"--server={service.url}"
+    clone.git("mv", "tools/release.sh", "tools/publish.sh")
+    [finding] = lockstep(clone, "check", "--json", server).comments
+    assert "RELEASING.md" in lockstep(clone, "why", finding["memory"][:8], server).said
+    assert lockstep(clone, "forget", finding["memory"][:8], server).status == 0
+    assert lockstep(clone_of(hosted), "why", finding["memory"], server).said.count("forgotten") == 1
+    assert lockstep(clone, "check", "--json", server).comments == []

@@ -226,3 +226,9 @@ def test_a_large_lock_file_counts_as_changed(repo, lockstep, is_staged):
     repo.write({"deps.lock": "entry\n" * 400_001})
     repo.git("add", "deps.lock" if is_staged else "deps.txt")
     assert lockstep("check", "--json").missed == []
+
+
+def test_many_untracked_files_hide_nothing(incomplete, lockstep):
+    incomplete.write({f"logs/run-{number}.log": f"Run {number} passed.\n" for number in range(250)})
+    report = lockstep("check", "--json")
+    assert (report.missed, report.json["complete"]) == (BOTH, True)

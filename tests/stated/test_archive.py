@@ -23,7 +23,7 @@ def test_everything_makes_the_round_trip_and_a_second_import_changes_nothing(ver
     versioned.commit({DOCS: None, "gone.py": None})
     workspace.learn()
     entries = json.decode(json.encode(dump(workspace.store)), type=list[Entry])
-    assert all(any(getattr(entry, field) for entry in entries) for field in Entry.__struct_fields__)
+    assert all(any(getattr(entry, field) for entry in entries) for field in Entry.__struct_fields__[:-1])
 
     for _ in range(2):
         restore(store, entries)

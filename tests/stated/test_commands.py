@@ -1,5 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
+from ghapp.memory.lifecycle import Explanation, State
+from ghapp.memory.model import Record
+from ghapp.render.explanation import explanation_markdown
+from tests.pulls.samples import API_VERSION, HEAD, LINKS
 from tests.stated.statements import SERVER, SETTINGS, value_memory
 from tests.support.repos import version_files
 
@@ -98,3 +103,9 @@ def test_a_file_with_bare_carriage_returns_is_one_line(repo, lockstep):
     repo.replace("7.3.2", "7.4.0", "lf.py")
     assert lockstep("check", "--fix").status == 0
     assert repo.read("cr.py") == 'a = 1\rAPI_VERSION = "7.4.0"\r'
+
+
+def test_why_on_a_pull_request_counts_a_repair_apart_from_the_breaks():
+    repaired = Explanation(replace(API_VERSION, record=Record(held=2, repaired=1)), State.LIVE)
+    said = explanation_markdown(repaired, LINKS, HEAD)
+    assert "held 2 times, put right soon after a miss 1 time, left broken 0 times" in said

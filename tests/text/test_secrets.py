@@ -67,6 +67,7 @@ def test_so_are_these(line):
         'fields = ("password", "username")',
         '"jsonwebtoken": "^9.0.2-beta1",',
         'secret = "/run/secrets/db2"',
+        '"authToken": "360messenger API key",',
         "bypass = sha256sum",
         "let token = self.tokens[0].clone();",
         "token: TokenKind::Utf8String,",
