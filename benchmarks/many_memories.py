@@ -60,10 +60,14 @@ class TimedBackend:
         return timed
 
 
-def rows_of_copy(number, memory):
+def copy_of(number, memory):
     folder = f"copy{number // 20}/"
     citations = [replace(c, path=folder + c.path, origin=folder + c.origin, former_paths=()) for c in memory.citations]
-    copy = replace(memory, id=digest(memory.id, str(number)), citations=tuple(citations), former_ids=())
+    return replace(memory, id=digest(memory.id, str(number)), citations=tuple(citations), former_ids=())
+
+
+def rows_of_copy(number, memory):
+    copy = copy_of(number, memory)
     if number % 10:
         return [memory_row(LEARNED, copy)]
     return stated_rows(replace(copy, source=Source(Origin.AGENT), expires=clock.now() + LIFETIME_SECONDS))

@@ -2,26 +2,29 @@
 
     python -m benchmarks.page_speed --clones DIR [OWNER/NAME ...]
 
-The memories are copies of a repository's own that cite other paths, a tenth of them as an agent's. Each figure is the
-time of one request: sign-in and learning, which cost the same at any size, are left out. Exits 1 if
-the target is missed.
+Both stores hold the same 500 copies of a repository's memories, a tenth of them as an agent's. The larger one's further
+copies are weaker, so that they match the same searches and both stores show the same rows. Each figure is the time of
+one request, without sign-in and learning, which cost the same at any size. Exits 1 if the target is missed.
 """
 
 import sys
 import time
 from contextlib import closing, contextmanager
+from itertools import cycle, islice
 
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
+from msgspec.structs import replace
 from redis import Redis
 
 from benchmarks.clones import each_clone, parser_for
-from benchmarks.many_memories import HOST, MAX_RATIO, SIZES, fill
+from benchmarks.many_memories import HOST, MAX_RATIO, SIZES, copy_of, fill
 from benchmarks.measuring import report, scratch_clone
 from ghapp.ops.private_redis import PrivateRedis
 from ghapp.service.repositories import Repositories
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend
+from ghapp.store.tables import LEARNED, memory_row
 from ghapp.web.page.routes import page_router
 from ghapp.web.page.visit import Code, Visit
 
@@ -43,8 +46,13 @@ def seconds(site, url):
 
 
 def compare(stores, checkpoint, models, tree, runs):
-    for size, store in zip(SIZES, stores, strict=True):
-        fill(store.backend, size, checkpoint, models[:1], models)
+    for store in stores:
+        fill(store.backend, SIZES[0], checkpoint, models[:1], models)
+    weak = [replace(model, confidence=0.1) for model in models if not model.members]
+    copies = (copy_of(number, model) for number, model in zip(range(*SIZES), cycle(weak)))
+    while batch := list(islice(copies, 2000)):
+        stores[1].backend.write([memory_row(LEARNED, copy) for copy in batch])
+    assert tuple(store.count() for store in stores) == SIZES
     urls = {
         "The list and the map": "/",
         "The second page": "/?from=25",

@@ -9,7 +9,7 @@ from ghapp.store.stated import stated_rows
 from ghapp.store.tables import LEARNED, META, STATED, Table, listing_prefix, memory_row
 
 LISTING_VERSION = b"2"  # raise it when `worth` or `labels_of` changes, and every row is tagged anew
-_SCANNED = 2000  # with several labels, how many of each label's best are compared
+_FIRST_SCANNED, _SCANNED = 250, 2000  # with several labels, how many of each label's best are compared
 _ROWS_PER_WRITE = 500
 
 
@@ -34,14 +34,18 @@ def _candidates(backend: Backend, table: Table[Memory], labels: Collection[str],
     _retag_if_outdated(backend, table)
     if len(labels) < 2:
         return backend.listed(table, listing_prefix(next(iter(labels), "")), limit)
-    lists = sorted((backend.listed(table, listing_prefix(label), _SCANNED) for label in sorted(labels)), key=len)
-    # A list that was cut short can rule out only what would have stood before its end.
-    ends = [next(reversed(listed.values())) if len(listed) == _SCANNED else "~" for listed in lists]
-    return {
-        key: order
-        for key, order in lists[0].items()
-        if all(key in listed or order >= end for listed, end in zip(lists, ends, strict=True))
-    }
+    for scanned in (min(_FIRST_SCANNED, _SCANNED), _SCANNED):
+        lists = sorted((backend.listed(table, listing_prefix(label), scanned) for label in sorted(labels)), key=len)
+        # A list that was cut short can rule out only what would have stood before its end.
+        ends = [next(reversed(listed.values())) if len(listed) == scanned else "~" for listed in lists]
+        found = {
+            key: order
+            for key, order in lists[0].items()
+            if all(key in listed or order >= end for listed, end in zip(lists, ends, strict=True))
+        }
+        if len(lists[0]) < scanned or sum(order < min(ends) for order in found.values()) >= limit:
+            break
+    return found
 
 
 def _retag_if_outdated(backend: Backend, table: Table[Memory]) -> None:

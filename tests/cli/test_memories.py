@@ -42,3 +42,10 @@ def test_several_are_forgotten_at_once_or_none(ids, lockstep):
 
     assert lockstep("forget", ids["weak"], ids["note"], ids["weak"][:6]).out.count("Forgot") == 2
     assert [memory["id"][:8] for memory in lockstep("memories", "--json").json] == [ids["strong"]]
+
+
+def test_erasing_also_takes_the_text_out_of_an_export(ids, lockstep):
+    lockstep("forget", ids["note"])
+    assert "registered by hand" in lockstep("export").said
+    assert lockstep("forget", "--erase", ids["note"]).status == 0
+    assert "registered by hand" not in lockstep("export").said

@@ -6,9 +6,11 @@ from fastapi.testclient import TestClient
 
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.model import Citation, Kind, Memory, Record, digest
+from ghapp.store.drift import Drift, load_drift, save_drift
 from ghapp.store.tables import LEARNED, memory_row
 from ghapp.web.page.local import Clone
 from tests.ops.unconfigured import form_of
+from tests.pulls.samples import HEAD, finding
 from tests.support.repos import version_files
 
 SERVER = "server/routes/api.go"
@@ -94,6 +96,20 @@ def test_what_is_out_of_step_follows_the_default_branch_until_it_is_forgotten(si
     action, fields = form_of(site.get(listed(page)[0]))
     site.post(action, data=fields)
     assert not listed(site.get("/out-of-step"))
+
+
+def test_old_findings_are_listed_with_their_grounds_and_a_credential_is_only_counted(site, versioned):
+    site.get("/")
+    token = "ghp_" + "q7Rk29xLm4Tz81" * 3
+    dead = finding("README.md", 7, message="README.md:7 names `old.sh`, which is gone.")
+    with Workspace(versioned.path) as workspace:
+        save_drift(workspace.store, Drift(HEAD, findings=(dead, finding(message=f"It says {token}."))))
+        assert token not in str(load_drift(workspace.store))
+
+    page = site.get("/out-of-step")
+
+    assert "names old.sh, which is gone" in words(page) and "And 1 more" in words(page)
+    assert dead.memory.fact in words(site.get(listed(page)[0]))
 
 
 def test_a_credential_beside_a_cited_line_is_withheld(site, versioned):
