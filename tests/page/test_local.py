@@ -77,7 +77,8 @@ def test_a_family_opens_to_its_cases_and_back(site, versioned):
     site.get("/")
     places, rule = (Citation("a"), Citation("b")), digest("rule")
     cases = [Memory(digest(n), Kind.COPY, "", f"Case {n}.", places, family=rule, is_member=True) for n in "12"]
-    family = Memory(rule, Kind.COPY, "", "Twins agree.", places, family=rule, members=tuple(cases))
+    ids = tuple(case.id for case in cases)
+    family = Memory(rule, Kind.COPY, "", "Twins agree.", places, family=rule, members=tuple(cases), former_ids=ids)
     with Workspace(versioned.path) as workspace:
         workspace.store.backend.write([memory_row(LEARNED, family)])
 
