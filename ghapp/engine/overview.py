@@ -11,7 +11,7 @@ from ghapp.git.repository import Repository
 from ghapp.memory.model import Memory
 from ghapp.memory.ranking import rank
 from ghapp.review.strength import is_worth_listing
-from ghapp.store.drift import Drift, save_drift
+from ghapp.store.drift import Drift, load_drift, save_drift
 from ghapp.store.memories import MemoryStore
 
 CONSIDERED = 200
@@ -29,12 +29,14 @@ def in_order(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
 
 
 def survey_drift(repository: Repository, store: MemoryStore, tip: str, config: Config) -> Drift:
-    """Reads the whole tree, and keeps the result for the page."""
+    """Keeps the result for the page. The whole tree is read again only if that does not hold all of this tip's."""
+    known = load_drift(store)
+    is_known = known.commit == tip and not known.left_out
     values = [seen for seen in out_of_step(store, repository.tree(tip)) if _is_wanted(seen.memory, config)]
     drift = Drift(
         tip,
         tuple(sorted(values, key=lambda seen: -seen.memory.confidence)),
-        tuple(old_drift(repository, store, tip, config)),
+        known.findings if is_known else tuple(old_drift(repository, store, tip, config)),
     )
     save_drift(store, drift)
     return drift
