@@ -100,8 +100,9 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Entry]:
         if memory := entry.memory or entry.sleeping:
             _check_terms(memory)
         if memory and is_stated(memory):
-            # Format 1 knew fewer credentials. The store takes them out, so such an export still opens.
-            check_stated(without_secrets(memory) if fields["archive"]["format"] == 1 else memory)
+            # Format 1 knew fewer credentials, so its cited lines may hold one. The store takes that out.
+            cited = without_secrets(memory) if fields["archive"]["format"] == 1 else memory
+            check_stated(replace(memory, citations=cited.citations))
     if entries and entries[0].memory and _was_edited(fields, entries[0].memory):
         entries[0] = _bare(fields, anchor)
     is_old = fields["archive"]["format"] == 1 and any(entry.trail or entry.tombstone for entry in entries)
