@@ -56,6 +56,8 @@ def run(plan, folder):
         calm = time.monotonic()
         unfinished = _come_to_rest(plan, service, traffic, killer)
         if not unfinished:  # no push overtakes these, so each of them has to end in a commit
+            for repo in traffic.repos:
+                repo.api_lag = 1
             with post.batch(last=True):
                 for _ in range(LAST_FIXES):
                     traffic.ask_for_a_fix()
