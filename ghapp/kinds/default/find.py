@@ -9,7 +9,7 @@ from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, 
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit
-from ghapp.text.files import can_lead, is_generated, is_prose, is_sample, locale_pattern
+from ghapp.text.files import can_lead, is_generated, is_manual, is_sample, locale_pattern
 from ghapp.text.lines import speaks_of_the_past
 from ghapp.text.values import rarity
 from ghapp.text.vocabulary import is_searched
@@ -42,7 +42,7 @@ def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
 
 
 def may_hold_settings(path: str) -> bool:
-    return is_searched(path) and can_lead(path) and not (is_prose(path) or is_sample(path) or locale_pattern(path))
+    return is_searched(path) and can_lead(path) and not (is_manual(path) or is_sample(path) or locale_pattern(path))
 
 
 def memory_of(source: str, setting: Setting, statement: Statement, comparison: Comparison) -> Memory:

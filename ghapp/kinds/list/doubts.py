@@ -1,19 +1,23 @@
 """The reasons why a file that has a group's names may be no list of them, or may lack one on purpose."""
 
 import re
+from statistics import fmean
 
 from ghapp.kinds.list.groups import Group, Member, Sort
 from ghapp.kinds.list.listings import Listing
 from ghapp.review.candidate import Doubt, Effect, holding
-from ghapp.text.files import in_sibling_packages, is_manual, split_name
+from ghapp.text.files import in_sibling_packages, is_manual, locale_pattern, split_name
+from ghapp.text.names import is_compound
 from ghapp.text.syntax import is_code
 
 _ENOUGH, _ENOUGH_IF_ALIKE = 5, 8  # siblings
 _NEARLY_ALL = 0.85
-_DEVOTED = 0.6
+_DEVOTED = _MOSTLY = 0.6
 _PRIVATE = re.compile(r"\b(private|internal|protected|[Hh]idden|[Dd]eprecated)\b|pub\(crate\)")
 
 _FEW = Doubt("few_siblings", "So few names may be shared by chance.", Effect.SILENCE)
+_EVERYDAY = Doubt("everyday_words", "The shared names are everyday words, or a tool's own keys.", Effect.SILENCE)
+_VALUES = Doubt("not_keys", "The names stand in this catalogue's texts, not among its keys.", Effect.SILENCE)
 _ALIKE = Doubt("not_a_list", "This file uses the same names, but does not look like a list of them.", Effect.SILENCE)
 _SELECTION = Doubt("selection", "This file has only a selection of the entries.", Effect.SILENCE)
 _OTHER_PACKAGE = Doubt("other_package", "This list belongs to another package.", Effect.SILENCE)
@@ -29,8 +33,14 @@ def listing_doubts(group: Group, listing: Listing, signals: dict[str, float]) ->
     is_peer = path != group.source and split_name(path) == split_name(group.source)
     is_same_format = split_name(path)[1] == split_name(group.source)[1]
     is_devoted = is_nearly_whole and signals["devoted"] >= _DEVOTED and not (is_peer or is_use)
+    compound = fmean(map(is_compound, listing.listed))
+    is_descriptive = is_manual(path) or signals["in_declarations"] or signals["in_generated"]
+    is_twin_setting = is_same_format and path != group.source and not is_code(path)
+    is_everyday = (compound < _MOSTLY and is_twin_setting) or (compound < _MOSTLY / 2 and not listing.is_exact)
     return holding(
         {
+            _EVERYDAY: group.sort is not Sort.FILE and is_everyday and not is_descriptive,
+            _VALUES: locale_pattern(path) and listing.form[1] not in (":", "=") and not is_manual(path),
             _FEW: count < _ENOUGH and not (signals["lists_all"] and listing.is_exact and is_certain_sort),
             _ALIKE: (signals["like_source"] and not signals["in_generated"] and not is_devoted)
             or (is_use and is_same_format)

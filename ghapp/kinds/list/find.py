@@ -76,7 +76,8 @@ def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, li
             is_begun = any(path in complete for path in family.members if path not in (family.original, group.source))
             record = track_record(group, listing, comparison)
             is_habit = is_begun or (record.followed > 1 and not record.late)
-            signals, doubts = {"record": _KEPT_COMPLETE}, holding({_TRANSLATED_LATER: not is_habit})
+            doubts = doubts if group.source not in family.members else ()
+            signals, doubts = {"record": _KEPT_COMPLETE}, doubts + holding({_TRANSLATED_LATER: not is_habit})
         elif not any(doubt.effect is Effect.SILENCE for doubt in doubts):  # the rest costs the most
             signals |= record_signals(track_record(group, listing, comparison))
             signals |= entry_signals(missing, group, listing, comparison)

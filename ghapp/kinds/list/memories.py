@@ -44,8 +44,6 @@ def list_memory(group: Group, listing: Listing, comparison: Comparison) -> Memor
 def _what(group: Group, example: str) -> str:
     if group.sort is Sort.FILE:
         return f"folder in `{group.source}`" if group.form == "/" else f"`*{group.form}` file in `{group.source}`"
-    if group.sort is Sort.LOOKUP:
-        return f"name that `{group.source}` gives to `{group.form.strip(chr(39) + '([:=| .')}`, such as `{example}`,"
     noun = (
         "key"
         if group.sort is Sort.KEY

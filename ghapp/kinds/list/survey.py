@@ -18,6 +18,7 @@ from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import COMMENT_CONFIDENCE, strength_of
 from ghapp.text.files import is_generated, is_manifest, is_test, split_name
+from ghapp.text.syntax import Role, usage_at
 
 _MAX_SOURCES, _MAX_FOLDERS = 40, 30
 _GROUPS_PER_FILE = 5
@@ -57,7 +58,10 @@ def _groups_of(path: str, comparison: Comparison) -> Iterator[Group]:
             by_form[sort, entry.form].setdefault(entry.name, Member(entry.name, path, number, entry.column))
     by_form[Sort.KEY, "key"] = {leaf.name: leaf for leaf in leaves_of(path, document)}
     for (sort, form), members in sorted(by_form.items(), key=lambda each: -len(each[1]))[:_GROUPS_PER_FILE]:
-        yield Group(sort, path, form, [], _spread_out([*members.values()]))
+        first = next(iter(members.values()), None)
+        usage = first and usage_at(path, document, first.line, first.column, first.column + len(first.name))
+        if usage and (usage.role is Role.STRING or not usage.is_local):  # a function's own names are no list
+            yield Group(sort, path, form, [], _spread_out([*members.values()]))
 
 
 def _files_in(folder: str, ending: str, comparison: Comparison) -> Group:
@@ -79,7 +83,7 @@ def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
         family = family_of(path, comparison)
         if family and group.source in family.members:
             strength = _FAMILY
-        elif (family and path != family.original) or listing_doubts(group, listing, signals):
+        elif (family and path != family.original) or is_test(path) or listing_doubts(group, listing, signals):
             continue
         else:
             strength = strength_of(signals | record_signals(track_record(group, listing, comparison)) | _TYPICAL_CHANGE)
