@@ -11,6 +11,7 @@ from ghapp.text.files import is_lock, split_name
 
 # What a statement is taken for, since it has no record: a strength, and a number of occasions.
 _VOUCHED = {Origin.PERSON: (1.0, 60), Origin.AGENT: (0.85, 10)}
+_MOST_OFTEN = 5  # about as much as history's longest record gives
 _KEPT_BY_A_TOOL = 0.25  # a package manager notices a stale lock file without us
 _HALF_LIFE_SECONDS = 365 * 24 * 60 * 60
 # A score is the logarithm of a worth, plus these.
@@ -25,6 +26,8 @@ def worth(memory: Memory) -> float:
     strength, occasions = _VOUCHED.get(memory.source.origin, (memory.confidence, 0))
     often = math.log2(2 + max(occasions, record.held + record.broken))
     missed = 1 + math.log2(1 + max(0, record.broken + record.repaired)) / 2
+    if record.held > 0 and not memory.evidence:  # it counts entries in the tree, where an exception only weakens it
+        often, missed = min(often, _MOST_OFTEN), (record.held / (record.held + max(0, record.broken))) ** 4
     by_tool = _KEPT_BY_A_TOOL if any(is_lock(cited.path) for cited in memory.citations[:_COMPARED_PLACES]) else 1
     return min(max(strength, 0.1), 1) ** 4 * often * missed * by_tool
 

@@ -8,7 +8,7 @@ from ghapp.store.backend import Backend, Row
 from ghapp.store.stated import stated_rows
 from ghapp.store.tables import LEARNED, META, STATED, Table, listing_prefix, memory_row
 
-LISTING_VERSION = b"2"  # raise it when `worth` or `labels_of` changes, and every row is tagged anew
+LISTING_VERSION = b"3"  # raise it when `worth` or `labels_of` changes, and every row is tagged anew
 _FIRST_SCANNED, _SCANNED = 250, 2000  # with several labels, how many of each label's best are compared
 _ROWS_PER_WRITE = 500
 

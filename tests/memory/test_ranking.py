@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from redis import Redis
 
 from ghapp.memory.areas import ties
-from ghapp.memory.model import Citation, Kind, Memory, Origin, Record, Source, digest
+from ghapp.memory.model import ChangeRef, Citation, Kind, Memory, Origin, Record, Source, digest
 from ghapp.memory.ranking import rank
 from ghapp.memory.search import Search
 from ghapp.service.repositories import Repositories
@@ -16,7 +16,7 @@ from ghapp.store.tables import LEARNED, memory_row
 
 def link(fact, *paths, value="", held=5, broken=0, confidence=0.9, **fields):
     citations = tuple(Citation(path, 1, value=value) for path in paths or (f"{digest(fact)}.py", "b.py"))
-    record = Record(held, broken)
+    record, fields = Record(held, broken), {"evidence": (ChangeRef("a" * 40),)} | fields
     return Memory(digest(fact), Kind.COMPANION, "", fact, citations, record=record, confidence=confidence, **fields)
 
 
@@ -52,6 +52,11 @@ def test_the_map_does_not_tie_the_packages_that_share_a_rule():
     members = tuple(link(name, f"{name}/values.yaml", f"{name}/README.md") for name in "ab")
     family = replace(link("rule", *(cited.path for one in members for cited in one.citations)), members=members)
     assert ties([family]) == [("a/README.md", "a/values.yaml", 1), ("b/README.md", "b/values.yaml", 1)]
+
+
+def test_exceptions_in_the_tree_are_no_merit():
+    lists = [link("nearly every", held=97, broken=17, evidence=()), link("every", held=30, evidence=())]
+    assert facts(lists) == ["every", "nearly every"]
 
 
 def test_a_task_finds_the_rule_about_new_entries():
