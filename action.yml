@@ -1,0 +1,96 @@
+name: Lockstep
+description: Annotates the places that a change should have edited too. Check out with fetch-depth 0 first.
+
+inputs:
+  base:
+    description: The revision that the change will be merged into. By default the pull request's base, or else the default branch.
+    default: ""
+  fail-on-findings:
+    description: Whether findings fail the job, as true or false. Errors always do.
+    default: "true"
+
+# Values reach the scripts only through `env`, so that a branch's name can never become code.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.11"
+        update-environment: false
+
+    - id: version
+      name: Name this version of Lockstep
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$({
+          printf '%s\n' "$PYTHON" "$RUNNER_TEMP" "${ImageOS:-}"
+          find ghapp workers -name '*.py' -print0 | sort -z | xargs -0 cat pyproject.toml requirements.lock
+        } | git hash-object --stdin)
+        echo "key=lockstep-$RUNNER_OS-$RUNNER_ARCH-$digest" >> "$GITHUB_OUTPUT"
+
+    - id: program
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/lockstep/program
+        key: ${{ steps.version.outputs.key }}-program
+
+    - id: install
+      name: Install Lockstep
+      if: steps.program.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        cd "$GITHUB_ACTION_PATH" # in the checkout, Python would import the pull request's files
+        "$PYTHON" -m venv "$RUNNER_TEMP/lockstep/program"
+        "$RUNNER_TEMP/lockstep/program/bin/pip" install --quiet --require-hashes --no-deps --requirement requirements.lock
+        "$RUNNER_TEMP/lockstep/program/bin/pip" install --quiet --no-deps .
+
+    - if: steps.program.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/lockstep/program
+        key: ${{ steps.program.outputs.cache-primary-key }}
+
+    - id: learned
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/lockstep/data
+        key: ${{ steps.version.outputs.key }}-learned-${{ github.event.pull_request.base.sha || github.sha }}
+        restore-keys: ${{ steps.version.outputs.key }}-learned-
+
+    # Learning has a step of its own, so that it is saved even when findings fail the job.
+    - id: learn
+      name: Learn the default branch
+      shell: bash
+      run: LOCKSTEP_DATA_DIR="$RUNNER_TEMP/lockstep/data" "$RUNNER_TEMP/lockstep/program/bin/lockstep" learn
+
+    - if: steps.learned.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/lockstep/data
+        key: ${{ steps.learned.outputs.cache-primary-key }}
+
+    - id: check
+      name: Review the change
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        # What is checked out is a trial merge, whose line numbers are not those of the pull request.
+        HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
+        FAIL_ON_FINDINGS: ${{ inputs.fail-on-findings }}
+      run: |
+        case "$FAIL_ON_FINDINGS" in
+          true | True | TRUE) allowed=0 ;;
+          false | False | FALSE) allowed=1 ;;
+          *) echo "::error title=Lockstep::Set fail-on-findings to true or false."; exit 2 ;;
+        esac
+        base=${BASE:-${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF}}
+        export LOCKSTEP_DATA_DIR="$RUNNER_TEMP/lockstep/data"
+        status=0
+        "$RUNNER_TEMP/lockstep/program/bin/lockstep" check ${base:+"--base=$base"} "--head=$HEAD" --format github || status=$?
+        exit $((status == allowed ? 0 : status))

@@ -1,0 +1,92 @@
+"""Runs the scripts of action.yml as a runner would, with the installed `lockstep` in place of a new installation."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.repos import clone
+
+ROOT = Path(__file__).parents[2]
+STEPS = {step.get("id"): step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]}
+BRANCH = "release/$(touch${IFS}ran)"
+
+
+@pytest.fixture
+def run_step(tmp_path):
+    (tmp_path / "lockstep/program").mkdir(parents=True)
+    (tmp_path / "lockstep/program/bin").symlink_to(Path(sys.executable).parent)
+    (tmp_path / "event.json").write_text(json.dumps({"repository": {"default_branch": "stable"}}))
+    runner = {
+        "RUNNER_TEMP": str(tmp_path),
+        "RUNNER_OS": "Linux",
+        "RUNNER_ARCH": "X64",
+        "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
+        "GITHUB_OUTPUT": str(tmp_path / "output"),
+        "GITHUB_BASE_REF": "",
+    }
+
+    def run(name, folder, **variables):
+        assert set(STEPS[name].get("env", ())) <= set(variables)
+        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]]
+        return subprocess.run(command, cwd=folder, env=os.environ | runner | variables, capture_output=True, text=True)
+
+    return run
+
+
+def check_out(repo):
+    """As actions/checkout does: detached, and without origin/HEAD."""
+    checkout = clone(repo, "checkout")
+    checkout.git("checkout", "-q", "--detach")
+    checkout.git("remote", "set-head", "origin", "--delete")
+    return checkout.path
+
+
+def test_no_expression_is_written_into_a_script():
+    assert [name for name, step in STEPS.items() if "${{" in step.get("run", "")] == []
+
+
+def test_a_pull_request_is_reviewed_with_what_an_earlier_run_learned(versioned, run_step, tmp_path):
+    versioned.branch("stable")
+    versioned.git("branch", "-f", "main", "HEAD^")
+    versioned.branch(BRANCH)
+    base = versioned.commit({"notes.txt": "a release\n"})
+    versioned.branch("topic")
+    versioned.replace("v2.1.4", "v2.2.0", "src/client/sdk/constants.ts")
+    head = versioned.commit()
+    versioned.switch("stable")
+    folder = check_out(versioned)
+    assert "Learned 2 changes" in run_step("learn", folder).stdout
+    shutil.rmtree(folder)
+    check_out(versioned)
+
+    def check(**variables):
+        defaults = {"BASE": "", "HEAD": head, "FAIL_ON_FINDINGS": "true", "GITHUB_BASE_REF": BRANCH}
+        return run_step("check", folder, **defaults | variables)
+
+    failing, advisory = check(), check(FAIL_ON_FINDINGS="false", BASE=base)
+    assert (failing.returncode, advisory.returncode) == (1, 0)
+    assert "::error file=server/routes/api.go,line=3," in failing.stdout
+    assert advisory.stdout == failing.stdout
+    assert len(list(tmp_path.glob("lockstep/data/local/*/memories.sqlite"))) == 1
+
+    pushed = check(GITHUB_BASE_REF="", HEAD="origin/stable")
+    assert (pushed.returncode, pushed.stdout) == (0, "")
+    unknown = check(BASE="--fix $(touch ran) *", FAIL_ON_FINDINGS="false")
+    assert (unknown.returncode, "unknown revision '--fix $(touch ran) *'" in unknown.stderr) == (2, True)
+    assert "true or false" in check(FAIL_ON_FINDINGS="no").stdout
+    assert not (folder / "ran").exists()
+
+
+def test_the_cache_key_follows_the_source(repo, run_step, tmp_path):
+    repo.write(dict.fromkeys(["ghapp/a.py", "workers/b.py", "pyproject.toml", "requirements.lock"], "one\n"))
+    for edit in ({}, {"README.md": "two\n"}, {"ghapp/a.py": "two\n"}):
+        repo.write(edit)
+        assert run_step("version", tmp_path, GITHUB_ACTION_PATH=str(repo.path), PYTHON="python").returncode == 0
+    first, same, other = (tmp_path / "output").read_text().splitlines()
+    assert first == same != other
