@@ -2,7 +2,7 @@
 
     python -m benchmarks.new_entries --clones DIR [--changes N] [OWNER/NAME ...]
 
-A file is withheld if the change added at most ten lines to it, beside other files. Lists need no learning, so none is done.
+A file is withheld if the change added at most ten lines to it. Lists need no learning, so none is done.
 """
 
 import json
@@ -23,7 +23,7 @@ from ghapp.memory.model import Kind
 from ghapp.review.selection import select
 from ghapp.review.verdict import Level
 from ghapp.text.editing import edited
-from ghapp.text.files import can_lead, ending_of, is_generated
+from ghapp.text.files import ending_of
 
 PARSERS = {"json": json.loads, "toml": tomllib.loads, "yml": yaml.safe_load, "yaml": yaml.safe_load}
 COUNTS = ("missing", "offered", "equal", "unparsable")
@@ -52,7 +52,9 @@ def tally_of(repository, tip, changes, verbose):
                 continue
             for file in filter(is_small_addition, change.files):
                 tree = trees.with_blob(commit.id, file.path, file.old_blob)
-                comparison = compare(repository, commit.parent, tree, [each for each in change.files if each is not file])
+                comparison = compare(
+                    repository, commit.parent, tree, [each for each in change.files if each is not file]
+                )
                 for finding in select(finder(Kind.LIST).find([], comparison), {}, Config())[0]:
                     if finding.level is Level.COMMENT and finding.missed.path == file.path:
                         tally += outcome(finding, file, repository, verbose)
@@ -74,10 +76,16 @@ def main():
     parser = parser_for(__doc__, SET_ASIDE)
     parser.add_argument("--changes", type=int, default=300)
     arguments = parser.parse_args()
-    tallies = {name: tally_of(clone, tip, arguments.changes, arguments.verbose) for name, clone, tip in each_clone(arguments)}
+    tallies = {
+        name: tally_of(clone, tip, arguments.changes, arguments.verbose) for name, clone, tip in each_clone(arguments)
+    }
     total = tallies["All"] = sum(tallies.values(), Counter())
-    print_table(["Repository", *COUNTS], [[name, *(tally[count] for count in COUNTS)] for name, tally in tallies.items()])
-    print(f"Offered: {percent(total['offered'], total['missing'])}. Equal: {percent(total['equal'], total['offered'])}.")
+    print_table(
+        ["Repository", *COUNTS], [[name, *(tally[count] for count in COUNTS)] for name, tally in tallies.items()]
+    )
+    print(
+        f"Offered: {percent(total['offered'], total['missing'])}. Equal: {percent(total['equal'], total['offered'])}."
+    )
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _BUMPED_TARGET, _BUMPED_SOURCE = 0.7, 0.3  # a release often adds a line or two 
 _SAME_LINE = 0.9  # of the times that a file followed, for one line of it to be what counts
 _MIN_RAISES = 4
 _MIN_NEWS = 8  # occurrences that show a project to ask for changelog entries
-_NEWS_POWER, _MIN_NEWS_CONFIDENCE = 1.4, 0.65
+_NEWS_POWER, _MIN_NEWS_CONFIDENCE = 1.8, 0.58
 _TESTED = 0.6
 
 
