@@ -1,9 +1,10 @@
 """What each signal adds to the log odds of a candidate that has no single record, such as a list's.
 
 They were fitted to first pushes of the tuning repositories, as docs/accuracy.md describes. Counts enter as logarithms.
+A weight whose fitted sign went against what the signal means was set to 0, or left out.
 """
 
-BIAS = -0.2  # set so that a score of 0.75 is where comments begin to be worth their noise
+BIAS = -0.25  # set so that a score of 0.75 is where comments begin to be worth their noise
 WEIGHTS = {
     # How much of the group the place lists
     "siblings": 0.49,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 WITHHELD = "[withheld]"
@@ -67,6 +67,7 @@ class Credential(NamedTuple):
     kind: str
 
 
+@lru_cache(maxsize=1 << 14)  # the same neighbouring lines are cleaned at every publication
 def credential_in(text: str) -> str | None:
     """What kind of credential the text seems to hold. Never the credential itself."""
     return next((found.kind for found in credentials_in(text)), None)
