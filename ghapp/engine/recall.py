@@ -115,7 +115,7 @@ def problem_with(verified: Verified, tree: Tree) -> str:
     is_stated = memory.source.origin in (Origin.AGENT, Origin.PERSON)
     if is_stated and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.spots])):
         return f"The fact says {clash.stated}, but {clash.citation.label} says {clash.found}."
-    if changed and memory.is_note:
+    if changed and memory.cites_examples:
         return f"{changed[0].label} has changed since this was stored."
     return ""
 

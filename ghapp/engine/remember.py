@@ -68,4 +68,4 @@ def remember(
 
 
 def similar_in(store: MemoryStore, memory: Memory) -> list[Memory]:
-    return similar_to(memory, store.stated([cited.path for cited in memory.citations])) if memory.is_note else []
+    return similar_to(memory, store.stated([cited.path for cited in memory.citations])) if memory.cites_examples else []

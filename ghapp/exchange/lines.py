@@ -112,7 +112,7 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Entry]:
 def _check_terms(memory: Memory) -> None:
     terms = checked_terms(memory.terms)
     is_whole = kind_of(terms) is memory.kind and (terms.scope or not has_check(terms))
-    if (memory.is_note or terms != Terms()) and not is_whole:
+    if (memory.cites_examples or terms != Terms()) and not is_whole:
         raise LockstepError(f"the scope or the check of {memory.short_id} does not fit its kind. Export again.")
 
 

@@ -12,8 +12,8 @@ _MAX_PLACES = 20
 
 
 def agents_section(memories: Sequence[Verified], total: int) -> str:
-    links = [_item(verified) for verified in memories if not verified.memory.is_note]
-    notes = [_item(verified) for verified in memories if verified.memory.is_note]
+    links = [_item(verified) for verified in memories if not verified.memory.cites_examples]
+    notes = [_item(verified) for verified in memories if verified.memory.cites_examples]
     left_out = counted(total - len(memories), "other memory", "other memories")
     return paragraphs(
         "## Repository memory",

@@ -27,7 +27,7 @@ def by_topic(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
     areas = _areas([[folders_of(memory.citations[0].path)] for memory in memories if memory.citations], _TOPICS)
     groups = defaultdict(list)
     for memory in memories:
-        if memory.is_note or not memory.citations:
+        if memory.cites_examples or not memory.citations:
             groups[CONVENTIONS].append(memory)
         else:
             groups[_area_of(folders_of(memory.citations[0].path), areas) or TOP_LEVEL].append(memory)
@@ -40,7 +40,9 @@ def by_topic(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
 def ties(memories: Sequence[Memory]) -> list[Tie]:
     """The strongest first. A file that many memories cite is an area of its own."""
     # A family ties only what each of its members does: the packages that share a rule are not tied to each other.
-    rules = [[_nested(link) for link in unfolded([memory])[:_MEMBERS]] for memory in memories if not memory.is_note]
+    rules = [
+        [_nested(link) for link in unfolded([memory])[:_MEMBERS]] for memory in memories if not memory.cites_examples
+    ]
     areas = _without_siblings(_areas([[nested for link in rule for nested in link] for rule in rules], _MAP_AREAS))
     counts: Counter[tuple[str, str]] = Counter()
     for rule in rules:

@@ -45,7 +45,7 @@ def share_a_link(first: Sequence[Place], second: Sequence[Place]) -> bool:
 
 def covers(larger: Memory, smaller: Memory) -> bool:
     """Whether one link has every place of another. Notes link nothing."""
-    if larger.is_note or smaller.is_note or len(larger.citations) < len(smaller.citations):
+    if larger.cites_examples or smaller.cites_examples or len(larger.citations) < len(smaller.citations):
         return False
     return count_named(places_of(smaller), all_names(places_of(larger))) == len(smaller.citations)
 
@@ -72,7 +72,7 @@ def outranks_history(stated: Memory, learned: Memory) -> bool:
 
 def duplicates(learned: Collection[Memory], stated: Iterable[Memory]) -> list[tuple[Memory, Memory]]:
     """Pairs of a redundant memory and the one that stands for it."""
-    links = [memory for memory in stated if not memory.is_note]
+    links = [memory for memory in stated if not memory.cites_examples]
     paths = {citation.path for memory in links for citation in memory.citations}
     by_name: dict[str, dict[str, Memory]] = {}
     for memory in learned if links else ():

@@ -203,7 +203,7 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.kind is Kind.DECLARED and self.source.origin is Origin.HISTORY
 
     @property
-    def is_note(self) -> bool:
+    def cites_examples(self) -> bool:
         """Whether its citations are only examples of what it says, and are not linked to each other."""
         return self.kind in (Kind.NOTE, Kind.CONVENTION, Kind.RULE)
 

@@ -97,7 +97,7 @@ def _with_repeats_lowered(best_first: list[tuple[float, Memory]]) -> Iterator[tu
 
 def _likenesses(memory: Memory) -> list[Hashable]:
     """Two memories that share one of these say much the same."""
-    if memory.is_note:
+    if memory.cites_examples:
         return [tuple(sorted(terms_in(memory.fact)))]
     citations = memory.citations[:_COMPARED_PLACES]
     files = [cited.path.rstrip("/").rpartition("/") for cited in citations]

@@ -47,7 +47,7 @@ def without_secrets(memory: Memory) -> Memory:
     )
     if not is_stated(memory):
         return unworded(kept) if cites_a_credential(memory) else kept
-    if memory.is_note:  # it could never be verified by lines that are withheld, and the file is example enough
+    if memory.cites_examples:  # it could never be verified by lines that are withheld, and the file is example enough
         examples = (Citation(c.path) if WITHHELD in "".join((c.text, *c.body)) else c for c in kept.citations)
         return replace(kept, citations=tuple(dict.fromkeys(examples)))
     return kept

@@ -101,7 +101,7 @@ def forgotten(memory: Memory) -> str:
 def remembered(memory: Memory, adherence: Adherence | None = None, similar: Sequence[Memory] = ()) -> str:
     if has_check(memory.terms):
         effect = f"Pull requests will be checked for this: {message(in_words(memory.terms))} For example"
-    elif memory.is_note:
+    elif memory.cites_examples:
         scope = f" or {'add a file to' if memory.terms.is_inferred else 'a file in'} {code(memory.terms.scope)}"
         effect = "The check will show it to pull requests that edit the cited code" + scope * bool(memory.terms.scope)
     else:

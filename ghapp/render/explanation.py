@@ -30,7 +30,7 @@ def explanation_markdown(explanation: Explanation, links: Links, head: str) -> s
         _feedback(explanation.feedback),
         f"**Expires:** {_day(memory.expires)}" if memory.expires and explanation.state is State.LIVE else "",
     ]
-    caveat = " That says nothing about whether the note is true." * (memory.is_note)
+    caveat = " That says nothing about whether the note is true." * memory.cites_examples
     parts: list[str | Section] = [
         f"**Memory {code(memory.short_id)}{_state(explanation)}**",
         f"> {text(memory.fact)}",

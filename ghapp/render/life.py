@@ -21,7 +21,7 @@ def remembered_lines(memory: Memory, result: Result, style: Style, locate: Calla
         yield f"  {style(_label(citation, locate))}  {style(citation.text[:100], DIM)}".rstrip()
     if has_check(memory.terms):
         yield style(f"Reviews check this: {in_words(memory.terms)}")
-    elif memory.is_note:
+    elif memory.cites_examples:
         yield "It is a note: reviews show it when its lines change, and agents can recall it."
         if memory.terms.scope:
             yield style(f"It also applies to {memory.terms.scope}.")

@@ -60,8 +60,8 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
     extras, head = extras or Extras(), verdict.head
     ignored = {finding.key for finding in extras.ignored}
     hints = [finding for finding in verdict.findings if finding.level is Level.HINT and finding.key not in ignored]
-    notes = [seen for seen in verdict.touched if seen.memory.is_note]
-    touched = list({_rule(seen.memory): seen for seen in verdict.touched if not seen.memory.is_note}.values())
+    notes = [seen for seen in verdict.touched if seen.memory.cites_examples]
+    touched = list({_rule(seen.memory): seen for seen in verdict.touched if not seen.memory.cites_examples}.values())
     title, opening = _verdict(verdict, len(touched), len(hints), extras)
     is_green = not (verdict.comments or verdict.notices or extras.still_failing)
     table = partial(_table, max_bytes=_GREEN_TABLE_BYTES if is_green else MAX_BYTES)

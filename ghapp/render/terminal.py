@@ -147,7 +147,7 @@ class Terminal:
             yield aside("hint", YELLOW, hint.message, hint.memory)
         if len(hints) > MAX_HINTS:
             yield aside("hint", YELLOW, f"and {len(hints) - MAX_HINTS} more, which --json lists")
-        notes = [seen.memory for seen in verdict.touched if seen.memory.is_note]
+        notes = [seen.memory for seen in verdict.touched if seen.memory.cites_examples]
         for note in notes[:MAX_HINTS]:
             yield aside("note", CYAN, note.fact, note)
         for drifted in verdict.drifted[:MAX_HINTS]:

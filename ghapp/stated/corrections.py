@@ -58,7 +58,7 @@ def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Hea
     if has_check(memory.terms):  # it is verified at each use, and any file in its scope can serve as an example
         examples = [new for _, new in pairs] or map(Citation, files_matching(memory.terms.scope, advance.new)[:1])
         return Healed(replace(memory, citations=tuple(examples) or memory.citations))
-    if len(pairs) < (1 if memory.is_note else 2):
+    if len(pairs) < (1 if memory.cites_examples else 2):
         detail = "One place is left." if pairs else "The default branch no longer has what it cited."
         return Healed(None, detail, sleeps=True)
     citations = tuple(new for _, new in pairs)
@@ -77,9 +77,9 @@ def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Hea
         new = _reworded(new, [(clash.stated, clash.found)])
         if not clash.citation.value or contradiction(new.fact, citations):
             return Healed(None, f"It says {clash.stated}, but {clash.citation.label} says {clash.found}.")
-    if memory.is_note and (vanished := _vanished_names(new.fact, pairs)):
+    if memory.cites_examples and (vanished := _vanished_names(new.fact, pairs)):
         return Healed(None, f"It is about {min(vanished)}, which the cited lines no longer have.")
-    if memory.is_note:
+    if memory.cites_examples:
         new = replace(new, citations=tuple(_marked(old, now, memory.fact, swaps) for old, now in pairs))
     detail = describe_change(memory, new) or ("A cited line was rewritten." if lost_an_anchor(memory, new) else "")
     if new.fact != memory.fact:

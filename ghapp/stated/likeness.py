@@ -15,13 +15,13 @@ _FILLERS = terms_in("all always every each must should only with via through use
 
 def similar_to(new: Memory, others: Iterable[Memory]) -> list[Memory]:
     """Those in much the same words first, then those about the same lines."""
-    if not new.is_note:
+    if not new.cites_examples:
         return []
     lines = [place for place, cited in zip(places_of(new), new.citations, strict=True) if cited.line]
     similar = [
         old
         for old in others
-        if old.is_note
+        if old.cites_examples
         if (not new.terms.when and _overlap(new, old) >= _SHARED_WORDS)
         or count_named(lines, all_names(places_of(old)))
         or _share_lines(new, old)

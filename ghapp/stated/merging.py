@@ -54,9 +54,9 @@ def merge(new: Memory, stated: Sequence[Memory], learned: Sequence[Memory]) -> M
     for old in replaced:
         if _extends(new, old):
             citations = _joined(citations, old.citations)
-        elif new.is_note and _repeats(new, old):
+        elif new.cites_examples and _repeats(new, old):
             citations = _with_earlier(citations, old.citations)
-    if first.is_note and new.kind is Kind.NOTE and _repeats(new, first) and _says_more(first.terms, new.terms):
+    if first.cites_examples and new.kind is Kind.NOTE and _repeats(new, first) and _says_more(first.terms, new.terms):
         new = replace(new, kind=first.kind, terms=first.terms)
     former_ids = dict.fromkeys(key for old in replaced for key in (old.id, *old.former_ids) if key != first.id)
     merged = replace(
@@ -91,13 +91,13 @@ def _repeats(new: Memory, old: Memory) -> bool:
         return terms_key(new.terms) == terms_key(old.terms)
     if text_key(new.fact) != text_key(old.fact):
         return False
-    if new.is_note and old.is_note:
+    if new.cites_examples and old.cites_examples:
         return not all(map(_is_stated, (new.terms, old.terms))) or new.terms.scope == old.terms.scope
     return count_named(places_of(new), all_names(places_of(old))) > 0
 
 
 def _revises(new: Memory, old: Memory) -> bool:
-    if not (new.is_note or old.is_note):
+    if not (new.cites_examples or old.cites_examples):
         return covers(new, old)
     if text_key(new.subject) != text_key(old.subject):
         return False

@@ -102,7 +102,7 @@ def feedback_on(backend: Backend, memories: Collection[Memory]) -> dict[str, Fee
 
 
 def linked_places(memory: Memory) -> tuple[Place, ...]:
-    return () if memory.is_note or memory.members else places_of(memory)
+    return () if memory.cites_examples or memory.members else places_of(memory)
 
 
 def _by_pull(pulls: Iterable[PullFeedback]) -> list[PullFeedback]:

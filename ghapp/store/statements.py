@@ -113,6 +113,6 @@ def _stays(old: Memory, new: Memory) -> bool:
 
 def _marks(memory: Memory) -> set[str]:
     """Two memories that could merge share one of these."""
-    places = () if memory.is_note else places_of(memory)
+    places = () if memory.cites_examples else places_of(memory)
     topic = digest(text_key(memory.subject), min(citation.path for citation in memory.citations))
     return {text_key(memory.fact), topic, *all_names(places)}

@@ -18,7 +18,7 @@ _NAMES_PER_PLACE = 24
 
 
 def tombstone_for(memory: Memory, by: str, now: int) -> Tombstone:
-    places = () if memory.is_note or memory.members else places_of(memory)
+    places = () if memory.cites_examples or memory.members else places_of(memory)
     return Tombstone(without_bulk(memory), by, now, places, text_key(memory.fact) if is_stated(memory) else "")
 
 
@@ -93,6 +93,6 @@ def _forbids(tombstone: Tombstone, memory: Memory, places: tuple[Place, ...]) ->
         return False
     if memory.source.origin is Origin.AGENT and text_key(memory.fact) == tombstone.text:
         return True
-    if memory.is_note and not all(citation.line for citation in memory.citations):
+    if memory.cites_examples and not all(citation.line for citation in memory.citations):
         return False
     return share_a_link(places, tombstone.places)

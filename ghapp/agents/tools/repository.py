@@ -100,7 +100,7 @@ class RepositoryMemory:
         with self._open() as workspace:
             verdict = workspace.check(base or None)
         report = report_json(verdict)
-        notes = [verified_json(touched) for touched in verdict.touched if touched.memory.is_note]
+        notes = [verified_json(touched) for touched in verdict.touched if touched.memory.cites_examples]
         if len(verdict.findings) > _LISTED_FINDINGS:
             report["notices"].append(f"Showing {_LISTED_FINDINGS} of {len(verdict.findings)} findings.")
         shown = {"findings": report["findings"][:_LISTED_FINDINGS], "conventions": notes[:_LISTED_PLACES]}
