@@ -170,8 +170,8 @@ def test_a_git_lfs_pointer_is_never_rewritten(repo, lockstep):
         pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{checksum}\nsize 1234\n"
         return {"model.bin": pointer, "model.py": f'MODEL_SHA256 = "{checksum}"\n'}
 
-    for digit in "123":
-        repo.commit(files(digit))
+    repo.commit(files("3"))
+    lockstep("remember", "--fact", "The checksum is the model's.", "--cite", "model.py:1,model.bin:2")
     repo.write({"model.py": files("4")["model.py"]})
     assert lockstep("check", "--fix", "--json").missed == ["model.bin:2"]
     assert repo.read("model.bin") == files("3")["model.bin"]
