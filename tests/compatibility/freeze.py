@@ -19,14 +19,14 @@ from ghapp.engine.provisional import learn_from_pull
 from ghapp.engine.remember import Statement
 from ghapp.engine.workspace import Workspace
 from ghapp.exchange.lines import write_lines
-from ghapp.memory.model import Feedback, Origin, Source
+from ghapp.memory.model import Feedback, Origin, Source, Terms
 from ghapp.ops.private_redis import PrivateRedis
 from ghapp.service.keys import HostKeys
 from ghapp.store.archive import dump
 from ghapp.store.backend import Row
 from ghapp.store.ledgers import Dismissal, Entry, Ledger, Resolution
 from ghapp.store.redis import RedisBackend
-from tests.compatibility.project import CODE, PINS, remove_old_client, write_history
+from tests.compatibility.project import CODE, PINS, TOOLS, add_tools, remove_old_client, write_history
 from tests.support.repos import Repo
 
 NOW = 1_700_100_000
@@ -38,7 +38,9 @@ def fill(repo, workspace):
     store = workspace.store
     write_history(repo)
     workspace.learn()
-    remove_old_client(repo)
+    workspace.remember(Statement("Old client", "The old client is written by hand.", ["old-client.ts:1"]), PERSON)
+    remove_old_client(repo)  # which puts that note to sleep
+    add_tools(repo)
     base = workspace.learn().commit
 
     [version] = store.learned([CODE])
@@ -52,6 +54,15 @@ def fill(repo, workspace):
     workspace.remember(upload, PERSON)
     workspace.forget(workspace.remember(Statement("Joke", "Red is fastest.", ["palette.css"]), AGENT).memory.id, "me")
     workspace.remember(Statement("Timeout", "TIMEOUT_SECONDS is 30 → it fits.", ["limits.py:2"], "Proxy."), AGENT)
+
+    rule = Terms(when="scripts/*.sh", then="docs/setup.md")
+    convention = Terms(applies_to="mail/*.py", forbid=r"print\(")
+    workspace.remember(Statement("Setup", "The setup page follows the tools.", [], terms=rule), PERSON)
+    workspace.remember(Statement("Printing", "The mailer never prints.", [], terms=convention), PERSON)
+
+    repo.write({TOOLS[1]: None})
+    workspace.check()  # the grounds of its finding are kept
+    repo.git("checkout", ".")
 
     repo.branch("proposal")
     start = repo.commit({"a.env": "SCHEMA_VERSION=4.0.1\n", "b.py": 'SCHEMA_VERSION = "4.0.1"\n'})
@@ -98,6 +109,8 @@ def freeze(target, scratch):
     with Workspace(repo.path) as workspace:
         fill(repo, workspace)
         (target / "export.jsonl").write_bytes(b"".join(write_lines(dump(workspace.store))))
+    with Workspace(repo.path) as workspace:  # by now there is a first commit for it to name
+        shutil.copy(workspace.folder / "clone.json", target)
     with closing(sqlite3.connect(workspace.folder / "memories.sqlite")) as database:
         (target / "sqlite.sql").write_text("".join(as_sql(database)), "utf-8")
         (target / "redis.jsonl").write_text("".join(as_redis_commands(database, scratch)))

@@ -1,10 +1,11 @@
-"""The repository that the frozen files are about. Its commits must keep their ids, so do not edit it."""
+"""The repository that the frozen files are about. Its commits must keep their ids, so only add to its end."""
 
 from tests.support.repos import Repo
 
 CODE, DOCS = "server/api.go", "docs/api.md"
 TWINS = "billing/client.py", "mail/sender.py"
 PINS = "Dockerfile", "ci.yml"
+TOOLS = "tools.env", "scripts/install.sh"
 RETRY = """\
 def send_with_retries(request, attempts):
     for attempt in range(attempts):
@@ -49,3 +50,18 @@ def write_history(repo: Repo) -> None:
 
 def remove_old_client(repo: Repo) -> None:
     repo.commit({"old-client.ts": None}, "Remove the old client")
+
+
+def add_tools(repo: Repo) -> None:
+    """Since 0.2.0: three values in the same two files, which make a family, and a page that names a file."""
+    pins = {"BUF_VERSION": "1.28.1", "HELM_VERSION": "3.13.2", "KUSTOMIZE_VERSION": "5.2.6"}
+    repo.commit(
+        {
+            TOOLS[0]: "".join(f"{name}={version}\n" for name, version in pins.items()),
+            TOOLS[1]: "".join(f'export {name}="{version}"\n' for name, version in pins.items()),
+            "docs/setup.md": f"# Setup\n\nRun `{TOOLS[1]}` first.\n",
+        }
+    )
+    for name, version in pins.items():
+        repo.replace(version, f"{version[:-1]}9", *TOOLS)
+        repo.commit(message=f"Raise {name}")

@@ -1,6 +1,7 @@
 """What earlier versions stored must still open, whole. If a test here fails, mend the code and not the frozen files."""
 
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -29,11 +30,13 @@ from ghapp.store.archive import dump, restore
 from ghapp.store.ledgers import Dismissal, Resolution
 from ghapp.store.memories import MemoryStore
 from ghapp.store.redis import RedisBackend
+from ghapp.store.tables import GROUNDS
 from tests.compatibility.freeze import AGENT, NO_KEY, NOW
-from tests.compatibility.project import CODE, DOCS, PINS, TWINS, remove_old_client, write_history
+from tests.compatibility.project import CODE, DOCS, PINS, TOOLS, TWINS, add_tools, remove_old_client, write_history
 from tests.support.repos import Repo
 
 VERSIONS = sorted((Path(__file__).parent / "frozen").iterdir())
+since_format_2 = pytest.mark.parametrize("frozen", VERSIONS[1:], ids=lambda folder: folder.name, indirect=True)
 
 
 @pytest.fixture(params=VERSIONS, ids=lambda folder: folder.name)
@@ -47,12 +50,17 @@ def history(tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("history") / "repo")
     write_history(repo)
     remove_old_client(repo)
+    add_tools(repo)
     return repo
 
 
 @pytest.fixture
-def project(history, tmp_path):
-    return Repo(shutil.copytree(history.path, tmp_path / "project"), init=False)
+def project(history, frozen, tmp_path):
+    """As far as the story went in that version."""
+    repo = Repo(shutil.copytree(history.path, tmp_path / "project"), init=False)
+    [reached] = [entry["checkpoint"] for entry in exported(frozen) if "checkpoint" in entry]
+    repo.git("reset", "--hard", reached["commit"])
+    return repo
 
 
 @pytest.fixture(params=["sqlite", "redis", "export"])
@@ -64,10 +72,7 @@ def store(request, frozen, project, data_dir):
             yield MemoryStore(RedisBackend(redis, HostKeys("https://github.com").tables(1)))
         return
     if request.param == "sqlite":
-        folder = data_dir / "local" / sha256(bytes((project.path / ".git").resolve())).hexdigest()[:32]
-        folder.mkdir(parents=True)
-        with closing(sqlite3.connect(folder / "memories.sqlite")) as database:
-            database.executescript((frozen / "sqlite.sql").read_text("utf-8"))
+        thaw(frozen, data_dir / "local" / sha256(bytes((project.path / ".git").resolve())).hexdigest()[:32])
     with Workspace(project.path) as workspace:
         if request.param == "export":
             restore(workspace.store, read_lines((frozen / "export.jsonl").read_bytes(), anchor=None))
@@ -76,6 +81,16 @@ def store(request, frozen, project, data_dir):
 
 def json_lines(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def exported(frozen):
+    return [entry for line in json_lines(frozen / "export.jsonl") for entry in line["archive"]["entries"]]
+
+
+def thaw(frozen, folder):
+    folder.mkdir(parents=True)
+    with closing(sqlite3.connect(folder / "memories.sqlite")) as database:
+        database.executescript((frozen / "sqlite.sql").read_text("utf-8"))
 
 
 def holds(today, then):
@@ -89,11 +104,12 @@ def holds(today, then):
 
 def test_every_stored_field_is_read(frozen, store):
     today = json.loads(msgspec.json.encode(dump(store)))
-    entries = [entry for line in json_lines(frozen / "export.jsonl") for entry in line["archive"]["entries"]]
+    entries = exported(frozen)
     for entry in entries:
         entry.get("checkpoint", {}).pop("learner", None)  # an import resets it
     assert [entry for entry in entries if not any(holds(ours, entry) for ours in today)] == []
-    assert {memory.kind for memory in store.recent()} == {"value", "mirror", "companion", "declared", "note"}
+    later = set() if frozen == VERSIONS[0] else {"rule", "convention", "list"}
+    assert {memory.kind for memory in store.recent()} == {"value", "mirror", "companion", "declared", "note", *later}
     assert {memory.source.origin for memory in store.recent()} == {"history", "pull_request", "agent", "person"}
 
 
@@ -126,11 +142,51 @@ def test_what_people_said_outlasts_learning_everything_again(store, project):
     assert {memory.id for memory in store.stated()} == stated
 
 
-def test_what_was_to_expire_still_does(store, clock):
+def test_what_was_to_expire_still_does(frozen, store, clock):
     before = store.count()
     clock.advance(days=29)
     assert store.count() == before - 2
-    assert [memory.subject for memory in store.stated()] == ["Uploads"]
+    later = [] if frozen == VERSIONS[0] else ["Printing", "Setup"]
+    assert sorted(memory.subject for memory in store.stated()) == [*later, "Uploads"]
+
+
+@since_format_2
+def test_a_family_a_rule_and_a_convention_still_find_what_was_missed(store, project):
+    base = project.git("rev-parse", "HEAD")
+    project.replace("3.13.9", "3.14.0", TOOLS[1])
+    project.replace("    queue(letter)", "    print(letter)\n    queue(letter)", TWINS[1])
+    with Repository(project.path) as repository:
+        findings = review(repository, store, base, project.commit()).findings
+    kinds = {finding.missed.path: finding.memory.kind for finding in findings}
+    assert kinds == {TOOLS[0]: "value", "docs/setup.md": "rule", TWINS[1]: "convention"}
+    assert [len(memory.members) for memory in store.learned(TOOLS) if memory.kind == "value"] == [3]
+
+
+@since_format_2
+def test_a_sleeping_memory_wakes(store, project):
+    [note] = store.sleeping()
+    project.git("checkout", ":/^Release v2.1.4", "--", "old-client.ts")
+    with Repository(project.path) as repository:
+        learn(repository, store, None, project.commit())
+        heal(repository, store)
+    assert (store.sleeping(), store.find(note.id).subject) == ([], "Old client")
+
+
+@since_format_2
+@pytest.mark.parametrize("store", ["sqlite", "redis"], indirect=True)
+def test_the_id_in_a_finding_that_the_tree_showed_can_be_looked_up(store):
+    assert "reference" in {store.look_up(key[:8]).memory.kind for key in GROUNDS.ranked(store.backend)}
+
+
+@since_format_2
+def test_a_clone_that_was_moved_finds_its_store(frozen, project, data_dir):
+    folder = data_dir / "local" / "of-the-old-path"
+    thaw(frozen, folder)
+    shutil.copy(frozen / "clone.json", folder)
+    [owner] = json_lines(frozen / "clone.json")
+    os.utime(project.path / ".git/description", ns=(owner["made"], owner["made"]))
+    with Workspace(project.path) as workspace:
+        assert workspace.folder == folder
 
 
 @pytest.mark.parametrize("store", ["sqlite", "redis"], indirect=True)
