@@ -6,12 +6,11 @@ from pathlib import Path
 
 from ghapp.agents.standing import first_that_verify
 from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, tell
-from ghapp.engine.overview import in_order
+from ghapp.engine.overview import shortlisted
 from ghapp.engine.workspace import Workspace
 from ghapp.exchange.lines import write_lines
 from ghapp.exchange.markdown import MAX_MEMORIES, agents_section
 from ghapp.git.repository import Repository
-from ghapp.review.strength import is_worth_listing
 from ghapp.store.archive import Entry, dump
 
 
@@ -49,7 +48,7 @@ def _from_server(url: str, path: Path) -> list[Entry]:
 
 def _markdown(workspace: Workspace) -> str:
     memories = workspace.store.recent()
-    best = filter(is_worth_listing, in_order(workspace.store, memories))
+    best = shortlisted(workspace.store, memories)
     listed = first_that_verify(best, workspace.checkout(), MAX_MEMORIES)
     # Sorted, so that the file changes little from one export to the next.
     listed.sort(key=lambda verified: (verified.spots[0].path, verified.memory.id))

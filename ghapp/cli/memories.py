@@ -1,4 +1,4 @@
-"""List the memories that can comment and those that were stated, the best first, as they stand in the checkout."""
+"""List one memory for each rule, and all that were stated, the best first, as they stand in the checkout."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator
 from ghapp.engine.drift import excusing_old_differences
-from ghapp.engine.overview import in_order
+from ghapp.engine.overview import in_order, shortlisted
 from ghapp.errors import LockstepError
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.ranking import closeness
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only those about one of these files or folders")
     parser.add_argument("--search", default="", metavar="WORDS", help="only those that have all of these words")
     parser.add_argument("--kind", choices=[kind.value for kind in Kind], help="only those of this kind")
-    parser.add_argument("--all", action="store_true", help="also those that are too weak for a comment")
+    parser.add_argument("--all", action="store_true", help="also the weak ones, and those that repeat another")
     parser.add_argument("--json", action="store_true", help="print an array of memory JSON, the weak ones too")
 
 
@@ -35,19 +35,20 @@ def run(arguments: argparse.Namespace) -> int:
         everything = [*store.recent(), *asleep.values()]
         paths = {_from_root(path, root) for path in arguments.paths}
         matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)
-        listed = matching
-        if not arguments.json:
-            strong = [memory for memory in matching if arguments.all or is_worth_listing(memory)]
-            listed = in_order(store, strong)
+        listed = matching if arguments.json else in_order(store, matching)
+        brief = {memory.id for memory in (listed if arguments.json or arguments.all else shortlisted(store, listed))}
+        # A repeat may be the one memory that shows what is out of step.
+        listed = [memory for memory in listed if memory.id in brief or is_worth_listing(memory)]
         checkout = workspace.checkout()
         renamed = workspace.repository.renames(learned, checkout.object_id)
         memories = [verify(memory, checkout, renamed) for memory in listed]
         memories = excusing_old_differences(store, workspace.repository.tree(learned), memories)
+    memories = [seen for seen in memories if seen.memory.id in brief or seen.out_of_step]
     if arguments.json:
         print(json.dumps([verified_json(seen) | {"sleeping": seen.memory.id in asleep} for seen in memories]))
     elif matching:
-        weaker = len(matching) - len(listed)
-        print("\n".join(memory_listing(memories, output_style(), path_locator(root), weaker, asleep)))
+        left_out = len(matching) - len(memories)
+        print("\n".join(memory_listing(memories, output_style(), path_locator(root), left_out, asleep)))
     else:
         print(f"No memory matches, among {len(everything):,}." if everything else NO_MEMORIES)
     return 0

@@ -7,6 +7,7 @@ from ghapp import clock
 from ghapp.config.model import Config
 from ghapp.engine.drift import out_of_step
 from ghapp.engine.old_drift import old_drift
+from ghapp.engine.shortlist import shortlist
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Memory
 from ghapp.memory.ranking import rank
@@ -18,14 +19,24 @@ CONSIDERED = 200
 
 
 def best_memories(store: MemoryStore) -> list[Memory]:
-    """The best first, at a cost that does not depend on how many there are."""
-    return in_order(store, store.best(CONSIDERED)[0])
+    """One for each rule, and then those that can only hint. The cost does not depend on how many there are."""
+    ranked = _ranked(store, store.best(CONSIDERED)[0])
+    return [*shortlist(ranked), *(memory for memory in ranked if not is_worth_listing(memory))]
+
+
+def shortlisted(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
+    return shortlist(_ranked(store, memories))
 
 
 def in_order(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
-    """Those that can only hint come last."""
-    ranked = rank(memories, "", (), store.feedback(memories), clock.now())
-    return sorted(ranked, key=lambda memory: not is_worth_listing(memory))
+    """The shortlist comes first, and those that can only hint come last."""
+    ranked = _ranked(store, memories)
+    first = {memory.id for memory in shortlist(ranked)}
+    return sorted(ranked, key=lambda memory: (memory.id not in first, not is_worth_listing(memory)))
+
+
+def _ranked(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
+    return rank(memories, "", (), store.feedback(memories), clock.now())
 
 
 def survey_drift(repository: Repository, store: MemoryStore, tip: str, config: Config) -> Drift:

@@ -8,7 +8,7 @@ from typing import Protocol, cast
 from msgspec.structs import astuple, replace
 
 from ghapp.memory.identity import ids_of
-from ghapp.memory.model import Citation, Memory, Record
+from ghapp.memory.model import Citation, Memory
 
 _MAX_EVIDENCE = 5
 
@@ -48,6 +48,7 @@ def _folded(group: list[Memory]) -> list[Memory]:
     subject, fact, reason = wording
     changes = {change.commit: change for member in members for change in member.evidence}
     newest = sorted(changes.values(), key=lambda change: (change.time, change.commit), reverse=True)
+    records = [member.record for member in members if member.reason == reason] or [one.record for one in members]
     family = Memory(
         id=members[0].family,
         kind=members[0].kind,
@@ -56,7 +57,7 @@ def _folded(group: list[Memory]) -> list[Memory]:
         reason=reason,
         citations=_one_for_each_file(members),
         evidence=tuple(newest[:_MAX_EVIDENCE]),
-        record=Record(*max(astuple(member.record) for member in members)),
+        record=max(records, key=astuple),  # that of the member whose figures the reason gives, if any
         confidence=members[0].confidence,
         created=min(member.created for member in members),
         updated=max(member.updated for member in members),

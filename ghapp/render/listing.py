@@ -18,15 +18,15 @@ def memory_listing(
     memories: Sequence[Verified],
     style: Style,
     locate: Callable[[str], str] = str,
-    weaker: int = 0,
+    left_out: int = 0,
     sleeping: Collection[str] = (),
 ) -> Iterator[str]:
-    """Those that are out of step come last, where a terminal leaves them in view. `weaker` were left out."""
+    """Those that are out of step come last, where a terminal leaves them in view."""
     for verified in sorted(memories, key=lambda verified: verified.out_of_step):
         yield from _entry(screened_verified(verified), style, locate, verified.memory.id in sleeping)
         yield ""
-    if weaker:
-        yield f"Left out: {plural(weaker, 'memory', 'memories')} too weak for a comment. Add --all to see everything."
+    if left_out:
+        yield f"Left out: {plural(left_out, 'memory', 'memories')} too weak or said already. Add --all to see them."
     drifted = sum(verified.out_of_step for verified in memories)
     total = plural(len(memories), "memory", "memories")
     yield f"{total}, {style(f'{drifted} out of step', BOLD, RED)}." if drifted else f"{total}."

@@ -80,6 +80,11 @@ def is_generated(path: str, document: Document | None) -> bool:
     return has_generated_name(path) or any(_GENERATED_HEADER.search(line[:300]) for line in header)
 
 
+def is_lint_backlog(path: str) -> bool:
+    """The findings that a linter was told to overlook."""
+    return re.search(r"(?i)(baseline|suppressions|_todo)[^/]*\.(neon|xml|json|ya?ml)$", path) is not None
+
+
 def is_lock(path: str) -> bool:
     return _LOCK_NAME.search(path) is not None
 

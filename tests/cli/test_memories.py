@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from ghapp.engine.overview import best_memories
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.model import Citation, Kind, digest
 from ghapp.store.tables import LEARNED, memory_row
@@ -49,3 +50,17 @@ def test_erasing_also_takes_the_text_out_of_an_export(ids, lockstep):
     assert "registered by hand" in lockstep("export").said
     assert lockstep("forget", "--erase", ids["note"]).status == 0
     assert "registered by hand" not in lockstep("export").said
+
+
+def test_a_repeat_is_listed_only_on_request(ids, lockstep, versioned):
+    with Workspace(versioned.path) as workspace:
+        weak = workspace.store.find(ids["weak"])
+        twins = [replace(weak, id=digest(kind), kind=kind, confidence=0.9) for kind in (Kind.COMPANION, Kind.COPY)]
+        workspace.store.backend.write([memory_row(LEARNED, twin) for twin in twins])
+        assert sum(twin in best_memories(workspace.store) for twin in twins) == 1
+
+    def count(*options):
+        out = lockstep("memories", *options).out
+        return sum(twin.short_id in out for twin in twins)
+
+    assert (count(), count("--all"), count("--json")) == (1, 2, 2)

@@ -57,3 +57,9 @@ def test_a_stated_value_that_holds_is_a_memory(repo):
     repo.commit({"config.py": "MAX_DEPTH = 250\n", "README.md": "`--max-depth` has the default 250.\n"})
     [memory] = memories(repo, "default")
     assert [citation.label for citation in memory.citations] == ["config.py:1", "README.md:1"]
+
+
+@pytest.mark.parametrize(("line", "stated"), [("_max_depth = 250", "250"), ("self.max_depth = max_depth", "max_depth")])
+def test_a_private_variable_or_a_value_that_is_handed_on_is_no_memory(repo, line, stated):
+    repo.commit({"walk.py": f"{line}\n", "README.md": f"`--max-depth` has the default {stated}.\n"})
+    assert memories(repo, "default") == []

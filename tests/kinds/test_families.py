@@ -1,9 +1,11 @@
 """One rule is one memory, and each of its members can still be found, judged and forgotten alone."""
 
 import pytest
+from msgspec.structs import replace
 
 from ghapp.engine.workspace import Workspace
-from ghapp.memory.model import Feedback
+from ghapp.kinds.families import folded
+from ghapp.memory.model import Feedback, Record
 from ghapp.render.findings import by_memory
 from tests.kinds.histories import play
 from tests.support.reviewing import append, memories, missed_files, only_comment, review
@@ -116,3 +118,10 @@ def test_two_values_in_the_same_files_stay_two_memories(repo):
         "The version of `NODE` is the same in `a.mk` and `b.mk`.",
         "The version of `RUBY` is the same in `a.mk` and `b.mk`.",
     ]
+
+
+def test_a_familys_record_is_the_one_that_its_reason_gives(charts):
+    surest, other, _ = chart_rule(charts).members
+    longer = replace(other, confidence=0.5, record=Record(20, 9), reason="It did in 20 of the last 29 such changes.")
+    [rule] = folded([surest, longer])
+    assert (rule.reason, rule.record) == (surest.reason, surest.record)

@@ -176,3 +176,30 @@ def test_a_list_is_a_memory_that_can_be_listed_and_forgotten(repo):
     assert verdict.rejected[0].reason == "Its memory was forgotten."
     repo.commit()
     assert memories(repo, "list") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "said"),
+    [
+        ("cli.py", 'parser.add_argument("--{}")', "option like `dry_run`"),
+        ("api.py", "def {}(): pass", "function like `dry_run`"),
+        ("start.py", 'print(os.getenv("{}"))', "variable like `dry_run`"),
+        ("settings.py", "{} = 1", "setting like `dry_run`"),
+    ],
+)
+def test_a_list_is_stated_with_the_real_thing_and_a_telling_example(repo, path, line, said):
+    names = ["url", *(flag.replace("-", "_") for flag in FLAGS if len(flag) < 8), "jobs", "quiet", "color", "depth"]
+    names += ["force", "limit", "debug"]
+    repo.commit({path: "".join(f"{line.format(name)}\n" for name in names), "options.md": manual(names)})
+    repo.write({path: repo.read(path) + line.format("sticky_query") + "\n"})
+    assert review(repo).findings[0].memory.fact.startswith(f"Every {said} in `{path}`")
+
+
+@pytest.mark.parametrize(
+    ("folders", "path", "is_stored"),
+    [("a", "index.md", True), ("abcd", "index.md", False), ("a", "baseline.yml", False)],
+)
+def test_names_that_are_listed_by_chance_are_not_stored(repo, folders, path, is_stored):
+    files = {f"queries/{folder}/{name}.scm": "(query)\n" for folder in folders for name in FLAGS}
+    repo.commit({**files, path: "".join(f"- queries/a/{name}.scm\n" for name in FLAGS)})
+    assert bool(memories(repo, "list")) == is_stored

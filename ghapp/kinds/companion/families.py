@@ -86,7 +86,7 @@ def describe(members: Sequence[Memory]) -> tuple[str, str, str]:
         sources = (member.citations[0].path for member in sure)
         others = {names[path]: None for path in sources if not patterns([path])[0].startswith(inside)}
         others.pop(names[source], None)
-        further = f" It also follows {listed(others)}." if others else ""
+        further = f" The same goes for changes to {listed(others, rest='more')}." if others else ""
         return f"{names[target]} follows {names[source]}", fact + further, best.reason
     files = sorted({names[citation.path] for member in sure for citation in member.citations})
     subject = f"{listed(files, quote=False)} change together"

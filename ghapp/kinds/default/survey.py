@@ -11,7 +11,7 @@ from ghapp.kinds.default.statements import Statement, Where, statements_of
 from ghapp.memory.model import Memory, Record
 from ghapp.review.comparison import Comparison
 from ghapp.text.files import is_generated
-from ghapp.text.names import is_compound
+from ghapp.text.names import folded, is_compound
 from ghapp.text.values import rarity
 
 _MAX_SOURCES = 40
@@ -28,9 +28,10 @@ def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
                     by_page[statement.path].append((setting, statement))
         for stated in by_page.values():
             setting, statement = stated[0]
-            if setting.language or rarity(setting.value) or len(stated) > 1:
+            count = len({each.names for each, _ in stated})
+            if setting.language or rarity(setting.value) or count > 1:
                 memory = memory_of(source, setting, statement, comparison)
-                yield replace(memory, confidence=RECORDS[statement.where], record=Record(len(stated)))
+                yield replace(memory, confidence=RECORDS[statement.where], record=Record(count))
 
 
 def _settings_in(path: str, comparison: Comparison) -> list[Setting]:
@@ -44,8 +45,14 @@ def _settings_in(path: str, comparison: Comparison) -> list[Setting]:
         for each in settings
         if 0 < len(each.value) <= _MAX_VALUE_LENGTH
         and not set(each.value) & set("({[$")
-        and (each.language or is_compound(each.names[0]))
+        and (each.language or _is_public_setting(each))
     ]
     return sorted(plain, key=lambda each: (not each.language, not each.value[0].isdigit(), -rarity(each.value)))[
         :_SETTINGS_PER_FILE
     ]
+
+
+def _is_public_setting(setting: Setting) -> bool:
+    """Not a private variable, nor a line that only hands a value on, as `self.max_depth = max_depth` does."""
+    name = setting.names[0]
+    return name[0].isalpha() and is_compound(name) and not folded(setting.value).endswith(folded(name))

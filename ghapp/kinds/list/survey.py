@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
+from statistics import median
 
 from msgspec.structs import replace
 
@@ -17,7 +18,7 @@ from ghapp.kinds.list.signals import listing_signals, record_signals, track_reco
 from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import COMMENT_CONFIDENCE, strength_of
-from ghapp.text.files import is_generated, is_manifest, is_test, split_name
+from ghapp.text.files import is_generated, is_historical, is_lint_backlog, is_manifest, is_test, split_name
 from ghapp.text.syntax import Role, usage_at
 
 _MAX_SOURCES, _MAX_FOLDERS = 40, 30
@@ -25,6 +26,7 @@ _GROUPS_PER_FILE = 5
 _MIN_ENTRIES = 4
 _MIN_SHARE = 0.8
 _FAMILY = 0.9
+_MAX_NAMESAKES = 3
 _TYPICAL_CHANGE = {"written_widely": 1.0, "change_size": 1.5, "others_lacking": 0.7}
 
 
@@ -32,7 +34,9 @@ def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
     sources = [path for path in paths if is_source(path) and not is_manifest(path)]
     folders = Counter((path[: path.rfind("/") + 1], split_name(path)[1]) for path in paths if not is_test(path))
     groups = [group for path in sources[:_MAX_SOURCES] for group in _groups_of(path, comparison)]
-    groups += [_files_in(*each, comparison) for each, _ in folders.most_common(_MAX_FOLDERS) if all(each)]
+    files = [_files_in(*each, comparison) for each, _ in folders.most_common(_MAX_FOLDERS) if all(each)]
+    namesakes = Counter(split_name(path) for path in comparison.searched if not is_historical(path))
+    groups += [group for group in files if _has_names_of_its_own(group, namesakes)]
     found = [
         memory for group in groups if len(group.siblings) >= _MIN_ENTRIES for memory in _lists_of(group, comparison)
     ]
@@ -70,6 +74,12 @@ def _files_in(folder: str, ending: str, comparison: Comparison) -> Group:
     return Group(Sort.FILE, folder, ending, [], _spread_out(members))
 
 
+def _has_names_of_its_own(files: Group, namesakes: Counter[tuple[str, str]]) -> bool:
+    """Where many folders have files of these names, a list of the names is about none of those folders."""
+    counts = [namesakes[split_name(member.path)] for member in files.siblings]
+    return bool(counts) and median(counts) <= _MAX_NAMESAKES
+
+
 def _spread_out(members: list[Member]) -> list[Member]:
     """A listing is judged by the first few, so those are drawn from all over."""
     step = max(1, len(members) // NEAREST)
@@ -78,6 +88,8 @@ def _spread_out(members: list[Member]) -> list[Member]:
 
 def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
     for path, in_file in groupby(listings_of(group, comparison), key=lambda listing: listing.path):
+        if is_lint_backlog(path):
+            continue
         listing = next(in_file)
         signals = listing_signals(group, listing, comparison)
         family = family_of(path, comparison)

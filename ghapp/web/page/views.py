@@ -5,7 +5,7 @@ from typing import NamedTuple
 from fastapi.responses import HTMLResponse
 from msgspec.structs import replace
 
-from ghapp.engine.overview import CONSIDERED, best_memories, in_order
+from ghapp.engine.overview import CONSIDERED, in_order
 from ghapp.kinds.registry import about
 from ghapp.memory.areas import ties
 from ghapp.memory.lifecycle import State
@@ -45,7 +45,7 @@ class Excerpt(NamedTuple):
 
 def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
     store = visit.store
-    best, trial = best_memories(store), store.holdout()
+    best, trial = in_order(store, store.best(CONSIDERED)[0]), store.holdout()
     # Memories are put in their final order one batch at a time, so that the cost does not grow with the store.
     size = _RANKED_IN_A_SEARCH if search.labels() else CONSIDERED
     start = offset - offset % size
