@@ -2,7 +2,7 @@
 
     python -m benchmarks.citations --clones DIR
 
-docs/memories.md has the method and the result.
+docs/memory-benchmarks.md has the method and the result.
 """
 
 import sys

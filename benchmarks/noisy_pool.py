@@ -2,7 +2,7 @@
 
     python -m benchmarks.noisy_pool --clones DIR
 
-The clones need their pull refs. docs/memories.md has the method and the result.
+The clones need their pull refs. docs/memory-benchmarks.md has the method and the result.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
     python -m benchmarks.planted --clones DIR
 
-docs/memories.md has the method and the result. It then does the same for conventions.
+docs/memory-benchmarks.md has the method and the result. It then does the same for conventions.
 """
 
 import sys
