@@ -15,6 +15,9 @@ PAGE = "# Questions\n\nWhy?\n\nBecause.\n"
         ("docs/guide/start.md", "See [this](../faq.md).", "See [this](../help/faq.md)."),
         ("README.md", "[./docs/faq.md](./docs/faq.md)", "[./docs/help/faq.md](./docs/help/faq.md)"),
         (".github/CODEOWNERS", "/docs/faq.md @acme/writers", "/docs/help/faq.md @acme/writers"),
+        ("docs/sidebar.js", "export default ['docs/faq'];", "export default ['docs/help/faq'];"),
+        (".prettierignore", "docs/faq.md", "docs/help/faq.md"),
+        ("Dockerfile", "RUN cat /srv/app/docs/faq.md", None),
         ("app.py", "# See docs/faq.md.", "# See docs/help/faq.md."),
     ],
 )

@@ -33,6 +33,7 @@ from ghapp.text.syntax import is_code
 from ghapp.text.vocabulary import naming
 
 _RESOLVES, _FITS = 0.95, 0.8  # the path led there; only its end is that of the old one
+_ENDING = re.compile(r"(/index)?\.(mdx?|rst|adoc|[jt]sx?)$")
 _LINK = re.compile(r"""(\]\(|\]: |(xref|link|include|image):{1,2}|(href|src)=["']|(include|image|figure):: )$""")
 
 _ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
@@ -52,12 +53,13 @@ class _Gone(NamedTuple):
 def stale_paths(comparison: Comparison) -> Iterator[Candidate]:
     gone = _gone_paths(comparison)
     by_file: defaultdict[str, set[str]] = defaultdict(set)
+    gone |= _without_endings(gone, comparison)
     for name in {path.rpartition("/")[2] for path in gone}:
         for path in naming(comparison.searched, name):
             by_file[path].add(name)
     for path, names in sorted(by_file.items()):
         document = comparison.head.document(path)
-        if not document or path.endswith("ignore"):
+        if not document or path.endswith(".gitignore"):
             continue
         for line in sorted({line for name in names for line in lines_with(document, name)}):
             for written in written_paths(document.lines[line - 1]):
@@ -79,28 +81,54 @@ def _gone_paths(comparison: Comparison) -> dict[str, _Gone]:
     return gone | {old: gone[old]._replace(successor=new.pop()) for old, new in targets.items() if len(new) == 1}
 
 
+def _without_endings(gone: dict[str, _Gone], comparison: Comparison) -> dict[str, _Gone]:
+    """Links between pages and imports of scripts often leave the ending out."""
+    stems = {_ENDING.sub("", path) for path in comparison.head.paths()} if gone else set()
+    found = {}
+    for old, each in gone.items():
+        if (stem := _ENDING.sub("", old)) != old and stem not in stems and not comparison.head.exists(stem):
+            found[stem] = each._replace(successor=_ENDING.sub("", each.successor))
+    return found
+
+
 def _dead_end(
     written: WrittenPath, path: str, gone: dict[str, _Gone], comparison: Comparison
 ) -> tuple[_Gone, str | None] | None:
     """What the path led to, and the folder that it was read from; None for that if only its end fits."""
     text = written.text
-    if "/" not in text and "." not in text:
+    if "/" not in text and "." not in text and not (is_compound(text) and not is_prose(path) and not is_code(path)):
         return None
     if written.repository:
         return (gone[text], "") if text in gone and _is_ours(comparison, written.repository) else None
-    if any(comparison.head.exists(target) for target, _ in readings(text, path)):
+    if any(comparison.head.exists(target + ending) for target, _ in readings(text, path) for ending in ("", ".md")):
         return None
     file = comparison.by_new_path.get(path)
     for target, folder in readings(text, (file and file.old_path) or path):
         if target in gone:
             return gone[target], folder if not file or file.old_path == path else path[: path.rfind("/") + 1]
-    end = "/" + text.lstrip("./")
-    fitting = [each for old, each in gone.items() if old.endswith(end)]
-    if len(fitting) != 1 or not comparison.base.document(fitting[0].path):
+    end = "/" + text.strip("./")
+    # A path may start further in than the root does, or further out, as a module's or a container's does.
+    fitting = [
+        each for old, each in gone.items() if old.endswith(end) and ("/" in end[1:] or _is_file(old, comparison))
+    ]
+    fitting = fitting or [gone[rest] for rest in _tails(text) if rest in gone][:1]
+    if len(fitting) != 1:
         return None
-    others = [other for other in comparison.head.paths() if other.endswith(end)]
+    others = [
+        other for other in comparison.head.paths() if f"{end}/" in f"/{_ENDING.sub('', other)}/" or other.endswith(end)
+    ]
     is_run_from_there = text.startswith("./") and others == [fitting[0].successor]
     return (fitting[0], None) if not others or is_run_from_there else None
+
+
+def _is_file(path: str, comparison: Comparison) -> bool:
+    return "." in path.rpartition("/")[2] and comparison.base.exists(path)
+
+
+def _tails(text: str) -> Iterator[str]:
+    """Of two parts or more, the longest first."""
+    parts = text.strip("/").split("/")
+    return ("/".join(parts[start:]) for start in range(1, len(parts) - 1))
 
 
 @once_per_review
