@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ghapp.text.document import Document
-from ghapp.text.names import folded, is_compound
+from ghapp.text.names import folded, folded_content, is_compound
 from ghapp.text.values import MAX_LINE_LENGTH
 
 _MAX_LINES = 400  # a name on more lines than this is an everyday word
@@ -46,7 +46,7 @@ def lines_with(document: Document, text: str) -> list[int]:
 
 @lru_cache(maxsize=256)
 def _searchable(document: Document) -> tuple[str, list[int]]:
-    content = folded(document.content)
+    content = folded_content(document)
     return content, list(accumulate(len(line) + 1 for line in content.split("\n")))
 
 

@@ -40,7 +40,7 @@ def folded(text: str) -> str:
     return text.lower().replace("-", "").replace("_", "").replace("\\", "")
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)  # more than a family of locales has
 def folded_content(document: Document) -> str:
     return folded(document.content)
 
