@@ -56,6 +56,12 @@ def test_a_deleted_folder_and_a_script_run_from_its_old_folder(repo):
     assert fixes(repo) == {".github/workflows/ci.yml:2": None, ".github/workflows/ci.yml:3": None}
 
 
+def test_an_example_in_a_guide_may_mean_the_readers_own_file(repo):
+    repo.commit({"flake.nix": "{}\n", "guide.md": "In your project, run `nix build ./flake.nix`.\n"})
+    repo.write({"flake.nix": None})
+    assert fixes(repo) == {}
+
+
 def test_a_moved_page_breaks_its_own_links(repo):
     repo.commit({"docs/faq.md": f"{PAGE}[Install](install.md)\n", "docs/install.md": "# Install\n"})
     move(repo, "docs/faq.md", "docs/help/faq.md")

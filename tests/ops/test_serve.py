@@ -98,7 +98,7 @@ def test_a_setting_that_would_fail_every_job_stops_the_start(command, variables,
     for name, value in (usual | {"LOCKSTEP_REDIS_URL": "unix:///nonexistent/redis.sock"} | variables).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr("ghapp.cli.serve.configure_logging", lambda _: None)
-    for start in ("os.execv", "ghapp.ops.serve._listen"):
+    for start in ("os.execv", "ghapp.ops.serve.listen"):
         monkeypatch.setattr(start, lambda *_: pytest.fail("it was started"))
     assert main([command]) == 2
     message = capsys.readouterr().err

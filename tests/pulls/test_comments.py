@@ -112,7 +112,7 @@ def test_a_generated_file_is_to_be_regenerated_and_a_precedent_is_shown_as_histo
     generated = said(finding(problem=Problem.UNTOUCHED, edit=None, generated=True, precedent=("checksum",)))
     assert "1 generated file was not regenerated." in generated
     assert "checksum" not in generated
-    assert "was added there last time:\n+| retries |" in said(finding(edit=None, precedent=("| retries |",)))
+    assert "Last time, this was written here:\n+| retries |" in said(finding(edit=None, precedent=("| retries |",)))
 
 
 def test_a_copy_is_shown_the_edit_that_it_lacks():

@@ -39,7 +39,7 @@ def changes(name, number):
             {"schema.sql": above(");\n", f"  {name} text,\n")},
             {"schema.svg": above("</svg>", f'<path d="{drawn}"/>\n')},
         ),
-        ({f"migrations/{name}.up.sql": f"make {name}\n"}, {f"migrations/{name}.down.sql": f"drop {name}\n"}),
+        ({f"migrations/add_{name}.up.sql": f"make {name}\n"}, {f"migrations/add_{name}.down.sql": f"drop {name}\n"}),
     ]
 
 
@@ -64,8 +64,8 @@ def test_each_sort_of_finding_is_said_once_and_its_fix_is_acknowledged(service):
     assert "insecure` is missing" in said["cli.py"] and "/docs/manual.md?plain=1#L" in said["cli.py"]
     assert "was not regenerated" in said[PROTO] and "```" not in said[PROTO]
     assert "did not change" in said["schema.sql"]
-    assert "`migrations/insecure.down.sql` was not added" in said["migrations/insecure.up.sql"]
-    assert f"{pull.head}/migrations/insecure.down.sql" not in pull.check.summary
+    assert "`migrations/add_insecure.down.sql` was not added" in said["migrations/add_insecure.up.sql"]
+    assert f"{pull.head}/migrations/add_insecure.down.sql" not in pull.check.summary
     for note in pull.check.annotations:
         assert note["start_line"] <= len(pull.read(note["path"]).splitlines())
     assert len(pull.check.annotations) == len(edits)
@@ -87,10 +87,10 @@ def test_each_sort_of_finding_is_said_once_and_its_fix_is_acknowledged(service):
 def test_a_change_that_was_passed_over_is_neither_called_clean_nor_fixed(service):
     pull = reviewed(service, service.repo(*HISTORY), bump(CLIENT))
     [comment] = pull.review_comments
-    pull.push({f"notes/{n}.txt": f"{n}\n" for n in range(200)} | {SERVER: above("package", "// Routes.\n")})
+    pull.force_push(bump(CLIENT) | {SERVER: above("package", "// Routes.\n")}, 'Revert "Go back to v2.1.4"')
     service.settle()
     assert (pull.check.title, pull.check.conclusion) == ("Only partly checked", "neutral")
-    assert "Nothing to fix" not in pull.check.summary and "touches over" in pull.check.summary
+    assert "Nothing to fix" not in pull.check.summary and "is a revert" in pull.check.summary
     assert "**No longer reported**" in comment.body
 
 

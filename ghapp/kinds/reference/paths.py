@@ -147,7 +147,7 @@ def _candidate(
     path, line = place.path, document.lines[place.line - 1]
     new = rewritten(written.text, folder, gone.successor) if gone.successor and folder is not None else ""
     is_link = bool(written.repository or _LINK.search(line[: written.start]))
-    is_bare = "/" not in written.text.strip("/") and not is_link
+    is_bare = "/" not in written.text.removeprefix("./" * is_prose(path)).strip("/") and not is_link
     is_own_name = is_compound(split_name(gone.path)[0]) and not gone.path.rpartition("/")[2].startswith(".")
     what = f"is now `{gone.successor}`" if gone.successor else "no longer exists"
     generated = is_generated(path, document)
