@@ -57,20 +57,28 @@ def _why_rejected(finding: Finding, config: Config) -> str:
 
 
 def _each_name_once(in_file: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Several kinds may miss one name in one file. The best speaks, under the key that history knows the file by."""
+    """Several kinds may miss one name in one file. The best speaks, under the key that history knows the file by.
+
+    A new name is not missing where the old one is reported.
+    """
     kept: list[Finding] = []
     repeats = []
     speaker: dict[str, int] = {}
-    for finding in sorted(in_file, key=_precedence):
+    for finding in sorted(in_file, key=lambda each: (each.problem is not Problem.STALE_NAME, _precedence(each))):
         names = (
             [folded(name) for name in (finding.new, *finding.also)] if finding.problem is Problem.MISSING_NAME else []
         )
         if (index := next((speaker[name] for name in names if name in speaker), None)) is None:
-            speaker |= dict.fromkeys(names, len(kept))
+            is_rename = finding.problem is Problem.STALE_NAME and finding.level is Level.COMMENT
+            speaker |= dict.fromkeys([folded(finding.new)] if is_rename else names, len(kept))
             kept.append(finding)
         else:
             repeats.append(finding)
-            kept[index] = replace(kept[index], key=finding.key) if finding.memory.evidence else kept[index]
+            kept[index] = (
+                replace(kept[index], key=finding.key)
+                if finding.memory.evidence and kept[index].problem is finding.problem
+                else kept[index]
+            )
     return kept, repeats
 
 

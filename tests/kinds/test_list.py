@@ -153,6 +153,12 @@ def test_a_private_entry_is_at_most_a_hint(repo):
     assert missed_files(repo) == ["api.md"]
 
 
+def test_a_renamed_entry_is_stale_and_not_missing_too(repo):
+    repo.commit({"cli.py": parser(FLAGS), "options.md": manual(FLAGS)})
+    repo.replace("show-all", "show-hidden", "cli.py")
+    assert only_comment(repo).expected == "| `--show-hidden` | Sets the sh. |"
+
+
 def test_history_and_the_tree_name_a_missing_entry_once(repo):
     for count in range(1, 9):
         repo.commit({"cli.py": parser(FLAGS[:count]), "options.md": manual(FLAGS[:count])})
