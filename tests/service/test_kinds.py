@@ -7,7 +7,8 @@ from tests.service.releases import CLIENT, CONFIG, HARMLESS, HISTORY, SERVER, bu
 
 PROTO, STUB = "api/user.proto", "gen/user.pb.go"
 START = {
-    CONFIG: "sensitivity: high\n",  # or a file that merely follows another would get only a hint
+    # A file that merely follows another needs the high setting. The habits share their names, and would pass for lists.
+    CONFIG: "sensitivity: high\nkinds: [value, mirror, companion]\n",
     BILLING: f"import time\n\n\n{RETRY}\n\ndef charge(card, amount):\n    return post(card, amount)\n",
     MAIL: f"import smtplib\nimport time\n\n\ndef deliver(letter):\n    queue(letter)\n\n\n{RETRY}",
     "cli.py": CLI,
