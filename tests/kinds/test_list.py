@@ -112,7 +112,9 @@ def test_a_new_file_is_written_into_its_manifest_in_order_and_with_commas(repo, 
 
     repo.commit({"files.json": manifest(listed), **{f"lib/{each}.rb": f"# {each[0]}\n" for each in listed.split()}})
     repo.write({f"lib/{name}.rb": "puts 1\n"})
-    assert applied(repo, only_comment(repo)) == manifest(wanted)
+    finding = only_comment(repo)
+    assert applied(repo, finding) == manifest(wanted)
+    assert finding.missed.line == finding.edit.line
 
 
 def test_a_new_file_of_another_sort_is_not_asked_for(repo):

@@ -15,7 +15,7 @@ _MIN_LINES = 3
 
 
 class Insertion(NamedTuple):
-    line: int  # of the sibling that it belongs next to
+    line: int  # where the edit starts, or else that of the sibling which it belongs next to
     edit: Edit | None
 
 
@@ -35,7 +35,8 @@ def spelling(name: str, listing: Listing) -> str:
 def insertion(missing: list[Member], group: Group, listing: Listing) -> Insertion:
     names = [spelling(member.name, listing) for member in missing]
     neighbour = _neighbour(missing[0], group, listing)
-    return Insertion(neighbour.line, _edit(names, missing, group, neighbour, listing) if listing.is_exact else None)
+    edit = _edit(names, missing, group, neighbour, listing) if listing.is_exact else None
+    return Insertion(edit.line if edit else neighbour.line, edit)
 
 
 def _written(listing: Listing, mention: Mention) -> str:
@@ -80,7 +81,7 @@ def _edit(names: list[str], missing: list[Member], group: Group, neighbour: Ment
         return None
     index, separator = places.pop(), run[0][2]
     added = [f"{before}{name}{after}{separator}" for name in names]
-    if index < len(run) or run[-1][2] == separator:
+    if index < len(run) or (run[-1][2] == separator and last < len(lines)):
         return Edit(first + index, (), tuple(added))
     ending = f"{before}{names[-1]}{after}{run[-1][2]}"
     return Edit(last, (lines[last - 1],), (f"{before}{listed[-1]}{after}{separator}", *added[:-1], ending))
