@@ -155,6 +155,19 @@ def test_a_private_entry_is_at_most_a_hint(repo):
     assert missed_files(repo) == ["api.md"]
 
 
+@pytest.mark.parametrize(("between", "missed"), [("", ["steps.py"]), ("pass\n" * 9, [])], ids=["a list", "uses"])
+def test_a_list_in_the_same_file_stands_together(repo, between, missed):
+    def code(names):
+        registered = "".join(f"STEPS += {name},\n{between}" for name in names)
+        return "".join(f"def {name}():\n    pass\n" for name in names) + registered
+
+    names = [f"{flag.replace('-', '_')}_{side}" for flag in FLAGS for side in ("in", "out")]
+    for count in range(8, 17):
+        repo.commit({"steps.py": code(names[:count])})
+    repo.replace("def dry_run_in", "def keep_going():\n    pass\ndef dry_run_in", "steps.py")
+    assert [finding.missed.path for finding in review(repo).comments if finding.memory.kind == "list"] == missed
+
+
 def test_a_renamed_entry_is_stale_and_not_missing_too(repo):
     repo.commit({"cli.py": parser(FLAGS), "options.md": manual(FLAGS)})
     repo.replace("show-all", "show-hidden", "cli.py")

@@ -11,6 +11,7 @@ from ghapp.text.names import is_compound
 from ghapp.text.syntax import is_code
 
 _ENOUGH, _ENOUGH_IF_ALIKE = 5, 8  # siblings
+_LINES_PER_ENTRY = 3
 _NEARLY_ALL = 0.85
 _DEVOTED = _MOSTLY = 0.6
 _PRIVATE = re.compile(r"\b(private|internal|protected|[Hh]idden|[Dd]eprecated)\b|pub\(crate\)")
@@ -32,7 +33,9 @@ def listing_doubts(group: Group, listing: Listing, signals: dict[str, float]) ->
     is_use = group.sort is Sort.LOOKUP and not signals["lookup_in_data"]
     is_peer = path != group.source and split_name(path) == split_name(group.source)
     is_same_format = split_name(path)[1] == split_name(group.source)[1]
-    is_devoted = is_nearly_whole and signals["devoted"] >= _DEVOTED and not (is_peer or is_use)
+    lines = [mention.line for mention in listing.listed.values()]
+    is_scattered = path == group.source and max(lines) - min(lines) > _LINES_PER_ENTRY * len(group.siblings)
+    is_devoted = is_nearly_whole and signals["devoted"] >= _DEVOTED and not (is_peer or is_use or is_scattered)
     compound = fmean(map(is_compound, listing.listed))
     is_descriptive = is_manual(path) or signals["in_declarations"] or signals["in_generated"]
     is_twin_setting = is_same_format and path != group.source and not is_code(path)
