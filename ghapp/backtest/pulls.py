@@ -37,8 +37,7 @@ def merged_pulls(repository: Repository, tip: str, count: int, *, with_bots: boo
 
     def merged_by(merge: str) -> Pull | None:
         named = _NUMBER.search(commits[merge].subject)
-        number = int(named[1] or named[2]) if named else 0
-        if (head := heads.get(number, "")) not in commits:
+        if not named or (head := heads.get(number := int(named[1] or named[2]), "")) not in commits:
             return None
         unmerged = takewhile(lambda commit: commit not in age, _first_parents(commits, head))
         own = list(islice(unmerged, _MAX_COMMITS))[::-1]

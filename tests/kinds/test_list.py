@@ -168,6 +168,12 @@ def test_a_list_in_the_same_file_stands_together(repo, between, missed):
     assert [finding.missed.path for finding in review(repo).comments if finding.memory.kind == "list"] == missed
 
 
+def test_an_example_in_a_docstring_is_no_entry(repo):
+    repo.commit({"cli.py": parser(FLAGS), "options.md": manual(FLAGS)})
+    append(repo, "cli.py", '    """Add your own like this:\n    parser.add_argument("--sticky-query")\n    """\n')
+    assert missed_files(repo) == []
+
+
 def test_a_renamed_entry_is_stale_and_not_missing_too(repo):
     repo.commit({"cli.py": parser(FLAGS), "options.md": manual(FLAGS)})
     repo.replace("show-all", "show-hidden", "cli.py")

@@ -6,9 +6,10 @@ from statistics import fmean
 from ghapp.kinds.list.groups import Group, Member, Sort
 from ghapp.kinds.list.listings import Listing
 from ghapp.review.candidate import Doubt, Effect, holding
+from ghapp.text.document import Document
 from ghapp.text.files import in_sibling_packages, is_manual, locale_pattern, split_name
 from ghapp.text.names import is_compound
-from ghapp.text.syntax import is_code
+from ghapp.text.syntax import Role, is_code, usage_at
 
 _ENOUGH, _ENOUGH_IF_ALIKE = 5, 8  # siblings
 _LINES_PER_ENTRY = 3
@@ -23,6 +24,7 @@ _ALIKE = Doubt("not_a_list", "This file uses the same names, but does not look l
 _SELECTION = Doubt("selection", "This file has only a selection of the entries.", Effect.SILENCE)
 _OTHER_PACKAGE = Doubt("other_package", "This list belongs to another package.", Effect.SILENCE)
 _SENTENCE = Doubt("sentence", "The new text is a sentence, and this file is no catalogue.", Effect.SILENCE)
+_REMARK = Doubt("in_comment", "The new name stands in a comment or a docstring.", Effect.SILENCE)
 _HIDDEN = Doubt("private", "The new entry looks private, hidden or deprecated.")
 
 
@@ -54,12 +56,16 @@ def listing_doubts(group: Group, listing: Listing, signals: dict[str, float]) ->
     )
 
 
-def entry_doubts(member: Member, line: str, listing: Listing, signals: dict[str, float]) -> tuple[Doubt, ...]:
-    """`line` is the one that has the entry."""
+def entry_doubts(
+    member: Member, source: Document | None, listing: Listing, signals: dict[str, float]
+) -> tuple[Doubt, ...]:
+    """`source` is None for a new file."""
+    line, end = source.lines[member.line - 1] if source else "", member.column + len(member.name)
     is_unexported = member.path.endswith(".go") and all(name[0].isupper() for name in listing.listed)
     is_private = member.name.startswith("_") or _PRIVATE.search(line[: member.column])
     return holding(
         {
+            _REMARK: source and usage_at(member.path, source, member.line, member.column, end).role is Role.COMMENT,
             _SENTENCE: " " in member.name and not signals["lookup_in_data"],
             _HIDDEN: is_private or (is_unexported and member.name[0].islower()),
         }

@@ -69,7 +69,7 @@ def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, li
         signals |= {"further_list": is_further, "others_lacking": log(len(places))}
         source = comparison.head.document(missing[0].path) if missing[0].line else None
         doubts = listing_doubts(group, listing, signals)
-        doubts += entry_doubts(missing[0], source.lines[missing[0].line - 1] if source else "", listing, signals)
+        doubts += entry_doubts(missing[0], source, listing, signals)
         family = family_of(listing.path, comparison)
         if family and (listing.path != family.original or group.source in family.members):
             # Each member has every sibling. That is no habit yet, unless some were given the entry or all kept up.
