@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ghapp.text.files import folders_of
 
-_WORD = re.compile(r"[\w./@+~-]*[\w/]")
-_URL = re.compile(r"""\w+://[^\s"'`<>)\]]+""")
+_WORD = re.compile(r"[\w./@+~-]+")
+_URL = re.compile(r"""\b\w++://[^\s"'`<>)\]]+""")
 _ON_A_BRANCH = re.compile(r"/(?:main|master|trunk|develop|HEAD)/([\w./@+~-]*\w)")
 _HOSTED = re.compile(r"\w+://(?:raw\.)?github\w*\.com/([\w.-]+/[\w.-]+)(?:/blob|/tree|/raw)?(?=/)")
 
@@ -29,7 +29,8 @@ def written_paths(line: str) -> Iterator[WrittenPath]:
         if (host := _HOSTED.match(line, url.start())) and (path := _ON_A_BRANCH.match(line, host.end())):
             yield WrittenPath(path[1], path.start(1), host[1])
     for word in _WORD.finditer(_URL.sub(lambda url: " " * len(url[0]), line)):
-        yield WrittenPath(word[0], word.start())
+        if text := word[0].rstrip(".@+~-"):
+            yield WrittenPath(text, word.start())
 
 
 def readings(written: str, source: str) -> list[tuple[str, str]]:

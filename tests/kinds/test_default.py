@@ -63,3 +63,9 @@ def test_a_stated_value_that_holds_is_a_memory(repo):
 def test_a_private_variable_or_a_value_that_is_handed_on_is_no_memory(repo, line, stated):
     repo.commit({"walk.py": f"{line}\n", "README.md": f"`--max-depth` has the default {stated}.\n"})
     assert memories(repo, "default") == []
+
+
+def test_a_credential_is_not_copied_into_a_page(repo):
+    repo.commit({"config.py": 'API_TOKEN = "change-me"\n', "README.md": "| `API_TOKEN` | `change-me` |\n"})
+    repo.replace("change-me", "ghp_" + "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5", "config.py")
+    assert fixes(repo) == {"README.md:1": None}

@@ -48,3 +48,10 @@ def test_a_generated_file_is_asked_for_with_its_command(repo):
     repo.write({"api/user.proto": "message User {\n  string name = 1;\n}\n"})
     finding = only_comment(repo)
     assert (finding.missed.path, finding.generated, finding.command) == ("gen/user.pb.go", True, "make proto")
+
+
+def test_a_line_with_the_value_twice_gets_no_fix(repo):
+    table = "const PAGE_ROWS = 750, WIDTH = 750;\n"
+    repo.commit({"api/paging.py": PAGING.replace("<>", "Keep in sync with"), "web/table.js": table})
+    repo.replace("750", "400", "api/paging.py")
+    assert fixes(repo) == {"web/table.js:1": None}

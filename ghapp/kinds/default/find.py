@@ -11,6 +11,7 @@ from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit
 from ghapp.text.files import can_lead, is_generated, is_manual, is_sample, locale_pattern
 from ghapp.text.lines import speaks_of_the_past
+from ghapp.text.secrets import credential_in
 from ghapp.text.values import rarity
 from ghapp.text.vocabulary import is_searched
 
@@ -61,14 +62,16 @@ def memory_of(source: str, setting: Setting, statement: Statement, comparison: C
 def _candidate(changed: ChangedSetting, statement: Statement, comparison: Comparison) -> Candidate:
     source, setting, old, new = changed
     path, number, start, where, is_sure_of_name = statement
-    document = comparison.head.document(path)
+    document, code = comparison.head.document(path), comparison.head.document(source)
     assert document
+    assert code
     line, generated = document.lines[number - 1], is_generated(path, document)
     fixed = line[:start] + new + line[start + len(old) :]
     is_exact = (
         not generated
         and where is not Where.BESIDE
         and "|" not in new
+        and not credential_in(code.text(setting.line))  # a real one may have replaced a placeholder
         and column_of(old, fixed, start + len(new)) is None
     )
     return Candidate(

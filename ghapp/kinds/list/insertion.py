@@ -10,7 +10,7 @@ from ghapp.text.diff import Edit
 from ghapp.text.mentions import Mention
 from ghapp.text.names import NAME, folded, is_compound, respelled
 
-_SEPARATOR = re.compile(r"\s*[,|\\]?\s*$")
+_SEPARATOR = re.compile(r"\s*+[,|\\]?\s*+$")
 _MIN_LINES = 3
 
 

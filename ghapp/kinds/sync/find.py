@@ -103,6 +103,7 @@ def _judge(comment: SyncComment, leader: _Side, follower: _Side, comparison: Com
     is_new = comparison.was_written(comment.path, comment.line)
     for line, old, new, changed in () if generated else _stale_lines(hunks, leader, follower, comparison):
         text = document.lines[line - 1]
+        fixed, times = _whole(old).subn(new.replace("\\", "\\\\"), text)
         yield candidate(
             problem=Problem.STALE_VALUE,
             changed=changed,
@@ -113,7 +114,7 @@ def _judge(comment: SyncComment, leader: _Side, follower: _Side, comparison: Com
             old=old,
             new=new,
             found=old,
-            edit=Edit(line, (text,), (_whole(old).sub(new.replace("\\", "\\\\"), text),)),
+            edit=Edit(line, (text,), (fixed,)) if times == 1 else None,  # else one may be another value
         )
     file = comparison.by_new_path.get(follower.path)
     if file and file.old_blob != file.new_blob:
