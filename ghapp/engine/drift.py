@@ -11,7 +11,7 @@ from ghapp.memory.verification import Verified, verify
 from ghapp.review.scorer import COMMENT_CONFIDENCE, with_feedback
 from ghapp.store.memories import MemoryStore
 from ghapp.text.document import Tree
-from ghapp.text.files import is_generated
+from ghapp.text.files import is_generated, is_lock
 
 _MAX_MISSED_MOVES = 2  # a place that has sat out more than these is no longer meant to follow
 _MAX_LEADERS = 12
@@ -47,7 +47,8 @@ def _concerned(memory: Memory, feedback: Feedback, tree: Tree) -> tuple[Citation
 
     if not all(citation.steps for citation in memory.citations):
         return memory.citations if is_sure(memory.confidence) else ()
-    leaders = sorted(memory.citations, key=lambda citation: -citation.steps[-1].change)[:_MAX_LEADERS]
+    unlocked = (citation for citation in memory.citations if not is_lock(citation.path))  # a lock moves within ranges
+    leaders = sorted(unlocked, key=lambda citation: -citation.steps[-1].change)[:_MAX_LEADERS]
     concerned = set()
     for follower in filter(holds_distinctive_data, memory.citations):
         ahead = [leader for leader in leaders if (odds := _before_parting(leader, follower)) and is_sure(odds)]

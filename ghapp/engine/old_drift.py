@@ -13,7 +13,7 @@ from ghapp.kinds.registry import finder
 from ghapp.memory.model import Kind, Memory, digest
 from ghapp.memory.verification import Verified
 from ghapp.review.candidate import Candidate, Location, Problem
-from ghapp.review.scorer import COMMENT_CONFIDENCE
+from ghapp.review.scorer import COMMENT_CONFIDENCE, score
 from ghapp.review.verdict import Finding, Level, Verdict
 from ghapp.store.memories import MemoryStore
 from ghapp.text.diff import Edit
@@ -46,6 +46,7 @@ def whole_tree_verdict(repository: Repository, store: MemoryStore, commit: str, 
 def _candidates(
     repository: Repository, store: MemoryStore, commit: str, tree: str, config: Config
 ) -> Iterator[Candidate]:
+    """People have lived with these, so a list must be surer than in a review."""
     lists = {
         memory.id: memory for memory in store.learned() if memory.kind is Kind.LIST and _is_nearly_complete(memory)
     }
@@ -61,7 +62,7 @@ def _candidates(
             sources -= known
             files = [file for file in files if not known.isdisjoint([file.path, *folders_of(file.path)[:1]])]
             for candidate in finder(Kind.LIST).find([], compare(repository, base, tree, files)):
-                if candidate.memory.id in lists:
+                if candidate.memory.id in lists and score(candidate) >= COMMENT_CONFIDENCE[Sensitivity.LOW]:
                     found.setdefault(candidate.missed, candidate)
     yield from found.values()
 

@@ -48,3 +48,14 @@ def test_all_finds_old_drift_and_fixes_what_it_can(versioned, lockstep):
     assert lockstep("check", "--all", "--fix", "--json").missed == ["options.md:13"]
     assert versioned.read("index.md") == "[FAQ](help/faq.md)\n"
     assert "--all reads the whole checkout" in lockstep("check", "--all", "--base", "main").refusal
+
+
+def test_a_lock_file_that_moved_within_its_range_is_no_drift(repo, lockstep):
+    def files(version):
+        lock = f'[[package]]\nname = "opener"\nversion = "{version}"\n'
+        return {"Cargo.toml": f'[dependencies]\nopener = "{version}"\n', "Cargo.lock": lock}
+
+    for patch in range(1, 7):
+        repo.commit(files(f"5.3.{patch}"))
+    repo.commit({"Cargo.lock": files("5.3.7")["Cargo.lock"]})
+    assert lockstep("check", "--all", "--json").missed == []
