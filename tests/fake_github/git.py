@@ -137,7 +137,7 @@ class BareRepository:
         index = {"GIT_INDEX_FILE": str(self.path / "index")}
         self.run("read-tree", base, **index)
         listed = "".join(f"{mode} {blob}\t{path}\0" for path, mode, blob in entries)
-        self.run("update-index", "-z", "--index-info", stdin=listed.encode(), **index)
+        self.run("update-index", "-z", "--index-info", stdin=listed.encode(errors="surrogateescape"), **index)
         return self.text("write-tree", **index)
 
     def merged_tree(self, one, other):

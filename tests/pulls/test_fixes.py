@@ -165,6 +165,24 @@ def test_where_it_cannot_push_it_says_why_and_gives_a_patch(project, reason, tmp
         assert "Committed" in press(project, pull)
 
 
+@pytest.mark.parametrize(("status", "reason"), [(403, "write to the fork"), (422, "GitHub refused the commit")])
+def test_a_write_that_github_refuses_is_answered_with_a_patch(project, service, status, reason, tmp_path):
+    pull = project.open(fork=status == 403)
+    pull.maintainer_can_modify = True
+    fault = service.github.faults.fail("POST", "/graphql$", status, times=2)  # a 403 is tried again with a new token
+
+    answer = press(project, pull)
+
+    assert fault.fired and reason in answer and pull.head_repo.app_commits == []
+    assert patched_paths(pull, answer, tmp_path) == {SERVER, DOCS}
+
+
+def test_a_file_whose_name_is_not_utf_8_gets_no_commit(project):
+    with_another_place(project, "caf\udce9.env", lambda version: f"API_VERSION={version}\n".encode())
+    answer = press(project, project.open())
+    assert "name is not UTF-8" in answer and "git apply" in answer and project.repo.app_commits == []
+
+
 def test_a_closed_pull_request_and_a_deleted_fork_get_no_commit(project):
     closed, orphan = project.open(), project.open(fork=True)
     closed.close()
