@@ -39,10 +39,12 @@ SET_ASIDE = {
 # Read only when named: they show how the results carry over to other repositories.
 FURTHER = {
     "axios/axios": "23a25af0688d1db2c396deb09229d2271cc24f6c",
+    "babel/babel": "1da3cfa1a25503c7ecba7304f8738933e6d16dca",
     "encode/httpx": "ae1b9f66238f75ced3ced5e4485408435de10768",
     "git/git": "1a3e64c6c4a623626ff0687008732a8e007e2a1c",
     "google/gson": "9835b6f90192f79cdf5300c528fc6212455fb6c1",
     "prometheus-community/helm-charts": "cf408a290aec489277a94450bb3511432477a53a",
+    "vitejs/vite": "a98c8d95d552c6fa98ab66fb810f5b39ad5abf49",
 }
 
 

@@ -1,5 +1,6 @@
 """What the speed benchmarks share: scratch clones, and whole processes' time and memory. Linux only."""
 
+import math
 import os
 import subprocess
 import sys
@@ -106,6 +107,10 @@ def _note_peaks(pid, peaks, ended):
                 peaks.pop(member, None)  # it may have been seen as a copy of its parent, before it became git
             elif "VmHWM" in status:
                 peaks[member] = int(status["VmHWM"][0]) * 1024
+
+
+def percentile(values, share):
+    return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
 def folder_bytes(folder):

@@ -9,7 +9,6 @@ repository's latest commits, each opened on its parent and then merged. Exits 1 
 import argparse
 import hmac
 import json
-import math
 import os
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.clones import print_table
 from benchmarks.deliveries import fire
+from benchmarks.measuring import percentile
 from ghapp.git.history import first_parents
 from ghapp.git.repository import Repository
 from ghapp.service.queue import TaskQueue
@@ -27,10 +27,6 @@ from tests.support.running import Service, wait_for
 RATE = 200
 LARGE_PULL_FILES = 3000
 PATIENCE_SECONDS = 1800
-
-
-def percentile(values, share):
-    return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
 def linked_files(numbers, version):

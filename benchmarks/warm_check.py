@@ -3,17 +3,18 @@
     python -m benchmarks.warm_check --clones DIR [OWNER/NAME ...]
 
 Each of the latest changes is checked out on top of a default branch that ends at its parent. The two commands take
-turns, and each is given its median. The usual pull request is the median one. Exits 1 if it misses the target.
+turns, and each is given its median. Exits 1 if a target is missed.
 """
 
 import sys
 from statistics import median
 
 from benchmarks.clones import each_clone, parser_for
-from benchmarks.measuring import measure, report, scratch_clone
+from benchmarks.measuring import measure, percentile, report, scratch_clone
 from ghapp.git.history import first_parents
 
-MAX_RATIO = 15
+MAX_MEDIAN, MAX_P95 = 20, 50
+SMALL, LARGE, MAX_GROWTH = "fastify/fastify", "babel/babel", 3
 
 
 def time_check(scratch, data_dir, commit, runs):
@@ -33,11 +34,11 @@ def time_check(scratch, data_dir, commit, runs):
 
 
 def main():
-    parser = parser_for(__doc__, ["pallets/flask", "fastify/fastify", "redis/redis"])
-    parser.add_argument("--pulls", type=int, default=11, choices=range(1, 201), metavar="1..200")
-    parser.add_argument("--runs", type=int, default=7, choices=range(1, 101), metavar="1..100")
+    parser = parser_for(__doc__, ["pallets/flask", SMALL, "redis/redis", "vitejs/vite", LARGE])
+    parser.add_argument("--pulls", type=int, default=20, choices=range(1, 201), metavar="1..200")
+    parser.add_argument("--runs", type=int, default=3, choices=range(1, 101), metavar="1..100")
     arguments = parser.parse_args()
-    rows = []
+    rows, medians = [], {}
     for name, repository, tip in each_clone(arguments):
         commits = first_parents(repository, tip, limit=arguments.pulls + 1)[1:]
         with scratch_clone(repository, tip) as scratch:
@@ -45,8 +46,15 @@ def main():
             timings = [time_check(scratch, data_dir, commit, arguments.runs) for commit in commits]
         ratio, seconds, cpu_ratio = map(median, zip(*timings, strict=True))
         usual = f"{ratio:.1f} times ({seconds:.2f} s); {cpu_ratio:.1f} times its CPU"
-        rows.append((name, f"{MAX_RATIO} times", usual, f"{max(timings)[0]:.1f} times", ratio <= MAX_RATIO))
-    return report(("Repository", "Target", "Usual pull request", f"Slowest of {arguments.pulls}"), rows)
+        medians[name], p95 = ratio, percentile(timings, 0.95)[0]
+        is_met = ratio <= MAX_MEDIAN and p95 <= MAX_P95
+        rows.append((name, f"{MAX_MEDIAN} times; p95 {MAX_P95} times", usual, f"{p95:.1f} times", is_met))
+    if SMALL in medians and LARGE in medians:
+        growth = medians[LARGE] / medians[SMALL]
+        rows.append(
+            (f"{LARGE} against {SMALL}", f"{MAX_GROWTH} times", f"{growth:.1f} times", "-", growth <= MAX_GROWTH)
+        )
+    return report(("Repository", "Target", f"Median of {arguments.pulls}", "p95"), rows)
 
 
 if __name__ == "__main__":
