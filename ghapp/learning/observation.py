@@ -11,7 +11,7 @@ from ghapp.text.document import Document
 from ghapp.text.formatting import is_formatting
 from ghapp.text.rewrites import Rewrite, rewrites_of
 
-_MAX_HUNKS = 200
+MAX_HUNKS = 200
 
 ReadBlob = Callable[[str], Document | None]
 
@@ -28,7 +28,7 @@ class EditedFile:
     @cached_property
     def hunks(self) -> list[Hunk]:
         """The first of those that are more than formatting."""
-        return [hunk for hunk in self.change.hunks[:_MAX_HUNKS] if not is_formatting(hunk)]
+        return [hunk for hunk in self.change.hunks[:MAX_HUNKS] if not is_formatting(hunk)]
 
     @cached_property
     def added_lines(self) -> list[str]:

@@ -85,6 +85,7 @@ def is_lint_backlog(path: str) -> bool:
     return re.search(r"(?i)(baseline|suppressions|_todo)[^/]*\.(neon|xml|json|ya?ml)$", path) is not None
 
 
+@lru_cache(maxsize=4096)
 def is_lock(path: str) -> bool:
     return _LOCK_NAME.search(path) is not None
 

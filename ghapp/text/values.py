@@ -45,6 +45,7 @@ def numbers_for(text: str) -> re.Pattern[str]:
     return _NUMBER_OR_CHECKSUM if "=" in text[43:] and _CHECKSUM.search(text) else NUMBER
 
 
+@lru_cache(maxsize=1 << 14)
 def is_number(value: str) -> bool:
     return numbers_for(value).fullmatch(value) is not None
 
@@ -162,12 +163,14 @@ def apply_swaps(text: str, swaps: list[Swap]) -> str:
     return text
 
 
-def follow_value(old: str, new: str, column: int, value: str) -> tuple[int, str] | None:
+def follow_value(
+    old: str, new: str, column: int, value: str, swaps: list[Swap] | None = None
+) -> tuple[int, str] | None:
     """The column and content of a value after its line was edited, or None if it has no counterpart there."""
     if old == new:
         return column, value
     start, end = column, column + len(value)
-    if swaps := swaps_between(old, new):
+    if swaps := swaps_between(old, new) if swaps is None else swaps:
         for swap in swaps:
             if swap.column < column + len(value) and column < swap.end:
                 start, end = min(start, swap.column), max(end, swap.end)

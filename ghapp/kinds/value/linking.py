@@ -1,6 +1,7 @@
 """Links places that take the same value, together or one soon after the other."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from ghapp.kinds.value import timelines
 from ghapp.kinds.value.followers import note_followers
@@ -22,12 +23,13 @@ _PROOF = 3  # joint moves, without a break, that outweigh whatever the lines are
 
 
 def observe(observed: Observation) -> None:
-    moves = follow_places(observed)
+    if not (moves := follow_places(observed)):
+        return
     by_value = defaultdict(list)
     for move in moves:
         by_value[move.place.value].append(move)
     swaps = len({move.place.value for move in moves if move.place.steps[-1].old})
-    members, holders = LinkMembers(observed.evidence), _Holders(observed)
+    members, holders = LinkMembers(observed.evidence), _Holders(observed, by_value)
     for value, group in by_value.items():
         if len(group) <= MAX_LINKED_PLACES:
             _link_group(group, holders.before(value, group) if rarity(value) else [], swaps, members, observed)
@@ -40,8 +42,8 @@ def observe(observed: Observation) -> None:
 class _Holders:
     """Finds the places that took a value in an earlier change."""
 
-    def __init__(self, observed: Observation) -> None:
-        self._evidence, self._position = observed.evidence, observed.position
+    def __init__(self, observed: Observation, values: Iterable[str]) -> None:
+        self._evidence, self._position, self._values = observed.evidence, observed.position, set(values)
         self._by_file: dict[str, defaultdict[str, list[Move]]] = {}
 
     def before(self, value: str, moves: list[Move]) -> list[Move]:
@@ -57,7 +59,8 @@ class _Holders:
         if file_id not in self._by_file:
             found = self._by_file[file_id] = defaultdict(list)
             if file := self._evidence.by_id(file_id):
-                for place in file.places:
+                values = self._values
+                for place in [place for place in file.places if place.value in values]:
                     if place.steps[-1].change < self._position:
                         found[place.value].append(Move(file, place))
         return self._by_file[file_id]
@@ -70,11 +73,12 @@ def _link_group(
     places = moves + earlier
     # What a lock file repeats within itself is its tool's business, and pairing it up would be most of the work.
     locks = [place.file if is_lock(place.file.path) else None for place in places]
+    links = [place.link for _, place in places]
     pairs = [
         (first, second)
-        for first in range(len(moves))
+        for first, lock, link in zip(range(len(moves)), locks, links, strict=False)
         for second in range(first + 1, len(places))
-        if (not locks[first] or locks[first] is not locks[second]) and not _are_linked(places[first], places[second])
+        if (lock is None or lock is not locks[second]) and not (link and link == links[second])
     ]
     topics = [_topic(place, observed) for place in places] if pairs else []
     pairs.sort(key=lambda pair: -likeness(topics[pair[0]], topics[pair[1]]))

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ghapp.learning.evidence import FileEvidence, Place
-from ghapp.learning.observation import EditedFile, Observation
+from ghapp.learning.observation import MAX_HUNKS, EditedFile, Observation
 from ghapp.masking import shape
 from ghapp.memory.model import Step, digest
 from ghapp.text.files import has_generated_name, is_changelog
+from ghapp.text.formatting import is_formatting
 from ghapp.text.lines import looks_ahead, records_the_past
 from ghapp.text.rewrites import Rewrite
 from ghapp.text.values import MAX_LINE_LENGTH, NUMBER, Swap, is_distinctive, is_number
@@ -17,6 +19,8 @@ _MAX_SWAPS_PER_LINE = 4
 _MAX_BIRTHS_PER_FILE = 80
 _IMPORT = re.compile(r"""(import|package|from|use|using|require|#include)\b[ (]|(\w+ )?"[\w./-]+"$|.*\brequire\(""")
 _MAYBE_VERSION = re.compile(r"[.@](?:\d+\.\d|[0-9a-f]{40})")
+# The same in two halves. Each starts with one character, which the engine skips ahead to.
+_AFTER_DOT, _AFTER_AT = (re.compile(sign + _MAYBE_VERSION.pattern.removeprefix("[.@]")) for sign in (r"\.", "@"))
 _DATA = re.compile(r"\.(csv|tsv|svg|log|snap|ipynb|patch|diff)$|(^|/)(test-?data|fixtures?|data|__snapshots__)/")
 
 
@@ -32,29 +36,36 @@ def taken_spots(file: FileEvidence) -> set[tuple[int, int]]:
 
 def _begin_swapped(files: list[EditedFile], observed: Observation) -> None:
     """Every changed number gets a place. Words change too often for that: they need a second swap like theirs."""
-    found: list[tuple[FileEvidence, int, str, int, Swap]] = []
-    for edited in files:
-        rewrites = [rewrite for rewrite in _current_rewrites(edited) if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE]
-        covered: dict[int, list[range]] = {rewrite.new_line: [] for rewrite in rewrites}
-        for place in [place for place in edited.evidence.places if place.line in covered] if covered else ():
-            covered[place.line].append(range(place.column, place.column + len(place.value)))
-        for rewrite in rewrites:
-            if not records_the_past(rewrite.new):
-                growth = 0
-                for swap in rewrite.swaps:
-                    column = swap.column + growth
-                    growth += len(swap.new) - len(swap.old)
-                    if not any(column in span for span in covered[rewrite.new_line]):
-                        found.append((edited.evidence, rewrite.new_line, rewrite.new, column, swap))
+    found = [(edited.evidence, *swap) for edited in files for swap in _unfollowed_swaps(edited)]
     lines_by_swap = defaultdict(set)
     for file, line, _, _, swap in found:
         lines_by_swap[swap.old, swap.new].add((file.id, line))
     for file, line, text, column, swap in found:
-        is_joint = len(lines_by_swap[swap.old, swap.new]) > 1 or observed.evidence.holders.get(swap.old)
-        if has_generated_name(file.path) and not ("." in swap.new and is_number(swap.new)):
-            continue  # a lock file's checksums follow from its versions
-        if is_number(swap.new) or (is_joint and _stands_as_value(text, column, swap.new)):
+        if is_number(swap.new):
+            # A lock file's checksums follow from its versions.
+            is_wanted = "." in swap.new or not has_generated_name(file.path)
+        else:
+            is_joint = len(lines_by_swap[swap.old, swap.new]) > 1 or observed.evidence.holders.get(swap.old)
+            is_wanted = (
+                bool(is_joint) and not has_generated_name(file.path) and _stands_as_value(text, column, swap.new)
+            )
+        if is_wanted:
             _begin(file, line, text, column, Step(observed.position, swap.old, swap.new), observed)
+
+
+def _unfollowed_swaps(edited: EditedFile) -> Iterator[tuple[int, str, int, Swap]]:
+    """Each with its new line, text and column."""
+    rewrites = [rewrite for rewrite in _current_rewrites(edited) if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE]
+    covered: dict[int, list[range]] = {rewrite.new_line: [] for rewrite in rewrites}
+    for place in [place for place in edited.evidence.places if place.line in covered] if covered else ():
+        covered[place.line].append(range(place.column, place.column + len(place.value)))
+    for rewrite in rewrites:
+        growth, spans = 0, covered[rewrite.new_line]
+        for swap in rewrite.swaps:
+            column = swap.column + growth
+            growth += len(swap.new) - len(swap.old)
+            if not (spans and any(column in span for span in spans)) and not records_the_past(rewrite.new):
+                yield rewrite.new_line, rewrite.new, column, swap
 
 
 def _current_rewrites(edited: EditedFile) -> list[Rewrite]:
@@ -82,8 +93,9 @@ def _begin_born(edited: EditedFile, observed: Observation) -> None:
     if has_generated_name(file.path) or is_changelog(file.path) or _DATA.search(file.path):
         return
     born = []
-    for hunk in edited.hunks:
-        if _MAYBE_VERSION.search("\n".join(hunk.added)):
+    for hunk in edited.change.hunks[:MAX_HUNKS]:
+        added = "\n".join(hunk.added)
+        if (_AFTER_DOT.search(added) or _AFTER_AT.search(added)) and not is_formatting(hunk):
             born += [pair for pair in enumerate(hunk.added, hunk.new_start) if _MAYBE_VERSION.search(pair[1])]
     if not born:
         return

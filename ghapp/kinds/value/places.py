@@ -13,6 +13,7 @@ from ghapp.text.locales import any_locale
 from ghapp.text.values import (
     MAX_LINE_LENGTH,
     MAX_VALUE_LENGTH,
+    Swap,
     follow_value,
     is_distinctive,
     is_number,
@@ -36,20 +37,21 @@ class Move(NamedTuple):
 def follow_places(observed: Observation) -> list[Move]:
     """Bring the known places up to date, and begin new ones where the change teaches."""
     orphans = [(edited, place) for edited in observed.deleted for place in edited.evidence.places]
+    moved: dict[EditedFile, list[Place]] = {}
     for edited in observed.files:
         if edited.evidence.places:
-            orphans += [(edited, place) for place in _shift(edited, observed)]
+            moved[edited], lost = _shift(edited, observed)
+            orphans += [(edited, place) for place in lost]
     if linked := [(edited, place) for edited, place in orphans if place.link]:
         _adopt(linked, observed)
     if not observed.teaches:
         return []
-    teaching = [edited for edited in observed.files if not _is_bulk(edited)]
-    begin_places(teaching, observed)
+    known = {edited: len(edited.evidence.places) for edited in observed.files if not _is_bulk(edited)}
+    begin_places([*known], observed)
     return [
         Move(edited.evidence, place)
-        for edited in teaching
-        for place in edited.evidence.places
-        if place.steps[-1].change == observed.position
+        for edited, count in known.items()
+        for place in (*moved.get(edited, ()), *edited.evidence.places[count:])
     ]
 
 
@@ -61,33 +63,33 @@ def _is_bulk(edited: EditedFile) -> bool:
     return is_pointer or is_table or path.endswith(_CATALOGUES) or any_locale(path) is not None
 
 
-def _shift(edited: EditedFile, observed: Observation) -> list[Place]:
-    """Returns the places whose lines have no counterpart in the file."""
-    kept, lost = [], []
-    hunks = edited.change.hunks
+def _shift(edited: EditedFile, observed: Observation) -> tuple[list[Place], list[Place]]:
+    """Returns the places that took a new value, and those whose lines have no counterpart in the file."""
+    file, hunks = edited.evidence, edited.change.hunks
     # A lock file has thousands of places, so this loop does without a call for each.
     starts = [hunk.old_start for hunk in hunks]
     ends = [0, *(hunk.old_start + len(hunk.removed) for hunk in hunks)]
     shifts = [0, *(hunk.new_start + len(hunk.added) - end for hunk, end in zip(hunks, ends[1:], strict=True))]
-    jumped = set()
-    for place in edited.evidence.places:
-        index = bisect_right(starts, place.line)
-        if place.line > ends[index]:
-            place.line += shifts[index]
-        elif place.line == ends[index]:
+    jumped, lost = list[Place](), list[Place]()
+    for place in file.places:
+        line = place.line
+        index = bisect_right(starts, line)
+        if line > ends[index]:
+            place.line = line + shifts[index]
+        elif line == ends[index]:
             is_renamed = place.context and hunks[index - 1].removed
-            place.line = (is_renamed and _below_its_name(place, edited, observed)) or place.line + shifts[index]
-            jumped.add(place.line)
-        elif any(_move_to(place, line, text, observed) for line, text in _counterparts(edited, place)):
-            jumped.add(place.line)
+            place.line = (is_renamed and _below_its_name(place, edited, observed)) or line + shifts[index]
+            jumped.append(place)
         else:
-            lost.append(place)
-            continue
-        kept.append(place)
-    spots = [(place.line, place.column) for place in kept if place.line in jumped] if jumped else []
-    is_crowded = len(set(spots)) < len(spots)
-    edited.evidence.places = list({(one.line, one.column): one for one in kept}.values()) if is_crowded else kept
-    return lost
+            (jumped if _follow(place, edited, observed) else lost).append(place)
+    if lost:
+        gone = set(map(id, lost))
+        file.places = [place for place in file.places if id(place) not in gone]
+    lines = {place.line for place in jumped}
+    spots = [(place.line, place.column) for place in file.places if place.line in lines] if lines else []
+    if len(set(spots)) < len(spots):
+        jumped = file.places = list({(place.line, place.column): place for place in file.places}.values())
+    return [place for place in jumped if place.steps[-1].change == observed.position], lost
 
 
 def _below_its_name(place: Place, edited: EditedFile, observed: Observation) -> int | None:
@@ -99,25 +101,34 @@ def _below_its_name(place: Place, edited: EditedFile, observed: Observation) -> 
     return lines[0] if document and document.text(lines[0]) == place.text else None
 
 
-def _counterparts(edited: EditedFile, place: Place) -> list[tuple[int, str]]:
+def _follow(place: Place, edited: EditedFile, observed: Observation) -> bool:
+    """Move a place whose line was replaced. False if it has no counterpart."""
     if rewrite := edited.rewrites.get(place.line):
-        return [(rewrite.new_line, rewrite.new)]
+        swaps = rewrite.swaps if rewrite.old == place.text else swaps_between(place.text, rewrite.new)
+        return _move_to(place, rewrite.new_line, rewrite.new, swaps, observed)
+    if reworded := _reworded(place, edited):
+        return _move_to(place, *reworded, swaps_between(place.text, reworded[1]), observed)
+    return False
+
+
+def _reworded(place: Place, edited: EditedFile) -> tuple[int, str] | None:
     if not is_distinctive(place.value):
-        return []
+        return None
     hunk = edited.change.hunk_at(place.line)
     added = list(enumerate(map(str.strip, hunk.added[:20]), hunk.new_start))
     reworded = [(line, text) for line, text in added if place.value in text]
     if not reworded and len(hunk.removed) == 1 and not place.context:
         reworded = [pair for pair in added if version_under_same_name(place.text, pair[1], place.column, place.value)]
-    return reworded if len(reworded) == 1 and len(reworded[0][1]) <= MAX_LINE_LENGTH else []
+    return reworded[0] if len(reworded) == 1 and len(reworded[0][1]) <= MAX_LINE_LENGTH else None
 
 
-def _move_to(place: Place, line: int, text: str, observed: Observation) -> bool:
-    swaps = swaps_between(place.text, text) if not is_number(place.value) and text != place.text else []
-    inside = [swap for swap in swaps if place.column <= swap.column and swap.end <= place.column + len(place.value)]
-    if len(inside) == 1 and "." in inside[0].old and is_number(inside[0].old):  # the version in a URL is what matters
-        place.column, place.value = inside[0].column, inside[0].old
-    followed = follow_value(place.text, text, place.column, place.value)
+def _move_to(place: Place, line: int, text: str, swaps: list[Swap], observed: Observation) -> bool:
+    if swaps and not is_number(place.value):
+        end = place.column + len(place.value)
+        inside = [swap for swap in swaps if place.column <= swap.column and swap.end <= end]
+        if len(inside) == 1 and "." in inside[0].old and is_number(inside[0].old):  # in a URL, the version matters
+            place.column, place.value = inside[0].column, inside[0].old
+    followed = follow_value(place.text, text, place.column, place.value, swaps)
     if not followed or not 0 < len(followed[1]) <= MAX_VALUE_LENGTH:
         return False
     column, value = followed
