@@ -13,7 +13,7 @@ from ghapp.text.document import Tree
 from ghapp.text.files import folders_of
 from ghapp.text.rewrites import Rewrite, rewrites_of
 from ghapp.text.values import version_under_same_name
-from ghapp.text.vocabulary import Vocabularies, holders
+from ghapp.text.vocabulary import HolderSearch, Vocabularies
 
 _Answer = TypeVar("_Answer")
 _Question = ParamSpec("_Question")
@@ -34,7 +34,6 @@ class Comparison:
     _rewrites: dict[str, dict[int, Rewrite]] = field(default_factory=dict, init=False)
     notices: list[str] = field(default_factory=list, init=False)  # what the finders had to leave out
     answers: dict[object, Any] = field(default_factory=dict, init=False)  # of functions that run once per review
-    _holders: dict[str, list[str]] = field(default_factory=dict, init=False)
     _removed_shapes: dict[str, set[str]] = field(default_factory=dict, init=False)
     _at_base: dict[Citation, Spot] = field(default_factory=dict, init=False)
 
@@ -49,9 +48,11 @@ class Comparison:
 
     def files_with(self, name: str) -> list[str]:
         """The head's files that may have the name, in any spelling."""
-        if name not in self._holders:
-            self._holders[name] = holders(self.searched, name)
-        return self._holders[name]
+        return self._search.holders(name)
+
+    @cached_property
+    def _search(self) -> HolderSearch:
+        return HolderSearch(self.searched)
 
     def cited_paths(self) -> set[str]:
         """The paths under which a memory may know the changed files, and their folders."""

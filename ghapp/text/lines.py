@@ -15,6 +15,8 @@ _OF_THE_PAST = re.compile(
     r"|used to be|old(er)? (name|version)"
     r"|migrat\w+ from|breaking|backwards?.compat\w*|version(added|changed))"
 )
+_UNDERLINE = re.compile(r"([=~^-])\1{3,}")
+_HEADING = re.compile(r"(- )?(#+|=+) |\.(SH|SS|TP)\b|\.\. [\w:]+:: ")
 _COMMENT_STARTS = ("#", "//", "/*", "* ", "*/", "<!--", "-- ", ";", '"""', "{{/*")
 _DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
 
@@ -46,5 +48,4 @@ def speaks_of_the_past(document: Document, line: int) -> bool:
 
 def is_heading(document: Document, line: int) -> bool:
     """In Markdown, AsciiDoc, reStructuredText or a man page."""
-    is_underlined = re.fullmatch(r"([=~^-])\1{3,}", document.text(line + 1)) is not None
-    return is_underlined or re.match(r"(- )?(#+|=+) |\.(SH|SS|TP)\b|\.\. [\w:]+:: ", document.text(line)) is not None
+    return bool(_UNDERLINE.fullmatch(document.text(line + 1)) or _HEADING.match(document.text(line)))

@@ -3,6 +3,7 @@
 import re
 
 from ghapp.text.document import Document
+from ghapp.text.values import MAX_LINE_LENGTH
 
 _ASYNC = re.compile(
     r"\b(?:async|await) |(?<=__)a(?=enter|exit|iter|next)|\ba(?=close|read|iter)|[Aa]sync_?|_async\b|\bSync"
@@ -48,4 +49,6 @@ def _counterpart(part: str, names: set[str]) -> str:
 def plain(line: str) -> str:
     """The line as its synchronous and asynchronous versions both read."""
     text = line.strip()
+    if len(text) > MAX_LINE_LENGTH:  # minified code, which can run to megabytes
+        return text
     return _ASYNC.sub("", text) if "ync" in text or "await" in text or "__a" in text or "aclose" in text else text

@@ -87,22 +87,41 @@ def usage_at(path: str, document: Document, line: int, start: int, end: int) -> 
     return Usage(Role.DEFINITION if declares else Role.USE)
 
 
+class _Branch:
+    """A node that keeps its children. A huge file's table has thousands, and listing them is slow."""
+
+    def __init__(self, node: "SgNode") -> None:
+        self.node = node
+        self._children = node.children()
+        self._visited: dict[int, _Branch] = {}
+
+    def child_at(self, point: tuple[int, int]) -> "_Branch | None":
+        index = bisect_right(self._children, point, key=_start_of) - 1
+        if index < 0 or ((end := self._children[index].range().end).line, end.column) <= point:
+            return None
+        if index not in self._visited:
+            self._visited[index] = _Branch(self._children[index])
+        return self._visited[index]
+
+
+def _start_of(node: "SgNode") -> tuple[int, int]:
+    start = node.range().start
+    return start.line, start.column
+
+
 @lru_cache(maxsize=32)
-def _parsed(document: Document, language: str) -> "SgNode":
+def _parsed(document: Document, language: str) -> _Branch:
     from ast_grep_py import SgRoot  # most reviews parse nothing
 
-    return SgRoot(document.content, language).root()
+    return _Branch(SgRoot(document.content, language).root())
 
 
-def _descend(root: "SgNode", point: tuple[int, int]) -> list["SgNode"]:
+def _descend(branch: _Branch | None, point: tuple[int, int]) -> list["SgNode"]:
     """The nodes around a point, outermost first."""
-    nodes = [root]
-    while children := nodes[-1].children():
-        index = bisect_right(children, point, key=lambda node: (node.range().start.line, node.range().start.column))
-        end = children[index - 1].range().end
-        if not index or (end.line, end.column) <= point:
-            break
-        nodes.append(children[index - 1])
+    nodes = []
+    while branch:
+        nodes.append(branch.node)
+        branch = branch.child_at(point)
     return nodes
 
 

@@ -2,8 +2,9 @@
 
 import re
 import string
+from collections import defaultdict
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 from ghapp.text.document import Tree
@@ -18,9 +19,12 @@ _FOLDING_BUT_DOTS = _FOLDING[:46] + b"." + _FOLDING[47:]
 _JOINERS = b"-_\\"
 _ROFF_FONT = re.compile(rb"\\f[BIRP]")
 _LONG_ENOUGH_FOR_A_PREFIX = 6
-_UNSEARCHED = re.compile(
+_SHARED_DEPTH = 20  # folders; it bounds a recursion
+_SCANS_BEFORE_INDEXING = 50  # which take about as long as making the index
+_UNSEARCHED_FOLDER = re.compile(r"(?i)(^|/)(dist|fixtures|test-?data|__snapshots__|versioned_docs)/")
+_UNSEARCHED_NAME = re.compile(
     r"(?i)\.(png|jpe?g|gif|ico|icns|webp|svg|pdf|woff2?|[ot]tf|eot|gz|zip|jar|bin|mp[34]|webm|wav|csv|snap|golden|patch"
-    r"|diff|log|pem|crt|der|ipynb|map|min\.js|min\.css)$|(^|/)(dist|fixtures|test-?data|__snapshots__|versioned_docs)/"
+    r"|diff|log|pem|crt|der|ipynb|map|min\.js|min\.css)$"
 )
 
 
@@ -32,10 +36,18 @@ class Vocabularies(Protocol):
         """Empty if the tree has no such text file."""
 
 
-@lru_cache(maxsize=1 << 17)
 def is_searched(path: str) -> bool:
     """Other people's code, recorded data and a tool's output name nothing that an author would have to update."""
-    return not (_UNSEARCHED.search(path) or is_vendored(path) or is_lock(path))
+    folder, _, name = path.rpartition("/")
+    return _is_searched_folder(folder) and not (_UNSEARCHED_NAME.search(name) or is_lock(name))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_searched_folder(folder: str) -> bool:
+    """Asking its parent first settles thousands of fixtures' folders at once."""
+    if folder.count("/") in range(1, _SHARED_DEPTH) and not _is_searched_folder(folder.rpartition("/")[0]):
+        return False
+    return not (_UNSEARCHED_FOLDER.search(f"{folder}/") or is_vendored(f"{folder}/"))
 
 
 def vocabulary(raw: bytes) -> bytes:
@@ -67,3 +79,28 @@ def holders(files: Mapping[str, bytes], name: str) -> list[str]:
     """The files that may have the name."""
     first, *rest = needles(name)
     return [path for path, words in files.items() if first in words and all(needle in words for needle in rest)]
+
+
+class HolderSearch:
+    """Answers `holders` for many names. A small change asks for too few to pay for an index."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        self._found: dict[str, list[str]] = {}
+
+    def holders(self, name: str) -> list[str]:
+        if name not in self._found:
+            files = self._files
+            if len(self._found) >= _SCANS_BEFORE_INDEXING:
+                endings = (needle.strip()[-_LONG_ENOUGH_FOR_A_PREFIX:] for needle in needles(name))
+                files = {path: files[path] for path in min((self._by_ending[end] for end in endings), key=len)}
+            self._found[name] = holders(files, name)
+        return self._found[name]
+
+    @cached_property
+    def _by_ending(self) -> defaultdict[bytes, list[str]]:
+        index = defaultdict(list)
+        for path, words in self._files.items():
+            for ending in {word[-_LONG_ENOUGH_FOR_A_PREFIX:] for word in words.split()}:
+                index[ending].append(path)
+        return index

@@ -16,6 +16,7 @@ from ghapp.text.paths import readings, written_paths
 from ghapp.text.values import MAX_LINE_LENGTH
 
 _SIGNS = ("sync", "match", "copied", "duplicate", "mirror", "generated", "update", "same as")  # each phrase has one
+_FIRST_WORDS = tuple(b" " + sign.split()[0].encode() for sign in _SIGNS)
 _HEADER_LINES = 12
 _COMMENT_REACH = 20
 _MAX_BLOCK_LINES = 400
@@ -68,12 +69,13 @@ def sync_comments(comparison: Comparison, path: str) -> list[SyncComment]:
 @lru_cache(maxsize=1 << 16)
 def is_signed(words: bytes) -> bool:
     """Whether a file with this vocabulary may have such a comment."""
-    return any(b" " + sign.split()[0].encode() in words for sign in _SIGNS)
+    return any(word in words for word in _FIRST_WORDS)
 
 
 @lru_cache(maxsize=256)
 def _tying_sentences(document: Document, in_prose: bool) -> list[tuple[int, int, Tie, str]]:
-    lines = sorted({line for sign in _SIGNS for line in _lines_saying(sign, document.content.lower())})
+    content = document.content.lower()
+    lines = sorted({line for sign in _SIGNS for line in _lines_saying(sign, content)})
     comments = dict.fromkeys(filter(None, (_comment_around(document, line, in_prose) for line in lines)))
     return [
         (first, last, Tie.SYNC if phrase["sync"] else Tie.COPY, sentence)
