@@ -66,6 +66,7 @@ runs:
     # Learning has a step of its own, so that it is saved even when findings fail the job.
     - id: learn
       name: Learn the default branch
+      if: steps.learned.outputs.cache-hit != 'true' # else the check catches up by itself
       shell: bash
       run: LOCKSTEP_DATA_DIR="$RUNNER_TEMP/lockstep/data" "$RUNNER_TEMP/lockstep/program/bin/lockstep" learn
 
