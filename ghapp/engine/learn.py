@@ -1,10 +1,12 @@
 """Catches the evidence up with a branch, and publishes the memories that follow from it."""
 
 import gc
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from ghapp.engine.side_process import SideProcessError, has_another_core
+from ghapp.engine.split_learning import observe_in_two_processes
 from ghapp.git.history import Commit, first_parents, read_changes
 from ghapp.git.repository import Repository
 from ghapp.kinds.families import folded
@@ -21,6 +23,7 @@ from ghapp.store.memories import Checkpoint, MemoryStore
 
 DEFAULT_MAX_CHANGES = 5000
 _CHANGES_PER_SAVE = 1000
+_MIN_CHANGES_TO_SPLIT = 300  # fewer are learned before another Python has started
 _MAX_FILES_READ = 200  # for more, asking git which files hold markers is quicker
 
 Progress = Callable[[int, int], None]
@@ -117,14 +120,41 @@ def _catch_up(
         saved.clear()
         reached = Checkpoint(start, start, 0, LEARNER_VERSION)
 
-    for done, change in enumerate(read_changes(repository, commits), 1):
-        reached = Checkpoint(start, change.ref.commit, reached.changes + 1, LEARNER_VERSION)
-        _observe(saved.evidence, change, reached.changes, repository.objects.document)
-        if done % _CHANGES_PER_SAVE == 0 or done == len(commits):
-            saved.save(reached)
-        if progress:
-            progress(done, len(commits))
+    return _read(repository, saved, reached, commits, progress)
+
+
+def _read(
+    repository: Repository, saved: EvidenceFile, origin: Checkpoint, commits: list[Commit], progress: Progress | None
+) -> Checkpoint:
+    """Observe the commits that follow the origin. Where a second process fails, this one goes on from the last save."""
+    reached = origin
+
+    def follow(positions: Generator[int, None, None]) -> None:
+        nonlocal reached
+        with closing(positions):
+            for position in positions:
+                done = position - origin.changes
+                if done % _CHANGES_PER_SAVE == 0 or done == len(commits):
+                    reached = Checkpoint(origin.start, commits[done - 1].id, position, LEARNER_VERSION)
+                    saved.save(reached)
+                if progress:
+                    progress(done, len(commits))
+
+    if not origin.changes and len(commits) >= _MIN_CHANGES_TO_SPLIT and has_another_core():
+        try:
+            follow(observe_in_two_processes(repository, saved.evidence, commits, _CHANGES_PER_SAVE))
+        except SideProcessError:
+            saved.discard_unsaved()
+    follow(_observe_here(repository, saved.evidence, commits[reached.changes - origin.changes :], reached.changes + 1))
     return reached
+
+
+def _observe_here(
+    repository: Repository, evidence: Evidence, commits: list[Commit], first: int
+) -> Generator[int, None, None]:
+    for position, change in enumerate(read_changes(repository, commits), first):
+        _observe(evidence, change, position, repository.objects.document)
+        yield position
 
 
 def _commits_after(repository: Repository, commit: str, tip: str) -> list[Commit] | None:

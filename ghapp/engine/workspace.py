@@ -73,10 +73,13 @@ class Workspace:
 
     def learn(self, max_changes: int | None = None, progress: "Progress | None" = None) -> Checkpoint:
         """Catch up on the default branch. A check needs only its history, so the tree is surveyed here alone."""
+        from ghapp.engine.early_survey import survey_meanwhile
         from ghapp.engine.survey import survey
 
-        reached = self._catch_up(self.default_tip(), max_changes, progress)
-        survey(self.repository, self.store)
+        tip = self.default_tip()
+        with survey_meanwhile(self.repository, self.store, tip) as find:
+            reached = self._catch_up(tip, max_changes, progress)
+            survey(self.repository, self.store, find)
         return reached
 
     def check_all(self, progress: "Progress | None" = None) -> Verdict:

@@ -5,8 +5,8 @@ import re
 import subprocess
 import tempfile
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from ghapp.git.command import TIMEOUT_SECONDS, timed_out
@@ -52,13 +52,24 @@ def is_merged_work(commit: Commit) -> bool:
 
 
 def read_changes(repository: Repository, commits: Sequence[Commit]) -> Iterator[Change]:
+    with closing(read_diffs(repository, commits)) as diffs:
+        for commit, diff in zip(commits, diffs, strict=True):
+            yield change_of(repository, commit, diff)
+
+
+def change_of(repository: Repository, commit: Commit, diff: bytes) -> Change:
+    return Change(_change_ref(commit), read_files(diff, repository.objects), commit.message, commit.author)
+
+
+def read_diffs(repository: Repository, commits: Sequence[Commit]) -> Generator[bytes, None, None]:
+    """What git prints for each commit."""
     waiting = deque(commits[i : i + _COMMITS_PER_BATCH] for i in range(0, len(commits), _COMMITS_PER_BATCH))
     running: deque[_Batch] = deque()
     try:
         while waiting or running:
             while waiting and len(running) <= _BATCHES_AHEAD:
                 running.append(_Batch(repository, waiting.popleft()))
-            yield from running[0].changes()
+            yield from running[0].diffs()
             running.popleft().close()
     finally:
         for batch in running:
@@ -91,25 +102,21 @@ class _Batch:
         self._process.wait()
         self._output.close()
 
-    def changes(self) -> Iterator[Change]:
+    def diffs(self) -> Iterator[bytes]:
         try:
             complete = self._process.wait(TIMEOUT_SECONDS) == 0
         except subprocess.TimeoutExpired:
             raise timed_out(TIMEOUT_SECONDS) from None
         done = 0
-        for commit, output in zip(self._commits, self._diffs(complete), strict=False):
+        for output in self._printed(complete):
             done += 1
-            yield Change(
-                _change_ref(commit), read_files(output, self._repository.objects), commit.message, commit.author
-            )
+            yield output
         if not complete:  # git gives up at a missing blob: take that commit apart, then go on
             commit = self._commits[done]
-            files = self._repository.diff(commit.parent or self._repository.empty_tree(), commit.id)
-            yield Change(_change_ref(commit), files, commit.message, commit.author)
-            waiting = self._commits[done + 1 :]
-            yield from read_changes(self._repository, waiting)
+            yield self._repository.printed_diff(commit.parent or self._repository.empty_tree(), commit.id)
+            yield from read_diffs(self._repository, self._commits[done + 1 :])
 
-    def _diffs(self, complete: bool) -> Iterator[bytes]:
+    def _printed(self, complete: bool) -> Iterator[bytes]:
         """Each commit's output. It ends at the next commit's id, which no earlier content can hold."""
         self._output.seek(len(self._commits[0].id) + 1)
         unread = bytearray()

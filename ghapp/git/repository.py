@@ -105,12 +105,15 @@ class Repository:
 
     def diff(self, old: str, new: str) -> list[FileChange]:
         """The files that differ between two commits or trees. A file whose blob is missing has no hunks."""
+        return read_files(self.printed_diff(old, new), self.objects)
+
+    def printed_diff(self, old: str, new: str) -> bytes:
         try:
-            return read_files(self.run("diff-tree", *DIFF_OPTIONS, *PATCH_OPTIONS, old, new), self.objects)
+            return self.run("diff-tree", *DIFF_OPTIONS, *PATCH_OPTIONS, old, new)
         except GitError as error:
             if "unable to read" not in error.detail and "promisor" not in error.detail:
                 raise
-        return read_files(self.run("diff-tree", *DIFF_OPTIONS, "-M100%", old, new), self.objects)
+        return self.run("diff-tree", *DIFF_OPTIONS, "-M100%", old, new)
 
     def lazy_diff(self, old: str, new: str) -> list[FileChange]:
         """For a long stretch of history, of which few files' lines will be read."""

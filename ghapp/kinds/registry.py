@@ -55,7 +55,7 @@ class Learner(Protocol):
     """A kind's `learn.py`."""
 
     def observe(self, observed: "Observation") -> None:
-        """Add one change to the evidence."""
+        """Add one change to the evidence. The learner of values may run in another process than the rest."""
 
     def memories(self, revisit: "Revisit") -> Iterable[Memory]:
         """The kind's memories that cite the revisited paths."""
@@ -79,8 +79,13 @@ def finder(kind: Kind) -> Finder:
 
 
 @cache
-def learners() -> tuple[Learner, ...]:
-    return tuple(cast(Learner, import_module(f"{_folder(kind)}.learn")) for kind in Kind if about(kind).learns)
+def learner(kind: Kind) -> Learner:
+    return cast(Learner, import_module(f"{_folder(kind)}.learn"))
+
+
+@cache
+def learners(but: Kind | None = None) -> tuple[Learner, ...]:
+    return tuple(learner(kind) for kind in Kind if kind is not but and about(kind).learns)
 
 
 @cache

@@ -1,6 +1,6 @@
 """What the learners keep between changes. It can always be rebuilt from the history."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from msgspec import Struct, msgpack
@@ -11,6 +11,7 @@ LEARNER_VERSION = 3  # raise it when the rules or these structures change: histo
 _MAX_FORMER_PATHS = 4
 
 T = TypeVar("T")
+Row = tuple[str, str, bytes | None]  # shelf, key, and the value or None for a deletion
 
 
 class Place(Struct, array_like=True, gc=False):
@@ -102,7 +103,7 @@ class Shelf(Generic[T]):
     """A table that is read on demand and written back in batches."""
 
     def __init__(self, kind: type[T], load: Callable[[str], bytes | None]) -> None:
-        self._decode = msgpack.Decoder(kind).decode
+        self.decode = msgpack.Decoder(kind).decode
         self._load = load
         self._cache: dict[str, T | None] = {}
         self._edited: set[str] = set()
@@ -112,7 +113,7 @@ class Shelf(Generic[T]):
             return self._cache[key]
         except KeyError:
             stored = self._load(key)
-            value = self._cache[key] = self._decode(stored) if stored else None
+            value = self._cache[key] = self.decode(stored) if stored else None
             return value
 
     def put(self, key: str, value: T | None) -> None:
@@ -137,10 +138,19 @@ class Evidence:
         self.twin_sets = Shelf(TwinSet, lambda key: load("twin_sets", key))
         self.changes = Shelf(ChangeRecord, lambda key: load("changes", key))  # by position
 
-    def drain(self) -> Iterator[tuple[str, str, bytes | None]]:
+    def drain(self) -> Iterator[Row]:
         for name, shelf in vars(self).items():
             for key, value in shelf.drain():
                 yield name, key, value
+
+    def absorb(self, rows: Iterable[Row]) -> None:
+        """Take in what the other learners made of the changes that only the learner of values has seen here."""
+        for name, key, stored in rows:
+            shelf = vars(self)[name]
+            value = shelf.decode(stored) if stored else None
+            if value and shelf is self.files and (own := self.files.get(key)):
+                value.places, value.followers = own.places, own.followers
+            shelf.put(key, value)
 
     def by_id(self, file_id: str) -> FileEvidence | None:
         path = self.paths.get(file_id)

@@ -8,10 +8,11 @@ from pathlib import Path
 from msgspec import DecodeError, json
 
 from ghapp.errors import LockstepError
-from ghapp.learning.evidence import Evidence
+from ghapp.learning.evidence import Evidence, Row
 from ghapp.store.memories import Checkpoint
 
 _SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS rows (shelf TEXT, key TEXT, value BLOB, position INTEGER, PRIMARY KEY (shelf, key));
 CREATE INDEX IF NOT EXISTS edited_files ON rows (position) WHERE shelf = 'files';
@@ -31,10 +32,16 @@ class EvidenceFile:
         stored = self._load("meta", "checkpoint")
         return json.decode(stored, type=Checkpoint) if stored else None
 
-    def save(self, checkpoint: Checkpoint) -> None:
-        rows = (*self.evidence.drain(), ("meta", "checkpoint", json.encode(checkpoint)))
+    def save(self, checkpoint: Checkpoint) -> list[Row]:
+        """Returns what changed since the last save."""
+        changed = list(self.evidence.drain())
+        rows = (*changed, ("meta", "checkpoint", json.encode(checkpoint)))
         with self._db as db:
             db.executemany("REPLACE INTO rows VALUES (?, ?, ?, ?)", ((*row, checkpoint.changes) for row in rows))
+        return changed
+
+    def discard_unsaved(self) -> None:
+        self.evidence = Evidence(self._load)
 
     def paths_edited_after(self, position: int) -> set[str]:
         """Deleted ones too. It may name more than that, never fewer."""
@@ -44,7 +51,7 @@ class EvidenceFile:
     def clear(self) -> None:
         with self._db as db:
             db.execute("DELETE FROM rows")
-        self.evidence = Evidence(self._load)
+        self.discard_unsaved()
 
     def _load(self, shelf: str, key: str) -> bytes | None:
         row = self._db.execute("SELECT value FROM rows WHERE shelf = ? AND key = ?", (shelf, key)).fetchone()
