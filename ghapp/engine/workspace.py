@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from ghapp.engine.learn import Progress
     from ghapp.engine.remember import Remembered, Statement
 
+_NEAR_THE_TIP = 500  # changes
+
 
 class Workspace:
     """Use it in a `with` block. A clone and its worktrees share one store."""
@@ -147,12 +149,22 @@ class Workspace:
         repository = self.repository
         fork = repository.merge_base(base, head) if base != tip else None
         if fork and fork != head and repository.merge_base(head, tip) not in (None, repository.merge_base(fork, tip)):
-            from ghapp.engine.learn import learn
-
-            learn(repository, self._past, self.folder / "past-evidence", fork, None, progress, rewind=True)
+            self._learn_the_past(fork, tip, progress)
             return self._past
         self._catch_up(tip, None, progress)
         return self.store
+
+    def _learn_the_past(self, fork: str, tip: str, progress: "Progress | None") -> None:
+        """If this is the clone's first learning, and ends near the tip, the default branch's goes on from it."""
+        from ghapp.engine.learn import learn
+        from ghapp.store.evidence import seed_evidence
+
+        repository, evidence = self.repository, self.folder / "past-evidence"
+        learn(repository, self._past, evidence, fork, None, progress, rewind=True)
+        if not self.store.checkpoint():
+            older = repository.find_commit(f"{tip}~{_NEAR_THE_TIP}")
+            if not older or repository.is_ancestor(older, fork):
+                seed_evidence(self.folder / "evidence", evidence)
 
     def _catch_up(self, tip: str, max_changes: int | None, progress: "Progress | None") -> Checkpoint:
         if max_changes is None and (settled := self._settled_at(tip)):

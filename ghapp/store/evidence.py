@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from msgspec import DecodeError, json
@@ -53,6 +53,10 @@ class EvidenceFile:
             db.execute("DELETE FROM rows")
         self.discard_unsaved()
 
+    def copy_to(self, other: "EvidenceFile") -> None:
+        self._db.backup(other._db)
+        other.discard_unsaved()
+
     def _load(self, shelf: str, key: str) -> bytes | None:
         row = self._db.execute("SELECT value FROM rows WHERE shelf = ? AND key = ?", (shelf, key)).fetchone()
         return row[0] if row else None
@@ -78,3 +82,11 @@ def open_evidence(folder: Path | None) -> Iterator[EvidenceFile]:
         except (sqlite3.DatabaseError, DecodeError) as error:
             path.unlink(missing_ok=True)
             raise DamagedEvidenceError(f"cannot use {path}: {error}. Check the disk and its free space.") from error
+
+
+def seed_evidence(folder: Path, source: Path) -> None:
+    """Give a folder that holds no evidence yet a copy of another's, so that learning goes on from there."""
+    with suppress(DamagedEvidenceError), open_evidence(folder) as empty:
+        if not empty.checkpoint():
+            with open_evidence(source) as saved:
+                saved.copy_to(empty)
