@@ -85,10 +85,12 @@ def serve() -> None:
 
 def _send(outbox: Queue[bytes]) -> None:
     try:
-        while True:
-            message = outbox.get()
-            sys.stdout.buffer.write(_SIGN + len(message).to_bytes(_LENGTH_BYTES) + message)
-            sys.stdout.buffer.flush()
-            outbox.task_done()
+        # Under PYTHONUNBUFFERED, `sys.stdout` would drop the rest of a write that a signal cuts short.
+        with os.fdopen(sys.stdout.fileno(), "wb") as pipe:
+            while True:
+                message = outbox.get()
+                pipe.write(_SIGN + len(message).to_bytes(_LENGTH_BYTES) + message)
+                pipe.flush()
+                outbox.task_done()
     finally:
         os._exit(1)  # the reader has gone

@@ -11,6 +11,7 @@ from ghapp.engine import early_survey, learn, side_process, split_learning
 from ghapp.engine.side_process import SideProcessError
 from ghapp.engine.workspace import Workspace
 from tests.kinds.histories import Project, import_commits
+from tests.support.side_jobs import echo_under_signals
 
 LENGTH = 45
 
@@ -90,3 +91,10 @@ def test_the_second_process_imports_nothing_from_the_checkout(repo, learned, mon
     monkeypatch.chdir(repo.path)
     learned(cores=2)
     assert not (repo.path / "imported").exists()
+
+
+def test_a_message_arrives_whole_although_signals_cut_writes_short(monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    message = bytes(range(256)) * 20_000
+    with side_process.side_process(echo_under_signals, message) as receive:
+        assert all(receive() == message for _ in range(5))
