@@ -71,11 +71,18 @@ def _for_any_folder(folder: str, sibling: str) -> tuple[str, str]:
     return (f"{parent}/*/", sibling.replace(f"/{name}/", "/*/")) if is_mirrored else (folder, sibling)
 
 
-def describe(members: Sequence[Memory]) -> tuple[str, str, str]:
+def speaker(members: Sequence[Memory]) -> Memory:
     """The broadest of the surest members speaks for the rule."""
+    return max(_surest(members), key=_breadth)
+
+
+def _surest(members: Sequence[Memory]) -> list[Memory]:
+    return [member for member in members if member.confidence >= _NEARLY_AS_SURE * members[0].confidence]
+
+
+def describe(members: Sequence[Memory]) -> tuple[str, str, str]:
     names = shown([citation.path for citation in member.citations] for member in members)
-    sure = [member for member in members if member.confidence >= _NEARLY_AS_SURE * members[0].confidence]
-    best = max(sure, key=_breadth)
+    sure, best = _surest(members), speaker(members)
     source, target = (citation.path for citation in best.citations)
     if best.triggers[0].sibling:
         folder, sibling = _for_any_folder(source, best.triggers[0].sibling)
@@ -95,7 +102,9 @@ def describe(members: Sequence[Memory]) -> tuple[str, str, str]:
     if len(sure) == 1:
         return subject, fact, best.reason
     if triggers.carries_names(best.triggers[0].outcomes):
-        return subject, f"A new entry is added, under one name, to {listed(files)}.", best.reason
+        example = wording.like(best, best.triggers[0])
+        files.sort(key=is_test)  # only the first few are named
+        return subject, f"A new entry{example} is added, under one name, to {listed(files)}.", best.reason
     return subject, f"{listed(files)} change together.", best.reason
 
 

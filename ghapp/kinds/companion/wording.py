@@ -8,9 +8,11 @@ from ghapp.kinds.companion import triggers
 from ghapp.learning.wording import quoted
 from ghapp.memory.model import Memory, Trigger
 from ghapp.text.files import has_generated_name, is_prose
+from ghapp.text.names import folded
 
 _EXAMPLE_LENGTH = 60
-_KEY = re.compile(r"""[\s"'-]*([A-Za-z_][\w./-]+)["']?\s*(?:[:=]|$)""")
+# `v0` is what masking leaves of a version.
+_KEY = re.compile(r"""[\s"'-]*(?!v0\b)([A-Za-z_][\w./-]+)["']?\s*(?:[:=]|$)""")
 _DEFINITION = re.compile(r"\b(?:def|func|fn|function|class|struct|enum|interface|impl|type|module|const|var) +(\w+)")
 
 
@@ -55,10 +57,7 @@ def _occasion(link: Memory, trigger: Trigger, path: str) -> str:
         case triggers.COMMENT_EDIT:
             return f"the comments in {name} change"
         case triggers.NEW_ENTRY:
-            written = (line for line in link.precedents[0].added if key in dict(triggers.entries(line)))
-            example = next(written, "").strip()
-            is_short = 0 < len(example) <= _EXAMPLE_LENGTH
-            return f"{name} gains an entry like {quoted(example)}" if is_short else f"{name} gains an entry"
+            return f"{name} gains an entry{like(link, trigger)}"
         case triggers.REGION | triggers.LINE_EDIT:
             named = _DEFINITION.search(detail) or _KEY.match(detail)
             if named and not is_prose(path):
@@ -66,6 +65,18 @@ def _occasion(link: Memory, trigger: Trigger, path: str) -> str:
             example = next(iter(link.precedents[0].added), "").strip()[:_EXAMPLE_LENGTH]
             return f"a line like {quoted(example)} changes in {name}" if example else f"{name} changes"
     return f"a file in {name} changes" if path.endswith("/") else f"{name} changes"
+
+
+def like(link: Memory, trigger: Trigger) -> str:
+    """Completes "an entry" with the last one that was added: its line, or its name if the line is long."""
+    if not link.precedents:
+        return ""
+    taken = folded(" ".join(link.precedents[-1].added)) if triggers.carries_names(trigger.outcomes) else ""
+    for line in link.precedents[0].added:
+        name = dict(triggers.entries(line)).get(trigger.key)
+        if name and (not taken or folded(name) in taken):  # a line beside the entry would be a misleading example
+            return f" like {quoted(line if len(line.strip()) <= _EXAMPLE_LENGTH else name[:_EXAMPLE_LENGTH])}"
+    return ""
 
 
 def _consequence(best: Trigger, path: str) -> str:
@@ -82,5 +93,9 @@ def _consequence(best: Trigger, path: str) -> str:
 
 
 def raised_name(trigger: Trigger) -> str:
+    return quoted(key) if (key := raised_key(trigger)) else "a number"
+
+
+def raised_key(trigger: Trigger) -> str:
     named = _KEY.match(trigger.line.partition(":")[2])
-    return quoted(named[1]) if named else "a number"
+    return named[1] if named else ""

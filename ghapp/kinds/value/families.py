@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ghapp.kinds.value.wording import name_of
+from ghapp.kinds.value.wording import label_of, name_of, names_of
 from ghapp.learning.patterns import first_paths, patterns, shown
 from ghapp.learning.wording import listed, quoted
 from ghapp.memory.data_values import pins_a_dependency
@@ -49,10 +49,11 @@ def describe(members: Sequence[Memory]) -> tuple[str, str, str] | None:
     locks = _locks(first_paths(members[0].citations)) and list(filter(is_lock, paths))
     proven = sorted(members, key=lambda member: -member.record.held)
     named = [name_of(member.citations) for member in proven]
-    if not locks and len(members) < _MIN_MEMBERS and len({member.subject for member in members}) > 1:
+    if not locks and len(members) < _MIN_MEMBERS and len({label_of(member.citations) for member in members}) > 1:
         return None
     values = [member.citations[0].value[:_EXAMPLE_LENGTH] for member in proven]
-    examples = listed([name for name in named if words_in(name)] or values, rest="more")
+    telling = [name for name in named if words_in(name)]
+    examples = listed(telling or values, rest="more")
     reason = f"This was learned from {len(members)} values: {examples}."
     if locks:
         manifests = [path for path in paths if path not in locks] or locks
@@ -63,5 +64,10 @@ def describe(members: Sequence[Memory]) -> tuple[str, str, str] | None:
         return "URLs that are written more than once", fact, reason
     if folder := _pinning_folder(members[0].citations) and next(iter(folders_of(paths[0])), ""):
         return f"Pinned versions in {folder}", f"Each dependency has one version in all of {quoted(folder)}.", reason
-    verb = "state the same values" if len(paths) > 1 else "repeats values that change together"
-    return f"Values in {listed(paths, quote=False)}", f"{listed(paths)} {verb}, such as {examples}.", reason
+    subject, examples = f"Values in {listed(paths, quote=False)}", "those of " * bool(telling) + examples
+    if len(paths) > 1:
+        return subject, f"{listed(paths)} state the same values, such as {examples}.", reason
+    if tied := next((each for each in (names_of(member.citations) for member in proven) if len(each) > 1), None):
+        fact = f"Related entries in {listed(paths)} take a new value together, such as {listed(tied, rest='more')}."
+        return subject, fact, reason
+    return subject, f"{listed(paths)} repeats values that change together, such as {examples}.", reason
