@@ -71,7 +71,7 @@ def _noun(group: Group, name: str) -> str:
         return "text"
     if noun := next((noun for sign, noun in _NOUNS if re.search(sign, group.form)), ""):
         return noun
-    if is_code(group.source) and re.search(r"(?i)setting|config|option", group.source):
+    if is_code(group.source) and "." not in name and re.search(r"(?i)setting|config|option", group.source):
         return "setting"
     if name.isupper() and group.form.endswith("…="):
         return "variable"

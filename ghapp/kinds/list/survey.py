@@ -12,7 +12,7 @@ from ghapp.kinds.list.doubts import listing_doubts
 from ghapp.kinds.list.entries import entries_on
 from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, Sort, is_source, leaves_of
-from ghapp.kinds.list.listings import NEAREST, listings_of
+from ghapp.kinds.list.listings import NEAREST, Listing, listings_of
 from ghapp.kinds.list.memories import list_memory
 from ghapp.kinds.list.signals import listing_signals, record_signals, track_record
 from ghapp.memory.model import Memory
@@ -25,6 +25,9 @@ _MAX_SOURCES, _MAX_FOLDERS = 40, 30
 _GROUPS_PER_FILE = 5
 _MIN_ENTRIES = 4
 _MIN_SHARE = 0.8
+_MIN_DEVOTION = 0.6
+_NEARLY_AS_SURE = 0.08
+_GIVEN_UP = 3  # times that entries arrived and the list never took them
 _FAMILY = 0.9
 _MAX_NAMESAKES = 3
 _TYPICAL_CHANGE = {"written_widely": 1.0, "change_size": 1.5, "others_lacking": 0.7}
@@ -34,7 +37,7 @@ def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
     sources = [path for path in paths if is_source(path) and not is_manifest(path)]
     folders = Counter((path[: path.rfind("/") + 1], split_name(path)[1]) for path in paths if not is_test(path))
     groups = [group for path in sources[:_MAX_SOURCES] for group in _groups_of(path, comparison)]
-    files = [_files_in(*each, comparison) for each, _ in folders.most_common(_MAX_FOLDERS) if all(each)]
+    files = [_files_in(*each, comparison) for each, _ in folders.most_common(_MAX_FOLDERS) if _is_sort(*each)]
     namesakes = Counter(split_name(path) for path in comparison.searched if not is_historical(path))
     groups += [group for group in files if _has_names_of_its_own(group, namesakes)]
     found = [
@@ -44,11 +47,20 @@ def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
     order = {path: index for index, path in enumerate(sources)}
     found.sort(key=lambda memory: (order.get(memory.citations[0].path, len(order)), -memory.confidence))
     said: set[tuple[str, str]] = set()
-    for memory in found:
+    for memory in _fullest(found):
         source, listing = memory.citations
         if said.isdisjoint([(listing.path, source.path), (listing.path, str(listing.line))]):
             said |= {(source.path, listing.path), (listing.path, str(listing.line))}
             yield memory
+
+
+def _fullest(surest_first: list[Memory]) -> list[Memory]:
+    """Two files may share several lists, of which the smaller are mostly pieces of the largest."""
+    by_id: defaultdict[str, list[Memory]] = defaultdict(list)
+    for memory in surest_first:
+        by_id[memory.id].append(memory)
+    sure = ([one for one in each if one.confidence >= each[0].confidence - _NEARLY_AS_SURE] for each in by_id.values())
+    return [max(each, key=lambda memory: memory.record.held - 2 * memory.record.broken) for each in sure]
 
 
 def _groups_of(path: str, comparison: Comparison) -> Iterator[Group]:
@@ -66,6 +78,11 @@ def _groups_of(path: str, comparison: Comparison) -> Iterator[Group]:
         usage = first and usage_at(path, document, first.line, first.column, first.column + len(first.name))
         if usage and (usage.role is Role.STRING or not usage.is_local):  # a function's own names are no list
             yield Group(sort, path, form, [], _spread_out([*members.values()]))
+
+
+def _is_sort(folder: str, ending: str) -> bool:
+    """What follows the first dot of `migrate-to-9.0.0.md` is no ending."""
+    return bool(folder) and ending[1:2].isalpha()
 
 
 def _files_in(folder: str, ending: str, comparison: Comparison) -> Group:
@@ -92,14 +109,24 @@ def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
             continue
         listing = next(in_file)
         signals = listing_signals(group, listing, comparison)
+        if _only_shares_words(group, listing, signals):
+            continue
         family = family_of(path, comparison)
         if family and group.source in family.members:
             strength = _FAMILY
         elif (family and path != family.original) or is_test(path) or listing_doubts(group, listing, signals):
             continue
         else:
-            strength = strength_of(signals | record_signals(track_record(group, listing, comparison)) | _TYPICAL_CHANGE)
+            record = track_record(group, listing, comparison)
+            if record.left >= _GIVEN_UP and not record.followed:
+                continue
+            strength = strength_of(signals | record_signals(record) | _TYPICAL_CHANGE)
         if strength >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]:
             memory = list_memory(group, listing, comparison)
             if memory.record.held >= _MIN_SHARE * len(group.siblings):
                 yield replace(memory, confidence=round(strength, 3))
+
+
+def _only_shares_words(group: Group, listing: Listing, signals: dict[str, float]) -> bool:
+    """The names stand in the middle of lines, and the lines among them are mostly about other things."""
+    return group.sort is not Sort.FILE and not listing.is_exact and signals["devoted"] < _MIN_DEVOTION
