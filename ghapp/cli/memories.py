@@ -36,9 +36,9 @@ def run(arguments: argparse.Namespace) -> int:
         paths = {_from_root(path, root) for path in arguments.paths}
         matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)
         listed = matching if arguments.json else in_order(store, matching)
-        brief = {memory.id for memory in (listed if arguments.json or arguments.all else shortlisted(store, listed))}
+        brief = {one.id: one for one in (listed if arguments.json or arguments.all else shortlisted(store, listed))}
         # A repeat may be the one memory that shows what is out of step.
-        listed = [memory for memory in listed if memory.id in brief or is_worth_listing(memory)]
+        listed = [brief.get(one.id, one) for one in listed if one.id in brief or is_worth_listing(one)]
         checkout = workspace.checkout()
         renamed = workspace.repository.renames(learned, checkout.object_id)
         memories = [verify(memory, checkout, renamed) for memory in listed]

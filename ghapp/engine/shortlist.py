@@ -1,124 +1,139 @@
 """Picks the memories that a maintainer would have written down: one for each rule. Reviews use all of them."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from enum import IntEnum
 
-from ghapp.kinds.value.wording import is_setting, name_of
+from msgspec.structs import replace
+
+from ghapp.engine.cases import with_cases
+from ghapp.engine.listable import has_support, newest_change, speaking_link
+from ghapp.engine.themes import Theme, ends_of, list_rules, themes_of
+from ghapp.learning.patterns import patterns
 from ghapp.memory.families import unfolded
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.search import is_stated
 from ghapp.review.strength import is_worth_listing
-from ghapp.text.files import (
-    can_lead,
-    ending_of,
-    folders_of,
-    is_changelog,
-    is_lint_backlog,
-    is_lock,
-    is_manifest,
-    is_prose,
-    is_sample,
-)
-from ghapp.text.locales import any_locale
-from ghapp.text.names import is_plain, words_in
-from ghapp.text.values import is_number
+from ghapp.text.files import can_lead, ending_of, is_prose, is_test
 
-_PROVEN = 2  # joint changes
-_SURE_WITHOUT_PROOF = 0.85
 _ABOUT_VALUES = (Kind.VALUE, Kind.DEFAULT)
 _DIRECTED = (Kind.COMPANION, Kind.LIST)
+_DATA = ("json", "toml", "yaml", "yml")
+_WEIGHT_OF_DATA = 0.25  # such a file more often uses names than brings them in
+_COST_OF_AN_EXCEPTION = 2  # entries
 
 _Files = frozenset[tuple[bool, str]]  # each with whether the link is about values, and not about entries or lines
 
 
 def shortlist(best_first: Sequence[Memory]) -> list[Memory]:
-    """In the same order. What people, agents and markers state always stays."""
-    said, kept = _Said(), set()
-    for memory in sorted(filter(is_worth_listing, best_first), key=_runs_backwards):
-        if is_stated(memory) or memory.is_marker:
-            kept.add(memory.id)
-        elif not (all(map(_may_be_chance, unfolded([memory]))) or said.covers(memory)):
-            kept.add(memory.id)
-            said.add(memory)
-    return [memory for memory in best_first if memory.id in kept]
+    """In the same order, each fact naming its rule's further cases. What people, agents and markers state stays."""
+    today = newest_change(best_first)
+    worthy = list(filter(is_worth_listing, best_first))
+    learned = [one for one in worthy if not (is_stated(one) or one.is_marker) and has_support(one, today)]
+    said = _Said(list_rules([memory for memory in learned if memory.kind is Kind.LIST]))
+    said.cases = {memory.id: [] for memory in worthy if is_stated(memory) or memory.is_marker}
+    for memory in sorted(learned, key=_precedence):
+        said.hear(memory)
+    return [replace(one, fact=with_cases(one, said.cases[one.id])) for one in best_first if one.id in said.cases]
 
 
 class _Said:
     """The rules that the shortlist has so far."""
 
-    def __init__(self) -> None:
-        self._themes: set[Hashable] = set()
+    def __init__(self, list_rules: Mapping[str, str]) -> None:
+        self._list_rules = list_rules
+        self.cases: dict[str, list[Memory]] = {}  # by the id of the memory that speaks for the rule
+        self._speakers: dict[Hashable, str] = {}  # by theme
+        self._lists: set[tuple[str, str]] = set()
+        self._changes: list[set[str]] = []  # those that each companion rests on
         self._groups: defaultdict[tuple[bool, str], set[_Files]] = defaultdict(set)
 
-    def add(self, memory: Memory) -> None:
-        self._themes.update(_themes(memory))
-        if memory.kind is Kind.VALUE and not memory.members:  # the same files may share another value too
+    def hear(self, memory: Memory) -> None:
+        themes = themes_of(memory)
+        if rule := self._list_rules.get(memory.id):
+            themes = [Theme(rule), *themes]
+        known = next((theme for theme in themes if theme.key in self._speakers), None)
+        if (known and known.is_repeat) or (memory.kind is not Kind.LIST and self._covers(memory)):
             return
-        for group in _groups(memory):
-            for file in group:
-                self._groups[file].add(group)
+        if known:
+            self.cases[self._speakers[known.key]].append(memory)
+        else:
+            self.cases[memory.id] = []
+        for theme in themes:
+            if not (known and theme.is_loose):
+                self._speakers.setdefault(theme.key, self._speakers[known.key] if known else memory.id)
+        if memory.kind is Kind.LIST:
+            self._lists.add(ends_of(memory))
+        if memory.kind is Kind.COMPANION:
+            self._changes.append(_changes(memory))
+        if memory.kind is not Kind.VALUE or memory.members:  # the same files may share another value too
+            for group in _groups(memory):
+                for file in group:
+                    self._groups[file].add(group)
 
-    def covers(self, memory: Memory) -> bool:
-        """Whether most of its links have been said."""
+    def _covers(self, memory: Memory) -> bool:
+        """Whether most of its links have been said, or the one that its sentence is about."""
         links = unfolded([memory])
+        if memory.kind is Kind.COMPANION:
+            files = _files(memory if _is_one_group(memory) else speaking_link(memory))
+            changes = _changes(memory)
+            is_same_occasion = any(2 * len(changes & others) > len(changes) for others in self._changes)
+            if is_same_occasion or self._is_a_list(memory) or any(files in self._groups[file] for file in files):
+                return True
         return 2 * sum(map(self._has, links)) > len(links)
+
+    def _is_a_list(self, companion: Memory) -> bool:
+        """A list says what its file follows, and says it better."""
+        if not _is_one_group(companion):
+            return any(target == ends_of(companion)[1] for _, target in self._lists)
+        paths = set(patterns([cited.path for cited in companion.citations]))
+        return any(source != target and {source, target} <= paths for source, target in self._lists)
 
     def _has(self, link: Memory) -> bool:
         files = _files(link)
-        around = min((self._groups[file] for file in files), key=len, default=set())
-        is_inside = any(files == group or (len(files) > 1 and files < group) for group in around)
-        return is_inside or not self._themes.isdisjoint(_themes(link))
+        around = {group for file in files for group in self._groups[file]}
+        return any(files == group or len(files & group) > max(1, len(files) / 2) for group in around)
+
+
+def _changes(memory: Memory) -> set[str]:
+    """Rules that rest on the same changes are steps of one task, such as adding a module."""
+    return {change.commit for change in speaking_link(memory).evidence}
 
 
 def _files(memory: Memory) -> _Files:
-    return frozenset((memory.kind in _ABOUT_VALUES, _general(cited.path)) for cited in memory.citations)
-
-
-def _general(path: str) -> str:
-    return any_locale(path) or path
+    paths = [cited.path for cited in memory.citations]
+    untested = [path for path in paths if not is_test(path)]
+    return frozenset((memory.kind in _ABOUT_VALUES, path) for path in patterns(untested if untested[1:] else paths))
 
 
 def _groups(memory: Memory) -> list[_Files]:
-    """The sets of files that it ties together. Files that only have the same follower are not tied."""
-    links = unfolded([memory])
-    is_one_group = memory.kind is Kind.COMPANION and len({_general(link.citations[-1].path) for link in links}) > 1
-    return [_files(memory)] if is_one_group else list(map(_files, links))
+    """The sets of files that it ties together."""
+    return [_files(memory)] if _is_one_group(memory) else list(map(_files, unfolded([memory])))
 
 
-def _themes(memory: Memory) -> Iterator[Hashable]:
-    """Memories with a theme in common are cases of one rule, though their files differ."""
-    paths = [cited.path for cited in memory.citations]
-    if len(paths) > 1 and memory.kind in (Kind.LIST, Kind.DEFAULT):
-        yield memory.kind, ending_of(paths[0]), _general(paths[1])
-    if memory.kind is Kind.COMPANION:
-        yield from (("the changelog", path) for path in paths if is_changelog(path))
-    if memory.kind is Kind.VALUE and not memory.members:
-        name = name_of(memory.citations)
-        for path in paths:
-            yield "the value", memory.citations[0].value, path
-            if words_in(name):
-                yield "the name", name, *folders_of(path)[:1]
-    if all(is_lock(path) or is_manifest(path) for path in paths):
-        yield from (("the lock", path) for path in paths if is_lock(path))
+def _is_one_group(memory: Memory) -> bool:
+    """Files that only have the same follower are not tied to each other."""
+    followers = {patterns([link.citations[-1].path])[0] for link in memory.members}
+    return memory.kind is Kind.COMPANION and len(followers) > 1
 
 
-def _runs_backwards(memory: Memory) -> bool:
-    """Of a link's two directions, people would name the one from the code to the page."""
-    source = memory.citations[0].path if memory.kind in _DIRECTED else ""
-    return bool(source) and (is_prose(source) or not can_lead(source))
+class _Turn(IntEnum):
+    """Of the memories of one rule, the first speaks: one that leads from the code to the page, and covers the most."""
+
+    LIST, FAMILY, DEFAULT, VALUE, OTHER, BACKWARDS = range(6)
 
 
-def _may_be_chance(link: Memory) -> bool:
-    """Equal values that are test data, pieces of code, bare numbers, or little more than a guess."""
-    if link.kind is not Kind.VALUE:
-        return False
-    value, is_proven = link.citations[0].value, link.record.held + link.record.repaired >= _PROVEN
-    if all(is_sample(cited.path) or is_lint_backlog(cited.path) for cited in link.citations):
-        return not (is_proven and "." in value)
-    if not is_proven and link.confidence < _SURE_WITHOUT_PROOF:
-        return True
-    name = name_of(link.citations)
-    if is_number(value):
-        return value.isdigit() and not name
-    in_code = [cited for cited in link.citations if not is_prose(cited.path)]
-    return is_plain(value) or not name or 2 * sum(map(is_setting, in_code)) < len(in_code)
+def _precedence(memory: Memory) -> tuple[float, ...]:
+    source = memory.citations[0].path if memory.citations else ""
+    count = memory.record.held - _COST_OF_AN_EXCEPTION * memory.record.broken
+    if memory.kind in _DIRECTED and (is_prose(source) or not can_lead(source)):
+        return (_Turn.BACKWARDS,)
+    if memory.kind is Kind.LIST:
+        is_inward = source == memory.citations[-1].path
+        weight = _WEIGHT_OF_DATA if ending_of(source) in _DATA else 1
+        return _Turn.LIST, is_inward, not source.endswith("/"), -count * weight
+    if memory.kind is Kind.DEFAULT:
+        return _Turn.DEFAULT, -count
+    if (memory.kind is Kind.VALUE and memory.members) or (_is_one_group(memory) and len(_files(memory)) > 2):
+        return (_Turn.FAMILY,)
+    return (_Turn.VALUE if memory.kind is Kind.VALUE else _Turn.OTHER,)
