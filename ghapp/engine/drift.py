@@ -14,6 +14,7 @@ from ghapp.text.document import Tree
 from ghapp.text.files import is_generated, is_lock
 
 _MAX_MISSED_MOVES = 2  # a place that has sat out more than these is no longer meant to follow
+_MAX_VALUES = 2  # an omission leaves the old value and the new; with more, each place goes its own way
 _MAX_LEADERS = 12
 _DOUBTFUL_MOVES = 3
 
@@ -52,9 +53,15 @@ def _concerned(memory: Memory, feedback: Feedback, tree: Tree) -> tuple[Citation
     concerned = set()
     for follower in filter(holds_distinctive_data, memory.citations):
         ahead = [leader for leader in leaders if (odds := _before_parting(leader, follower)) and is_sure(odds)]
-        if ahead and not is_generated(follower.path, tree.document(follower.path)):
+        if ahead and not _is_kept_by_a_tool(follower, tree):
             concerned |= {follower, *ahead}
+    if len({citation.value for citation in concerned}) > _MAX_VALUES:
+        return ()
     return tuple(citation for citation in memory.citations if citation in concerned)
+
+
+def _is_kept_by_a_tool(place: Citation, tree: Tree) -> bool:
+    return place.text.endswith("// indirect") or is_generated(place.path, tree.document(place.path))
 
 
 def _before_parting(leader: Citation, follower: Citation) -> float:

@@ -14,7 +14,7 @@ from ghapp.memory.model import Kind, Memory, digest
 from ghapp.memory.verification import Verified
 from ghapp.review.candidate import Candidate, Location, Problem
 from ghapp.review.scorer import COMMENT_CONFIDENCE, score
-from ghapp.review.verdict import Finding, Level, Verdict
+from ghapp.review.verdict import Finding, Level, Rejection, Verdict
 from ghapp.store.memories import MemoryStore
 from ghapp.text.diff import Edit
 from ghapp.text.document import Tree
@@ -26,6 +26,7 @@ _STEPS_BACK = (1, 3, 10, 40, 150, 500, 1500)
 _LIST_STEPS = 150  # an entry that has been left out for longer is probably left out on purpose
 _MIN_SHARE = 0.9
 _SURE = 0.9
+_ONLY_A_HINT = "It is only a hint, and a whole tree has many that mean nothing."
 
 
 def old_drift(repository: Repository, store: MemoryStore, tip: str, config: Config) -> list[Finding]:
@@ -40,7 +41,9 @@ def whole_tree_verdict(repository: Repository, store: MemoryStore, commit: str, 
     values = [each for each in out_of_step(store, repository.tree(tree)) if each.memory.kind in config.kinds]
     candidates += [candidate for verified in values for candidate in _stale_values(verified, repository.tree(tree))]
     findings, rejected = weigh(candidates, [verified.memory for verified in values], store, config)
-    return Verdict(commit, commit, commit, findings, rejected=rejected)
+    sure = tuple(finding for finding in findings if finding.level is Level.COMMENT)
+    hints = tuple(Rejection(finding, _ONLY_A_HINT) for finding in findings if finding.level is not Level.COMMENT)
+    return Verdict(commit, commit, commit, sure, rejected=rejected + hints)
 
 
 def _candidates(
@@ -56,7 +59,8 @@ def _candidates(
         files = repository.lazy_diff(base, tree)
         if Kind.REFERENCE in config.kinds:
             for candidate in stale_paths(compare(repository, base, tree, files)):
-                found.setdefault(candidate.missed, candidate)
+                if candidate.new != candidate.old:  # a relative path between two files that moved together still holds
+                    found.setdefault(candidate.missed, candidate)
         if Kind.LIST in config.kinds and steps <= _LIST_STEPS:
             known = set(filter(repository.tree(base).exists, sources))  # each is compared with its oldest version
             sources -= known

@@ -1,5 +1,6 @@
 """`check --explain` shows the weighing, and `check --all` what was out of step before."""
 
+import pytest
 from msgspec.structs import replace
 
 from ghapp.memory.model import Feedback
@@ -8,7 +9,7 @@ from ghapp.review.scorer import level_of, score
 from tests.kinds.test_list import FLAGS, manual, parser
 from tests.pulls.samples import finding
 from tests.support.repos import version_files
-from tests.support.reviewing import SERVER, move
+from tests.support.reviewing import SERVER, filled, move, teach
 
 
 def test_no_feedback_lifts_a_doubt_into_a_comment():
@@ -58,4 +59,35 @@ def test_a_lock_file_that_moved_within_its_range_is_no_drift(repo, lockstep):
     for patch in range(1, 7):
         repo.commit(files(f"5.3.{patch}"))
     repo.commit({"Cargo.lock": files("5.3.7")["Cargo.lock"]})
+    assert lockstep("check", "--all", "--json").missed == []
+
+
+def test_an_import_between_files_that_moved_together_is_no_drift(repo, lockstep):
+    repo.commit({"lib/base-cursor.js": "exports.step = 1;\n", "lib/skip.js": 'require("./base-cursor");\n'})
+    for name in ("base-cursor.js", "skip.js"):
+        move(repo, f"lib/{name}", f"src/store/{name}")
+    repo.commit()
+    assert lockstep("check", "--all", "--json").missed == []
+
+
+def test_all_leaves_hints_to_explain(repo, lockstep):
+    repo.commit({"setup.py": "setup()\n", "guide.md": "Add this to the `setup.py` of your project.\n"})
+    (repo.path / "setup.py").unlink()
+    repo.commit()
+    assert "guide.md" not in lockstep("check", "--all").out
+    assert "It is only a hint" in lockstep("check", "--all", "--explain").out
+
+
+@pytest.mark.parametrize(("remark", "missed"), [("", ["e2e/go.mod:1"]), (" // indirect", [])])
+def test_an_indirect_dependency_is_no_drift(repo, lockstep, remark, missed):
+    files = dict.fromkeys(("go.mod", "e2e/go.mod"), f"require github.com/go-openapi/swag v<>{remark}\n")
+    teach(repo, files, "0.19.1", "0.20.2", "0.21.3", "0.22.4", "0.23.1")
+    repo.commit({"go.mod": filled(files, "0.25.4")["go.mod"]})
+    assert lockstep("check", "--all", "--json").missed == missed
+
+
+def test_places_that_each_went_their_own_way_are_no_drift(repo, lockstep):
+    files = dict.fromkeys(("newest.env", "middle.env", "oldest.env"), "KUBECTL_VERSION=<>\n")
+    teach(repo, files, "1.29.1", "1.30.1", "1.31.1", "1.32.1", "1.33.1")
+    repo.commit({"newest.env": "KUBECTL_VERSION=1.36.1\n", "middle.env": "KUBECTL_VERSION=1.34.1\n"})
     assert lockstep("check", "--all", "--json").missed == []
