@@ -5,10 +5,13 @@ import json
 import os
 from pathlib import Path
 
-from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator
+from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator, tell
+from ghapp.config.model import ConfigError
+from ghapp.engine.config import read_config, rules_in
 from ghapp.engine.drift import excusing_old_differences
 from ghapp.engine.overview import in_order, shortlisted
 from ghapp.errors import LockstepError
+from ghapp.git.objects import GitTree
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.ranking import closeness
 from ghapp.memory.redaction import without_code
@@ -32,14 +35,15 @@ def run(arguments: argparse.Namespace) -> int:
     with open_workspace(arguments) as workspace:
         learned, store, root = catch_up(workspace), workspace.store, workspace.repository.work_tree
         asleep = {memory.id: without_code(memory) for memory in store.sleeping()}
-        everything = [*store.recent(), *asleep.values()]
+        checkout = workspace.checkout()
+        rules = [rule for rule in _configured(checkout) if not store.is_forgotten(rule)]
+        everything = [*store.recent(), *rules, *asleep.values()]
         paths = {_from_root(path, root) for path in arguments.paths}
         matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)
         listed = matching if arguments.json else in_order(store, matching)
         brief = {one.id: one for one in (listed if arguments.json or arguments.all else shortlisted(store, listed))}
         # A repeat may be the one memory that shows what is out of step.
         listed = [brief.get(one.id, one) for one in listed if one.id in brief or is_worth_listing(one)]
-        checkout = workspace.checkout()
         renamed = workspace.repository.renames(learned, checkout.object_id)
         memories = [verify(memory, checkout, renamed) for memory in listed]
         memories = excusing_old_differences(store, workspace.repository.tree(learned), memories)
@@ -52,6 +56,14 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(f"No memory matches, among {len(everything):,}." if everything else NO_MEMORIES)
     return 0
+
+
+def _configured(checkout: GitTree) -> list[Memory]:
+    try:
+        return rules_in(read_config(checkout), checkout)
+    except ConfigError as error:
+        tell(f"The configuration's rules were left out: {error}")
+        return []
 
 
 def _matching(memories: list[Memory], search: Search, paths: set[str]) -> list[Memory]:

@@ -64,3 +64,13 @@ def test_a_repeat_is_listed_only_on_request(ids, lockstep, versioned):
         return sum(twin.short_id in out for twin in twins)
 
     assert (count(), count("--all"), count("--json")) == (1, 2, 2)
+
+
+def test_configured_rules_are_listed_and_a_broken_file_hides_only_them(ids, lockstep, versioned):
+    versioned.commit({".github/lockstep.yml": "rules:\n  - when: conf/*\n    then: a.txt\n    message: Tell a.txt.\n"})
+    assert "Tell a.txt." in lockstep("memories").out
+    assert [each["fact"] for each in lockstep("memories", "--kind", "rule", "--json").json] == ["Tell a.txt."]
+    versioned.write({".github/lockstep.yml": "rules: 3\n"})
+    outcome = lockstep("memories")
+    assert ids["note"] in outcome.out
+    assert "rules were left out" in outcome.err
