@@ -153,7 +153,7 @@ def _observe_here(
     repository: Repository, evidence: Evidence, commits: list[Commit], first: int
 ) -> Generator[int, None, None]:
     for position, change in enumerate(read_changes(repository, commits), first):
-        _observe(evidence, change, position, repository.objects.document)
+        _observe(evidence, change, position, repository.objects.old_document)
         yield position
 
 

@@ -89,7 +89,7 @@ def _send(outbox: Queue[bytes]) -> None:
         with os.fdopen(sys.stdout.fileno(), "wb") as pipe:
             while True:
                 message = outbox.get()
-                pipe.write(_SIGN + len(message).to_bytes(_LENGTH_BYTES) + message)
+                pipe.writelines([_SIGN, len(message).to_bytes(_LENGTH_BYTES), message])
                 pipe.flush()
                 outbox.task_done()
     finally:

@@ -48,7 +48,7 @@ def observe_in_two_processes(
             for passed in msgpack.decode(receive(), type=list[_Passed]):
                 change = change_of(repository, commits[position], passed.diff)
                 position += 1
-                values.observe(Observation(evidence, change, position, repository.objects.document))
+                values.observe(Observation(evidence, change, position, repository.objects.old_document))
                 evidence.absorb(passed.rows)
                 yield position
 
@@ -59,7 +59,7 @@ def _observe_the_rest(encoded: bytes) -> Iterator[bytes]:
     with Repository(Path(os.fsdecode(request.git_dir)), is_git_dir=True) as repository, open_evidence(None) as saved:
         for position, (commit, diff) in enumerate(zip(commits, read_diffs(repository, commits), strict=True), 1):
             change = change_of(repository, commit, diff)
-            observed = Observation(saved.evidence, change, position, repository.objects.document)
+            observed = Observation(saved.evidence, change, position, repository.objects.old_document)
             for each in learners(but=Kind.VALUE):
                 each.observe(observed)
             is_due = position % request.changes_per_save == 0 or position == len(commits)

@@ -15,6 +15,7 @@ from ghapp.text.encoding import decode_lines, decode_path
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 _CACHED_DOCUMENTS = 256
+_CACHED_OLD_DOCUMENTS = 16
 _CACHED_FOLDERS = 1024
 _CACHED_LISTINGS = 4
 
@@ -91,6 +92,7 @@ class Objects:
         self._contents = _CatFile(start, "--batch")
         self._sizes = _CatFile(start, "--batch-check")
         self.document = lru_cache(_CACHED_DOCUMENTS)(self._document)
+        self.old_document = lru_cache(_CACHED_OLD_DOCUMENTS)(self._document)  # history seldom returns to a blob
         self.folder = lru_cache(_CACHED_FOLDERS)(self._folder)
         self.files = lru_cache(_CACHED_LISTINGS)(self._files)
         self._start = start

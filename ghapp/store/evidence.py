@@ -66,7 +66,7 @@ class EvidenceFile:
 def open_evidence(folder: Path | None) -> Iterator[EvidenceFile]:
     """One process at a time holds a folder. Without a folder, the evidence lasts as long as the block."""
     if folder is None:
-        with closing(sqlite3.connect(":memory:")) as db:
+        with closing(sqlite3.connect("")) as db:  # in a nameless file, once it outgrows the cache
             db.executescript(_SCHEMA)
             yield EvidenceFile(db)
         return

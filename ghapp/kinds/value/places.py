@@ -57,10 +57,13 @@ def follow_places(observed: Observation) -> list[Move]:
 
 def _is_bulk(edited: EditedFile) -> bool:
     """Equal values mean nothing in a table that a tool rewrote, in translations, or in a Git LFS pointer."""
-    path, hunks = edited.evidence.path, edited.change.hunks
+    path = edited.evidence.path
+    if path.endswith(_CATALOGUES) or any_locale(path) is not None:
+        return True  # before its hunks are read, which can be megabytes
+    hunks = edited.change.hunks
     is_pointer = len(hunks) == 1 and any(line.startswith(_LFS_OBJECT) for line in hunks[0].added[:2])
     is_table = len(hunks) > _BULK_HUNKS and not has_generated_name(path)
-    return is_pointer or is_table or path.endswith(_CATALOGUES) or any_locale(path) is not None
+    return is_pointer or is_table
 
 
 def _shift(edited: EditedFile, observed: Observation) -> tuple[list[Place], list[Place]]:
