@@ -24,7 +24,7 @@ _SAMPLE_SECONDS = 0.05
 class Usage(NamedTuple):
     seconds: float
     cpu_seconds: float  # its children's included
-    peak_bytes: int  # the sum of each process's own peak, git's left out; 0 unless asked for
+    peak_bytes: int  # the most that its processes held at one time, git's left out; 0 unless asked for
 
 
 class Scratch:
@@ -67,7 +67,7 @@ def environment(data_dir=""):
 
 def measure(command, data_dir="", *, watch_memory=False, statuses=(0,)):
     """Run a command to its end, discarding its output."""
-    peaks, ended, variables = {}, threading.Event(), environment(data_dir)
+    peaks, ended, variables = [0], threading.Event(), environment(data_dir)
     started = time.perf_counter()
     process = subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL)
     if watch_memory:
@@ -78,7 +78,7 @@ def measure(command, data_dir="", *, watch_memory=False, statuses=(0,)):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in statuses:
         sys.exit(f"Exit status {process.returncode} from: {' '.join(command)}")
-    return Usage(seconds, resources.ru_utime + resources.ru_stime, sum(list(peaks.values())))
+    return Usage(seconds, resources.ru_utime + resources.ru_stime, max(peaks))
 
 
 def family(pid):
@@ -100,13 +100,14 @@ def process_details(pid, name):
 
 
 def _note_peaks(pid, peaks, ended):
+    members = [pid]
     while not ended.wait(_SAMPLE_SECONDS):
-        for member in family(pid):
-            status = process_details(member, "status")
-            if status.get("Name") == ["git"]:
-                peaks.pop(member, None)  # it may have been seen as a copy of its parent, before it became git
-            elif "VmHWM" in status:
-                peaks[member] = int(status["VmHWM"][0]) * 1024
+        # A child is a copy of its parent until it becomes git, so only a process that was there last time counts.
+        earlier, members = members, family(pid)
+        statuses = [process_details(member, "status") for member in members if member in earlier]
+        ours = [status for status in statuses if "VmHWM" in status and status["Name"] != ["git"]]
+        peaks.append(1024 * sum(int(status["VmRSS"][0]) for status in ours))
+        peaks += (1024 * int(status["VmHWM"][0]) for status in ours)  # a spike may fall between two samples
 
 
 def percentile(values, share):

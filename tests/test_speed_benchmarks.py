@@ -21,6 +21,12 @@ def test_learning_by_steps_is_compared_field_by_field(repo):
     assert interrupted_learning.differing(at_once, one_short)
 
 
+def test_the_memory_of_processes_that_run_together_is_added_up():
+    hold = "import subprocess, sys, time; held = b'x' * 50_000_000; "
+    parent = hold + f"subprocess.run([sys.executable, '-c', {hold + 'time.sleep(2)'!r}])"
+    assert measuring.measure([sys.executable, "-c", parent], watch_memory=True).peak_bytes > 100 * measuring.MB
+
+
 def test_a_folders_size_and_a_childs_processor_time_are_counted(tmp_path):
     (tmp_path / "deep").mkdir()
     work = "import sys, time\nwhile time.process_time() < 0.05: pass\nopen(sys.argv[1], 'w').write('x' * 123)"
