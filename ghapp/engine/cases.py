@@ -12,8 +12,16 @@ from ghapp.text.syntax import is_code
 
 
 def with_cases(memory: Memory, cases: Sequence[Memory]) -> str:
-    if not cases or (memory.members and memory.kind is Kind.VALUE and not locks_of(memory)):  # it gives only examples
+    if not cases:
         return memory.fact
+    pairs = {_pair(one) for one in (memory, *cases) if one.kind is memory.kind}
+    unlike = (case for case in cases if case.kind not in (memory.kind, Kind.DEFAULT) and not locks_of(case))
+    other_ways = [case.fact for case in unlike if _pair(case) in pairs]  # in which the same two files are tied
+    gives_examples = memory.members and memory.kind is Kind.VALUE and not locks_of(memory)
+    return " ".join([memory.fact if gives_examples else _with_names(memory, cases), *other_ways[:1]])
+
+
+def _with_names(memory: Memory, cases: Sequence[Memory]) -> str:
     defaults = [case for case in cases if case.kind is Kind.DEFAULT]
     pages = [
         case for case in defaults if _source(case) == _source(memory if memory.kind is Kind.DEFAULT else defaults[0])
@@ -27,14 +35,16 @@ def with_cases(memory: Memory, cases: Sequence[Memory]) -> str:
     if pages and memory.kind is not Kind.DEFAULT:
         stating = listed(map(_target, pages), rest="more")
         fact += f" Values that {quoted(_source(pages[0]))} sets are stated in {stating}."
-    if memory.kind is Kind.DEFAULT:
-        return " ".join([fact, *(case.fact for case in cases if case.kind is Kind.COMPANION)])
     return fact
 
 
 def _extended(fact: str, start: str, names: Iterable[str]) -> str:
     new = [name for name in names if name and quoted(name) not in fact]
     return f"{fact} {start} {listed(new, rest='more')}." if new else fact
+
+
+def _pair(memory: Memory) -> frozenset[str]:
+    return frozenset(cited.path for cited in speaking_link(memory).citations)
 
 
 def _source(memory: Memory) -> str:

@@ -146,7 +146,8 @@ def _list(link: Memory) -> bool:
         return listed >= _MIN_NAMES_IN_DATA and link.confidence >= _SUREST
     if lacking > _RARELY * listed and not (is_manual(listing.path) or is_declaration(listing.path)):
         return False
-    needed = _SUREST if ending_of(source.path) == ending_of(listing.path) else _SURE if lacking else 0
+    is_alike = ending_of(source.path) == ending_of(listing.path) and listed < _MANY_NAMES
+    needed = _SUREST if is_alike else _SURE if lacking else 0
     return listed >= _MIN_NAMES and link.confidence >= needed
 
 
@@ -169,10 +170,16 @@ def _companion(link: Memory) -> bool:
     if any(trigger.line for trigger in link.triggers[:1]):
         return is_work and is_manifest(target) and bool(raised_key(link.triggers[0]))
     if is_news(target):
-        return is_work
+        return is_work or is_release(link)
     if is_manifest(source) and is_manifest(target):
         return False
     return not (is_code(source) and is_code(target)) or _joint_changes(link) >= _BEYOND_CHANCE
+
+
+def is_release(link: Memory) -> bool:
+    """Whether a new version is what sets the companion off."""
+    occasions = (trigger.key for trigger in link.triggers[:1])
+    return any("version" in parts_of(text) for text in (split_name(link.citations[0].path)[0], *occasions))
 
 
 def _joint_changes(link: Memory) -> int:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from msgspec.structs import replace
 
 from ghapp.engine.cases import with_cases
-from ghapp.engine.listable import has_support, newest_change, speaking_link
+from ghapp.engine.listable import has_support, is_release, newest_change, speaking_link
 from ghapp.engine.themes import Theme, ends_of, list_rules, themes_of
 from ghapp.learning.patterns import patterns
 from ghapp.memory.families import unfolded
@@ -80,6 +80,8 @@ class _Said:
             is_same_occasion = any(2 * len(changes & others) > len(changes) for others in self._changes)
             if is_same_occasion or self._is_a_list(memory) or any(files in self._groups[file] for file in files):
                 return True
+        if memory.kind is Kind.COPY and self._are_listings(memory):
+            return True
         return 2 * sum(map(self._has, links)) > len(links)
 
     def _is_a_list(self, companion: Memory) -> bool:
@@ -88,6 +90,12 @@ class _Said:
             return any(target == ends_of(companion)[1] for _, target in self._lists)
         paths = set(patterns([cited.path for cited in companion.citations]))
         return any(source != target and {source, target} <= paths for source, target in self._lists)
+
+    def _are_listings(self, copy: Memory) -> bool:
+        """Files that list the same entries get the same edits for that reason."""
+        paths = set(patterns([cited.path for cited in copy.citations]))
+        sources = ({source for source, target in self._lists if target == path} for path in paths)
+        return len(paths) > 1 and bool(set.intersection(*sources))
 
     def _has(self, link: Memory) -> bool:
         files = _files(link)
@@ -120,14 +128,16 @@ def _is_one_group(memory: Memory) -> bool:
 class _Turn(IntEnum):
     """Of the memories of one rule, the first speaks: one that leads from the code to the page, and covers the most."""
 
-    LIST, FAMILY, DEFAULT, VALUE, OTHER, BACKWARDS = range(6)
+    LIST, FAMILY, DEFAULT, VALUE, OTHER, LAST = range(6)
 
 
 def _precedence(memory: Memory) -> tuple[float, ...]:
     source = memory.citations[0].path if memory.citations else ""
     count = memory.record.held - _COST_OF_AN_EXCEPTION * memory.record.broken
     if memory.kind in _DIRECTED and (is_prose(source) or not can_lead(source)):
-        return (_Turn.BACKWARDS,)
+        return (_Turn.LAST,)
+    if memory.kind is Kind.COMPANION and is_release(speaking_link(memory)):  # what every change does says more
+        return (_Turn.LAST,)
     if memory.kind is Kind.LIST:
         is_inward = source == memory.citations[-1].path
         weight = _WEIGHT_OF_DATA if ending_of(source) in _DATA else 1

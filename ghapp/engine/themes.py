@@ -1,8 +1,10 @@
 """Memories with a theme in common are cases of one rule, though their files differ."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
+from posixpath import commonpath
 from typing import NamedTuple
 
 from ghapp.engine.listable import speaking_link, stem_words
@@ -10,13 +12,15 @@ from ghapp.kinds.companion.triggers import is_news
 from ghapp.kinds.value.wording import name_of
 from ghapp.learning.patterns import patterns
 from ghapp.memory.data_values import pins_a_dependency
-from ghapp.memory.model import Kind, Memory
-from ghapp.text.files import ending_of, is_lock, is_manifest
+from ghapp.memory.model import Citation, Kind, Memory
+from ghapp.text.files import ending_of, is_lock, is_manifest, is_manual
 from ghapp.text.names import words_in
+from ghapp.text.syntax import is_code
 from ghapp.text.values import is_number
 
 _COMPARED_PLACES = 20
 _NEARLY_AS_MANY = 0.8
+_FORMAT = re.compile(r"\.(json[c5]?|ya?ml|toml|xml|ini|cfg|conf|txt|in|html|vue|svelte|s?css|tmpl|tpl)$")  # of any use
 
 
 class Theme(NamedTuple):
@@ -76,7 +80,8 @@ def are_as_long(one: Memory, other: Memory) -> bool:
 def locks_of(memory: Memory) -> list[str]:
     """The lock files of a link that has only those and their manifests."""
     paths = [cited.path for cited in speaking_link(memory).citations[:_COMPARED_PLACES]]
-    return list(filter(is_lock, paths)) if all(is_lock(path) or is_manifest(path) for path in paths) else []
+    others = (path for path in paths if not is_lock(path) and "workspace" not in stem_words(path))
+    return list(filter(is_lock, paths)) if all(map(is_manifest, others)) else []
 
 
 def _themes(memory: Memory, link: Memory) -> Iterator[Theme]:
@@ -107,6 +112,8 @@ def _themes(memory: Memory, link: Memory) -> Iterator[Theme]:
 def _of_list(source: str, target: str) -> Iterator[Theme]:
     yield Theme(("entries and values", frozenset((source, target))))
     yield from _of_namesakes(source, target)
+    if "." in target.rpartition("/")[2][1:] and not (is_code(target) or is_manual(target) or _FORMAT.search(target)):
+        yield Theme(("one tool's files", ending_of(target)))  # such as a dump of each module's API
     if source.endswith("/"):
         if target.startswith(source) or source.startswith(folder_of(target) or "/"):
             yield Theme(("an index beside them", target.rpartition("/")[2]))
@@ -152,8 +159,16 @@ def _of_value(link: Memory, paths: list[str], *, is_family: bool) -> Iterator[Th
             yield Theme(("the name", words_in(name), folder_of(path)), is_repeat=True)
     yield from _of_lines(link)
     yield Theme(("values within", frozenset(paths)))
-    if is_number(link.citations[0].value) and any(map(pins_a_dependency, link.citations[:_COMPARED_PLACES])):
+    if is_family and len(set(paths)) == 2:
+        yield Theme(("entries and values", frozenset(paths)))
+    if is_number(link.citations[0].value) and any(map(_is_pin, link.citations[:_COMPARED_PLACES])):
         yield Theme(("pins", frozenset(_sort_of(path) for path in paths if not is_lock(path))))
+        if "/" in (around := commonpath(list(map(folder_of, paths)))):
+            yield Theme(("pins under", around))
+
+
+def _is_pin(place: Citation) -> bool:
+    return pins_a_dependency(place) or place.text[: place.column].endswith("@")
 
 
 def _of_lines(link: Memory) -> Iterator[Theme]:

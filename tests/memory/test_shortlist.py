@@ -49,6 +49,15 @@ PIN = value("HELM_VERSION=<>", "3.13.2", "ci/a.env", "ci/b.env")
         (value("cobra v<>", "1.8.0", "go.mod", "go.sum"), link(Kind.COMPANION, "go.mod", "go.sum")),
         (link(Kind.DEFAULT, "ci/a.env", "ci/b.env"), PIN),
         (link(Kind.LIST, "cli.py", "manual.md"), link(Kind.LIST, "example.yml", "manual.md", held=40)),
+        (link(Kind.LIST, "http/Request.kt", "http/http.api"), link(Kind.LIST, "dns/Dns.kt", "dns/dns.api", held=9)),
+        (
+            value("vite: <>", "7.1.0", "package.json", "pnpm-lock.yaml"),
+            value("ws: <>", "8.2.0", "pnpm-workspace.yaml", "pnpm-lock.yaml"),
+        ),
+        (
+            value("uses: a/cache@v<>", "4.1.0", "ci/a.yml", "ci/b.yml"),
+            value("uses: a/checkout@<>", "3f" * 20, "ci/c.yml", "ci/d.yml"),
+        ),
         (PIN, link(Kind.SYNC, "ci/a.env", "ci/b.env")),
         (PIN, replace(PIN, id="copy", kind=Kind.COPY, record=Record(9))),
         (LAYERS, link(Kind.COPY, "form.go", "model.go")),
@@ -126,6 +135,8 @@ def test_two_things_that_once_had_one_version_are_no_rule():
         (link(Kind.COPY, "src/queue.py", "src/parser.py", held=4), False),
         (link(Kind.COPY, ".github/workflows/lint.yml", ".github/workflows/test.yml"), False),
         (link(Kind.COMPANION, "src/queue.py", "tests/test_queue.py"), False),
+        (link(Kind.LIST, "forms/index.js", "server/providers.js", held=102, broken=1, confidence=0.83), True),
+        (link(Kind.COMPANION, "VERSION", "CHANGELOG.md"), True),
         (link(Kind.COMPANION, ".github/bug.yml", "CHANGELOG.md"), False),
         (link(Kind.DEFAULT, "src/reply.py", "docs/plugins.md", held=1), False),
     ],
@@ -159,3 +170,8 @@ def test_rules_are_not_merged_for_a_likeness_between_their_cases():
 def test_a_second_value_in_the_same_files_is_named():
     [memory] = shortlist([PIN, value("BUF_VERSION=<>", "1.28.1", "ci/a.env", "ci/b.env")])
     assert memory.fact.endswith("Similar rules hold for `BUF_VERSION`.")
+
+
+def test_two_listings_of_one_source_are_not_also_copies():
+    lists = [link(Kind.LIST, "cli.py", page) for page in ("docs/flags.md", "site/flags.md")]
+    assert ids(shortlist([link(Kind.COPY, "docs/flags.md", "site/flags.md"), *lists])) == [lists[0].id]
