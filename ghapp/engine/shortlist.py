@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ghapp.engine.cases import with_cases
 from ghapp.engine.listable import has_support, is_release, newest_change, speaking_link
-from ghapp.engine.themes import Theme, ends_of, list_rules, themes_of
+from ghapp.engine.themes import Theme, ends_of, list_rules, sort_of_twins, themes_of
 from ghapp.learning.patterns import patterns
 from ghapp.memory.families import unfolded
 from ghapp.memory.model import Kind, Memory
@@ -88,7 +88,7 @@ class _Said:
         """A list says what its file follows, and says it better."""
         if not _is_one_group(companion):
             return any(target == ends_of(companion)[1] for _, target in self._lists)
-        paths = set(patterns([cited.path for cited in companion.citations]))
+        paths = {path for link in companion.members for path in ends_of(link)}
         return any(source != target and {source, target} <= paths for source, target in self._lists)
 
     def _are_listings(self, copy: Memory) -> bool:
@@ -144,6 +144,7 @@ def _precedence(memory: Memory) -> tuple[float, ...]:
         return _Turn.LIST, is_inward, not source.endswith("/"), -count * weight
     if memory.kind is Kind.DEFAULT:
         return _Turn.DEFAULT, -count
-    if (memory.kind is Kind.VALUE and memory.members) or (_is_one_group(memory) and len(_files(memory)) > 2):
+    is_task = _is_one_group(memory) and len(_files(memory)) > 2 and not sort_of_twins(memory)
+    if is_task or (memory.kind is Kind.VALUE and memory.members):
         return (_Turn.FAMILY,)
     return (_Turn.VALUE if memory.kind is Kind.VALUE else _Turn.OTHER,)

@@ -84,12 +84,22 @@ def locks_of(memory: Memory) -> list[str]:
     return list(filter(is_lock, paths)) if all(map(is_manifest, others)) else []
 
 
+def sort_of_twins(memory: Memory) -> str:
+    """`crds/*.yaml`, if its files are data of one sort in one folder. All such files tend to get the same edits."""
+    paths = patterns([cited.path for cited in speaking_link(memory).citations])
+    sorts = {f"{folder_of(path)}*.{ending_of(path)}" for path in paths}
+    is_data = all(folder_of(path) and _FORMAT.search(path) for path in paths)
+    return sorts.pop() if is_data and len(sorts) == 1 else ""
+
+
 def _themes(memory: Memory, link: Memory) -> Iterator[Theme]:
     paths = [cited.path for cited in link.citations[:_COMPARED_PLACES]]
     if locks := locks_of(memory):
         yield from (Theme(("the lock", path), is_repeat=True) for path in locks)
         yield Theme("locks")
         return
+    if memory.kind in (Kind.COPY, Kind.COMPANION) and (sort := sort_of_twins(memory)):
+        yield Theme(("twins", sort), is_repeat=memory.kind is Kind.COMPANION)
     match memory.kind:
         case Kind.LIST if len(paths) > 1:
             yield from _of_list(*paths[:2])

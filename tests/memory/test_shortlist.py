@@ -58,6 +58,7 @@ PIN = value("HELM_VERSION=<>", "3.13.2", "ci/a.env", "ci/b.env")
             value("uses: a/cache@v<>", "4.1.0", "ci/a.yml", "ci/b.yml"),
             value("uses: a/checkout@<>", "3f" * 20, "ci/c.yml", "ci/d.yml"),
         ),
+        (link(Kind.COPY, "crds/a.yml", "crds/b.yml"), link(Kind.COMPANION, "crds/c.yml", "crds/d.yml")),
         (PIN, link(Kind.SYNC, "ci/a.env", "ci/b.env")),
         (PIN, replace(PIN, id="copy", kind=Kind.COPY, record=Record(9))),
         (LAYERS, link(Kind.COPY, "form.go", "model.go")),
