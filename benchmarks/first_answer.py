@@ -3,25 +3,34 @@
     python -m benchmarks.first_answer --clones DIR [OWNER/NAME ...]
 
 Git and Lockstep take turns, and each is given its best run. The default branch then gains one change, and the two
-commands of `action.yml` review the next. Exits 1 if the first `learn` misses its target.
+commands of `action.yml` review the next. Where a clone lacks a blob, both read only the changes since. Exits 1 if the
+first `learn` misses its target.
 """
 
+import subprocess
 import sys
 
 from benchmarks.clones import each_clone, parser_for
 from benchmarks.cold_learning import git_log
-from benchmarks.measuring import MB, measure, report, scratch_clone
+from benchmarks.measuring import MB, environment, measure, report, scratch_clone
 from ghapp.engine.learn import DEFAULT_MAX_CHANGES
 
 MAX_RATIO = 4
 
 
-def first_learning(scratch, runs):
+def printable_changes(scratch):
+    """How many of the latest changes git can print. This also puts their objects in the page cache."""
+    command = [*git_log(scratch, DEFAULT_MAX_CHANGES), "--no-renames", "--format=tformat:change"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as git:
+        begun = sum(line == b"change\n" for line in git.stdout)
+    return begun - bool(git.returncode)
+
+
+def first_learning(scratch, changes, runs):
     """Git's usage, Lockstep's, and a data folder that has learned."""
-    log = [*git_log(scratch, DEFAULT_MAX_CHANGES), "--no-renames"]
-    measure(log)  # puts the objects in the page cache
+    log, learn = [*git_log(scratch, changes), "--no-renames"], scratch.lockstep("learn", "--max-changes", changes)
     folders = [scratch.new_data_dir() for _ in range(runs)]
-    turns = [(measure(log), measure(scratch.lockstep("learn"), folder, watch_memory=True)) for folder in folders]
+    turns = [(measure(log), measure(learn, folder, watch_memory=True)) for folder in folders]
     return *map(min, zip(*turns, strict=True)), folders[0]
 
 
@@ -40,14 +49,15 @@ def main():
     rows = []
     for name, repository, tip in each_clone(arguments):
         with scratch_clone(repository, f"{tip}~2") as scratch:
-            git, learned, data_dir = first_learning(scratch, arguments.runs)
+            changes = printable_changes(scratch)
+            git, learned, data_dir = first_learning(scratch, changes, arguments.runs)
             again, warm = second_run(scratch, data_dir, tip)
         ratio = learned.seconds / git.seconds
         first = f"{ratio:.1f} times git ({learned.seconds:.1f} s against {git.seconds:.1f} s)"
         cost = f"{learned.cpu_seconds / git.cpu_seconds:.1f} times its CPU; {learned.peak_bytes / MB:.0f} MB"
         later = f"{again / warm:.1f} times a warm check ({again:.2f} s)"
-        rows.append((name, f"{MAX_RATIO} times git", f"{first}; {cost}", later, ratio <= MAX_RATIO))
-    return report(("Repository", "Target", "First learn", "The next run in Actions"), rows)
+        rows.append((name, f"{changes:,}", f"{MAX_RATIO} times git", f"{first}; {cost}", later, ratio <= MAX_RATIO))
+    return report(("Repository", "Changes", "Target", "First learn", "The next run in Actions"), rows)
 
 
 if __name__ == "__main__":
