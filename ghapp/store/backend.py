@@ -32,11 +32,8 @@ class Backend(Protocol):
     def ranked(self, table: str, offset: int = 0, limit: int | None = None) -> dict[str, bytes]:
         """Rows by falling rank, then by falling key."""
 
-    def listed(self, table: str, prefix: str, limit: int, first: str = "") -> dict[str, str]:
-        """The first tags that start with the prefix, in order, each under the key of its row and without the prefix.
-
-        Those whose rest sorts before `first` are skipped.
-        """
+    def listed(self, table: str, prefix: str, limit: int) -> dict[str, str]:
+        """The first tags that start with the prefix, in order, each under the key of its row and without the prefix."""
 
     def prefixed(self, table: str, prefix: str) -> list[str]:
         """The keys that start with the prefix, sorted."""

@@ -9,7 +9,7 @@ from ghapp.store.stated import stated_rows
 from ghapp.store.tables import LEARNED, META, STATED, Table, listing_prefix, memory_row
 
 LISTING_VERSION = b"3"  # raise it when `worth` or `labels_of` changes, and every row is tagged anew
-_STEP, _SCANNED = 250, 2000  # with several labels, how many of each label's memories are read at a time, and in all
+_FIRST_SCANNED, _SCANNED = 250, 2000  # with several labels, how many of each label's best are compared
 _ROWS_PER_WRITE = 500
 
 
@@ -34,35 +34,18 @@ def _candidates(backend: Backend, table: Table[Memory], labels: Collection[str],
     _retag_if_outdated(backend, table)
     if len(labels) < 2:
         return backend.listed(table, listing_prefix(next(iter(labels), "")), limit)
-    step = min(_STEP, _SCANNED)
-    heads = {label: backend.listed(table, listing_prefix(label), step) for label in sorted(labels)}
-    rarest, *others = sorted(heads, key=lambda label: (_end(heads[label], step), -len(heads[label])), reverse=True)
-    found = heads[rarest]
-    for label in others:
-        found = _not_ruled_out(found, heads[label], _end(heads[label], step))
-    known = min(_end(head, step) for head in heads.values())
-    if len(heads[rarest]) < step or sum(order < known for order in found.values()) >= limit:
-        return found
-    found |= backend.listed(table, listing_prefix(rarest), _SCANNED - step + 1, _end(heads[rarest], step))
-    for label in others:
-        reached = _end(heads[label], step)
-        found = _not_ruled_out(found, heads[label], reached)
-        for _ in range(_SCANNED // step - 1):
-            # Each step skips ahead to the next memory that is still in question.
-            if not (first := next((order for order in found.values() if order >= reached), "")):
-                break
-            stretch = backend.listed(table, listing_prefix(label), step, first)
-            found = _not_ruled_out(found, stretch, reached := _end(stretch, step), first)
+    for scanned in (min(_FIRST_SCANNED, _SCANNED), _SCANNED):
+        lists = sorted((backend.listed(table, listing_prefix(label), scanned) for label in sorted(labels)), key=len)
+        # A list that was cut short can rule out only what would have stood before its end.
+        ends = [next(reversed(listed.values())) if len(listed) == scanned else "~" for listed in lists]
+        found = {
+            key: order
+            for key, order in lists[0].items()
+            if all(key in listed or order >= end for listed, end in zip(lists, ends, strict=True))
+        }
+        if len(lists[0]) < scanned or sum(order < min(ends) for order in found.values()) >= limit:
+            break
     return found
-
-
-def _end(stretch: dict[str, str], asked: int) -> str:
-    return next(reversed(stretch.values())) if len(stretch) == asked else "~"
-
-
-def _not_ruled_out(found: dict[str, str], stretch: dict[str, str], end: str, first: str = "") -> dict[str, str]:
-    """A stretch of a label's list can rule out only what would have stood within it."""
-    return {key: order for key, order in found.items() if key in stretch or not first <= order < end}
 
 
 def _retag_if_outdated(backend: Backend, table: Table[Memory]) -> None:

@@ -91,10 +91,9 @@ class RedisBackend:
             return {}
         return self._read(_RANKED, table, "ranks", [offset, -1 if limit is None else offset + limit - 1])
 
-    def listed(self, table: str, prefix: str, limit: int, first: str = "") -> dict[str, str]:
+    def listed(self, table: str, prefix: str, limit: int) -> dict[str, str]:
         start = prefix.encode()
-        bounds = b"[" + start + first.encode(), b"(" + start + _END
-        entries = self._redis.zrangebylex(self._key(table, "index"), *bounds, 0, limit)
+        entries = self._redis.zrangebylex(self._key(table, "index"), b"[" + start, b"(" + start + _END, 0, limit)
         pairs = (entry[len(start) :].split(_END) for entry in entries if isinstance(entry, bytes))
         return {key.decode(): rest.decode() for rest, key in pairs}
 

@@ -66,13 +66,12 @@ class SqliteBackend:
         query = "SELECT key, CAST(value AS BLOB) FROM rows WHERE tbl = ? ORDER BY rank DESC, key DESC LIMIT ? OFFSET ?"
         return dict(self._query(query, table, -1 if limit is None else limit, offset))
 
-    def listed(self, table: str, prefix: str, limit: int, first: str = "") -> dict[str, str]:
+    def listed(self, table: str, prefix: str, limit: int) -> dict[str, str]:
         query = (
             "SELECT key, tag FROM tags CROSS JOIN rows ON rows.id = tags.row "
             "WHERE tags.tbl = ? AND tag >= ? AND tag < ? ORDER BY tag LIMIT ?"
         )
-        rows = self._query(query, table, prefix + first, prefix + "\U0010ffff", limit)
-        return {key: tag[len(prefix) :] for key, tag in rows}
+        return {key: tag[len(prefix) :] for key, tag in self._query(query, table, prefix, prefix + "\U0010ffff", limit)}
 
     def prefixed(self, table: str, prefix: str) -> list[str]:
         query = "SELECT key FROM rows WHERE tbl = ? AND key >= ? AND key < ? ORDER BY key"

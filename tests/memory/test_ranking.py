@@ -106,10 +106,3 @@ def test_rows_from_before_the_ranking_are_found(store):
     store.backend.write([row._replace(tags=[tag for tag in row.tags if tag.startswith("path:")]) for row in rows])
     assert best(store, 2) == ([1, 2], True)
     assert len(store.citing(["b.py"])) == 3
-
-
-def test_a_search_for_several_labels_skips_ahead_without_losing_a_memory(store, monkeypatch):
-    monkeypatch.setattr(listing, "_STEP", 4)
-    store.publish(None, Checkpoint("", "c", 1, 1), [], [numbered(number) for number in range(60)])
-    pages = [best(store, 4, offset, words="odd", paths=("d0/", "b.py")) for offset in (0, 4, 8)]
-    assert pages == [([39, 45, 51, 57], True), ([15, 21, 27, 33], True), ([3, 9], False)]
