@@ -86,16 +86,17 @@ class HolderSearch:
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
-        self._found: dict[str, list[str]] = {}
+        self._found: dict[tuple[bytes, ...], list[str]] = {}
 
     def holders(self, name: str) -> list[str]:
-        if name not in self._found:
+        wanted = needles(name)  # the same for names that differ in spelling or digits
+        if wanted not in self._found:
             files = self._files
             if len(self._found) >= _SCANS_BEFORE_INDEXING:
-                endings = (needle.strip()[-_LONG_ENOUGH_FOR_A_PREFIX:] for needle in needles(name))
+                endings = (needle.strip()[-_LONG_ENOUGH_FOR_A_PREFIX:] for needle in wanted)
                 files = {path: files[path] for path in min((self._by_ending[end] for end in endings), key=len)}
-            self._found[name] = holders(files, name)
-        return self._found[name]
+            self._found[wanted] = holders(files, name)
+        return self._found[wanted]
 
     @cached_property
     def _by_ending(self) -> defaultdict[bytes, list[str]]:

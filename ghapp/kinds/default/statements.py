@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,7 +54,9 @@ def statements_of(source: str, setting: Setting, value: str, comparison: Compari
     yield from _own_comments(source, setting, value, comparison)
     seen = set()
     for name in setting.names:
-        paths = [path for path in comparison.files_with(name) if _may_state(path, source)]
+        paths = [
+            path for path in filter(_may_state, comparison.files_with(name)) if not in_sibling_packages(source, path)
+        ]
         for path in paths if len(paths) <= _MAX_FILES else ():
             is_worth_reading = (
                 not value[0].isalnum()
@@ -76,11 +79,10 @@ def column_of(value: str, text: str, start: int = 0) -> int | None:
     return match.start(1) if match else None
 
 
-def _may_state(path: str, source: str) -> bool:
+@lru_cache(maxsize=1 << 16)
+def _may_state(path: str) -> bool:
     is_text = is_manual(path) or ending_of(path) in ("conf", "sample", "example")
-    return is_text and not (
-        is_historical(path) or is_test(path) or is_translation(path) or in_sibling_packages(source, path)
-    )
+    return is_text and not (is_historical(path) or is_test(path) or is_translation(path))
 
 
 def _own_comments(path: str, setting: Setting, value: str, comparison: Comparison) -> Iterator[Statement]:
