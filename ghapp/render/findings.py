@@ -83,6 +83,8 @@ def headline(group: Group) -> str:
             return f"{counted(len(group), 'file')} {'seems' if one else 'seem'} to be missing."
         case Problem.UNKNOWN_TARGET:
             return "A marker cannot be followed."
+        case Problem.DEAD_LINK:
+            return f"{counted(len(group), 'link')} {'leads' if one else 'lead'} nowhere."
         case Problem.BROKEN_CONVENTION:
             return f"{counted(len(group), 'place')} {'departs' if one else 'depart'} from a convention."
 
@@ -105,7 +107,7 @@ def _names(finding: Finding) -> str:
 def _grounds(group: Group, links: Links, source: str) -> str:
     memory = group[0].memory
     it, them = ("It", "it") if len(group) == 1 else ("They", "them")
-    if group[0].problem is Problem.UNKNOWN_TARGET:
+    if group[0].problem in (Problem.UNKNOWN_TARGET, Problem.DEAD_LINK):
         return ""
     if memory.terms.scope:
         return about(memory.kind).grounds(group[0], Phrases(it, them, source, "", message(memory.fact)))
@@ -132,6 +134,8 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
             return text(finding.message)
         case Problem.BROKEN_CONVENTION:
             return f"{link} {message(finding.message.removeprefix(f'{missed.path}:{missed.line} '))}"
+        case Problem.DEAD_LINK:
+            return f"{link} {text(finding.message.removeprefix(f'{missed.path}:{missed.line} '))}"
         case Problem.MISSING_FILE if missed.path.endswith("/"):
             return f"{links.place(head, missed.path)} has no new file."
         case Problem.MISSING_FILE:

@@ -55,6 +55,7 @@ _WORDING = {
         "no file was added",
     ),
     Problem.UNKNOWN_TARGET: ("a LINT marker is broken", "a LINT marker has {count} faults", "in this marker"),
+    Problem.DEAD_LINK: ("a new link leads nowhere", "{count} new links lead nowhere", "here"),
     Problem.BROKEN_CONVENTION: ("this departs from a convention", "{count} places depart from a convention", "here"),
 }
 
@@ -95,7 +96,7 @@ class Terminal:
                     "help", finding.message.removeprefix(f"{finding.missed.path}:{finding.missed.line}: ")
                 )
             return
-        if first.problem is Problem.BROKEN_CONVENTION:
+        if first.problem in (Problem.BROKEN_CONVENTION, Problem.DEAD_LINK):
             label = first.message.removeprefix(f"{first.missed.path}:{first.missed.line} ")
             yield from self._excerpt(gutter, first.missed, "", "^", label, RED)
             yield from (gutter.note(label, text) for label, text in _grounds(first.memory))

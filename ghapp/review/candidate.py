@@ -18,6 +18,7 @@ class Problem(StrEnum):
     MISSING_FILE = "missing_file"  # a file should have been added at, or in, the missed path
     BROKEN_CONVENTION = "broken_convention"  # the missed place is the changed one, and `message` says what is wrong
     UNKNOWN_TARGET = "unknown_target"  # a marker names a place that does not exist, or is malformed
+    DEAD_LINK = "dead_link"  # the change wrote a link to a file or a section that does not exist
 
 
 class Location(Struct, frozen=True, order=True, gc=False):

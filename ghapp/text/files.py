@@ -8,8 +8,6 @@ from ghapp.text.document import Document
 PACKAGE_FOLDERS = frozenset({"packages", "charts", "crates", "apps", "libs", "modules", "plugins", "services", "gems"})
 
 MARKDOWN = frozenset({"md", "mdx", "markdown"})
-
-
 _CHANGELOG = re.compile(
     r"(?i)(^|/)(change-?_?logs?|changes|history|news|release[-_ ]?notes|relnotes|releases)"
     r"([-_.][\w.-]*\.(md|rst|txt|adoc)$|(\.(md|rst|txt|adoc|markdown|rdoc))?$|(\.d)?/.*\.(md|rst|txt|adoc)$)"
@@ -103,6 +101,10 @@ def is_historical(path: str) -> bool:
 def is_declaration(path: str) -> bool:
     """Whether the file gives the types of code that stands elsewhere."""
     return path.endswith((".d.ts", ".d.mts", ".d.cts", ".pyi", ".rbs", ".rbi")) and not is_test(path)
+
+
+def is_markdown(path: str) -> bool:
+    return ending_of(path) in MARKDOWN
 
 
 def is_manual(path: str) -> bool:

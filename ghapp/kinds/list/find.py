@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from math import log
 
+from ghapp.kinds.list.contents import missing_sections
 from ghapp.kinds.list.doubts import entry_doubts, listing_doubts
 from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, groups_in
@@ -45,6 +46,7 @@ def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
         if said.isdisjoint(missing):
             yield candidate
         said |= missing
+    yield from missing_sections(comparison)
 
 
 def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, list[str]]]:

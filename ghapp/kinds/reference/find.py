@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ghapp.kinds.reference.links import broken_links
 from ghapp.kinds.reference.names import stale_names
 from ghapp.kinds.reference.paths import stale_paths
 from ghapp.memory.model import Memory
@@ -17,3 +18,4 @@ def is_concerned(memory: Memory, comparison: Comparison) -> bool:
 def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
     yield from stale_paths(comparison)
     yield from stale_names(comparison)
+    yield from broken_links(comparison)

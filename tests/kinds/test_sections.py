@@ -1,0 +1,60 @@
+"""A page's links and its table of contents follow its sections."""
+
+import pytest
+
+from ghapp.render.findings import headline
+from tests.support.reviewing import append, fixes, only_comment
+
+GUIDE = "# Guide\n\n## Install\n\nRun it.\n\n## Proxy settings\n\nSet it.\n\n## Logging\n\nRead it.\n"
+INDEX = "See [this](guide.md#install), [that](guide.md#logging) and [proxies](guide.md#proxy-settings).\n"
+CONTENTS = "- [Install](#install)\n- [Proxy settings](#proxy-settings)\n- [Logging](#logging)\n"
+
+
+def test_a_renamed_section_is_followed_in_the_links_to_it(repo):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX, "other/index.md": INDEX, "other/guide.md": GUIDE})
+    repo.replace("## Proxy settings", "## Using a proxy", "docs/guide.md")
+    assert fixes(repo) == {"docs/index.md:1": INDEX.strip().replace("proxy-settings", "using-a-proxy")}
+
+
+@pytest.mark.parametrize("heading", ["### Proxy Settings", '## Proxies <a id="proxy-settings"></a>'])
+def test_a_section_that_keeps_its_anchor_breaks_no_link(repo, heading):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX})
+    repo.replace("## Proxy settings", heading, "docs/guide.md")
+    assert fixes(repo) == {}
+
+
+@pytest.mark.parametrize(("link", "meant"), [("guide.md#loging", "#logging"), ("guides.md", "guide.md")])
+def test_a_new_link_must_lead_somewhere(repo, link, meant):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX})
+    append(repo, "docs/index.md", f"\nAlso [logs]({link}).\n")
+    finding = only_comment(repo)
+    assert (finding.missed.line, headline([finding])) == (3, "1 link leads nowhere.")
+    assert finding.message.endswith(f"Did you mean {meant}?")
+
+
+@pytest.mark.parametrize(
+    "text", ["[logs](guide#logging)", "[logs](guide.html)", "`[logs](nowhere.md)`", "```\n[logs](nowhere.md)\n```"]
+)
+def test_a_link_as_a_site_spells_it_or_in_an_example_is_not_dead(repo, text):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX})
+    append(repo, "docs/index.md", f"\n{text}\n")
+    assert fixes(repo) == {}
+
+
+def test_a_link_that_was_dead_already_is_not_blamed_on_the_change(repo):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX + "Old [notes](notes.md).\n"})
+    repo.replace("Old", "Older", "docs/index.md")
+    assert fixes(repo) == {}
+
+
+def test_a_new_section_belongs_in_the_table_of_contents(repo):
+    repo.commit({"guide.md": CONTENTS + GUIDE})
+    append(repo, "guide.md", "\n## Metrics\n\nCount it.\n")
+    finding = only_comment(repo)
+    assert (finding.new, finding.missed.line) == ("#metrics", 3)
+
+
+def test_a_section_below_the_listed_depth_does_not(repo):
+    repo.commit({"guide.md": CONTENTS + GUIDE})
+    append(repo, "guide.md", "\n### Levels\n\nPick one.\n")
+    assert fixes(repo) == {}
