@@ -17,6 +17,7 @@ _OF_THE_PAST = re.compile(
 )
 _UNDERLINE = re.compile(r"([=~^-])\1{3,}")
 _HEADING = re.compile(r"(- )?(#+|=+) |\.(SH|SS|TP)\b|\.\. [\w:]+:: ")
+_IMPORT = re.compile(r"\s*(import |#include|use |using |from \S+ import )|.*\brequire\(")
 _COMMENT_STARTS = ("#", "//", "/*", "* ", "*/", "<!--", "-- ", ";", '"""', "{{/*")
 _DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
 
@@ -34,6 +35,10 @@ def records_the_past(line: str) -> bool:
 def is_comment(text: str) -> bool:
     """For a stripped line of code."""
     return text == "*" or (text.startswith(_COMMENT_STARTS) and not text.startswith(_DIRECTIVES))
+
+
+def is_import(line: str) -> bool:
+    return _IMPORT.match(line) is not None
 
 
 def speaks_of_the_past(document: Document, line: int) -> bool:

@@ -50,6 +50,11 @@ def is_number(value: str) -> bool:
     return numbers_for(value).fullmatch(value) is not None
 
 
+def version_parts(version: str) -> tuple[int, ...]:
+    """For comparing. Anything after the digits and dots is left out."""
+    return tuple(int(part[:9]) for part in re.split(r"[^\d.]", version)[0].split(".") if part)
+
+
 @lru_cache(maxsize=4096)
 def rarity(value: str) -> int:
     """How unlikely two unrelated lines are to share the value: 0 for `1` or `true`, 2 for `2.1.4` or a hash."""

@@ -69,3 +69,48 @@ def test_a_credential_is_not_copied_into_a_page(repo):
     repo.commit({"config.py": 'API_TOKEN = "change-me"\n', "README.md": "| `API_TOKEN` | `change-me` |\n"})
     repo.replace("change-me", "ghp_" + "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5", "config.py")
     assert fixes(repo) == {"README.md:1": None}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "line"),
+    [
+        ("Dockerfile", "FROM golang:1.24.7-alpine\n", 1),
+        (".github/workflows/ci.yml", "go-version: ['1.24', '1.26']\n", 1),
+        (".github/workflows/ci.yml", "go:\n  - 1.26.x\n  - 1.25.x\n", 3),
+    ],
+)
+def test_a_toolchain_that_is_no_longer_supported_is_named_without_a_fix(repo, path, text, line):
+    repo.commit({"go.mod": "module shop\n\ngo 1.24.0\n"})
+    repo.commit({path: text})
+    repo.replace("1.24.0", "1.26.0", "go.mod")
+    assert fixes(repo) == {f"{path}:{line}": None}
+
+
+@pytest.mark.parametrize("text", ["go-version: 1.26", "go-version: 1.27.1", "go-version: 1.19", "cargo: 1.24"])
+def test_a_toolchain_that_this_change_did_not_drop_stays_silent(repo, text):
+    repo.commit({"go.mod": "module shop\n\ngo 1.24.0\n"})
+    repo.commit({"ci.yml": f"{text}\n"})
+    repo.replace("1.24.0", "1.26.2", "go.mod")
+    assert fixes(repo) == {}
+
+
+def test_a_minimum_is_corrected_as_briefly_as_the_page_wrote_it(repo):
+    repo.commit({"go.mod": "module shop\n\ngo 1.24.0\n"})
+    repo.commit({"README.md": "You need Go >= 1.24\n"})
+    repo.replace("1.24.0", "1.26.0", "go.mod")
+    assert fixes(repo) == {"README.md:1": "You need Go >= 1.26"}
+
+
+def test_a_sentence_may_name_the_setting_in_words(repo):
+    repo.commit({"plugin.py": 'PLUGIN_API_VERSION = "2.3.0"\n'})
+    repo.commit({"README.md": "The plugin API version is 2.3.0.\n\nOur parser is at 2.3.0.\n"})
+    repo.replace("2.3.0", "2.6.0", "plugin.py")
+    assert fixes(repo) == {"README.md:1": "The plugin API version is 2.6.0."}
+
+
+@pytest.mark.parametrize(("old", "new"), [("tool_path", "tool_path()"), ('"gpg.exe"', '["gpg.exe"]')])
+def test_a_value_that_is_only_written_differently_stays_silent(repo, old, new):
+    repo.commit({"sign.py": f"sign_command = {old}\n"})
+    repo.commit({"README.md": f"`sign_command` defaults to {old}.\n"})
+    repo.replace(old, new, "sign.py")
+    assert fixes(repo) == {}

@@ -20,6 +20,7 @@ _OPTION = re.compile(
 )
 _REMARK = re.compile(r"\s+(#|//|/\*)\s.*")
 _LITERAL = re.compile(r"""[\w:.]*\(?(["'`])(.*)\1\)?(?:\.\w+\(\))?""")
+_PLAIN_VALUE = re.compile(r"(?i)(?<![\w.\[])\d|^(true|false|null|nil|none|undefined|:\w+)\b|^\w*!?\[\W")
 _DEFAULT = re.compile(r"(?i)^_*default_?(?=\w{3})|_?(default|value)$")
 _REQUIREMENTS = {
     "Python": r"(requires-python|python_requires)\s*=|python = ",
@@ -36,6 +37,7 @@ class Setting(NamedTuple):
     names: tuple[str, ...]  # the most telling first
     value: str
     language: str = ""  # set where the value is the lowest version of it that works
+    is_literal: bool = True
 
 
 class ChangedSetting(NamedTuple):
@@ -60,8 +62,9 @@ def setting_at(path: str, document: Document, line: int) -> Setting | None:
     key = key_paths(path, document).get(line, "")
     names = (key,) * ("." in key) + (name,) * (len(name) > 2 and not is_keyword(name))
     value = value.rstrip(",;")
-    literal = _LITERAL.fullmatch(value)
-    return Setting(line, names, literal[2] if literal and literal[1] not in literal[2] else value) if names else None
+    if (string := _LITERAL.fullmatch(value)) and string[1] not in string[2]:
+        return Setting(line, names, string[2]) if names else None
+    return Setting(line, names, value, is_literal=_PLAIN_VALUE.search(value) is not None) if names else None
 
 
 def _name_of_block(document: Document, line: int) -> str:
@@ -94,7 +97,13 @@ def _by_names(path: str, document: Document, lines: range) -> dict[tuple[str, ..
 
 def _readings(old: str, new: str) -> Iterator[tuple[str, str]]:
     """The whole values, and the one number in which they differ, as in `8 * 1024`."""
-    if not old or not new or new.endswith(("{", "[", "(")) or new in (f"{old}.0", old.removesuffix(".0")):
+    if (
+        not old
+        or not new
+        or re.search(rf"""["']{re.escape(old)}["']""", new)
+        or new.endswith(("{", "[", "("))
+        or new in (f"{old}.0", old.removesuffix(".0"))
+    ):
         return
     yield old, new
     swaps = swaps_between(old, new)

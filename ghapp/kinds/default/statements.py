@@ -21,15 +21,16 @@ from ghapp.text.files import (
 )
 from ghapp.text.lines import is_comment, is_heading
 from ghapp.text.mentions import lines_with, mentions
-from ghapp.text.names import folded, is_compound
-from ghapp.text.values import is_distinctive
+from ghapp.text.names import folded, is_compound, parts_of
+from ghapp.text.values import is_distinctive, version_parts
 from ghapp.text.vocabulary import may_have
 
 _SECTION_LINES = 14
 _MAX_FILES = 200
 _SAYS_DEFAULT = re.compile(r"(?i)default|\b(limit|capped|maximum|minimum)")
 _SAYS_MINIMUM = re.compile(
-    r"(?i)\b(minimum|requires?d?|at least|or (later|newer|higher|above|greater)|msrv|needs?)\b|>=|≥|\d\+"
+    r"(?i)\b(minimum|requires?d?|at least|or (later|newer|higher|above|greater)|msrv|needs?"
+    r"|supports?|uses|using)\b|>=|≥|\d\+"
 )
 _REMARK = re.compile(r"\s(#|//|/\*)\s")
 
@@ -39,6 +40,7 @@ class Where(Enum):
     SENTENCE = "sentence"  # that calls the value a default, a limit or a minimum
     SECTION = "section"  # under the name, on a line that does so
     COMMENT = "comment"  # on the setting's own line, or right above it
+    TOOLCHAIN = "toolchain"  # a pipeline or an image that runs on it
     BESIDE = "beside"  # on one line with the name, perhaps as an example
 
 
@@ -48,10 +50,12 @@ class Statement(NamedTuple):
     start: int
     where: Where
     is_sure_of_name: bool = True  # it is not another setting of the same name
+    version: str = ""  # of a language, as this line writes it
 
 
 def statements_of(source: str, setting: Setting, value: str, comparison: Comparison) -> Iterator[Statement]:
     yield from _own_comments(source, setting, value, comparison)
+    yield from _in_words(source, setting, value, comparison)
     seen = set()
     for name in setting.names:
         paths = [
@@ -59,7 +63,8 @@ def statements_of(source: str, setting: Setting, value: str, comparison: Compari
         ]
         for path in paths if len(paths) <= _MAX_FILES else ():
             is_worth_reading = (
-                not value[0].isalnum()
+                setting.language
+                or not value[0].isalnum()
                 or not value.isascii()
                 or may_have(comparison.searched[path], value)
                 or len(value) < 4
@@ -100,15 +105,30 @@ def _own_comments(path: str, setting: Setting, value: str, comparison: Compariso
         line -= 1
 
 
+def _in_words(source: str, setting: Setting, value: str, comparison: Comparison) -> Iterator[Statement]:
+    """A sentence may say "the plugin API version is 2.3.0" of `PLUGIN_API_VERSION`."""
+    words = " ".join(parts_of(setting.names[-1]))
+    paths = comparison.files_with(words) if " " in words and is_distinctive(value) else []
+    for path in [path for path in paths if _may_state(path) and not in_sibling_packages(source, path)][:_MAX_FILES]:
+        document = comparison.head.document(path)
+        for line in lines_with(document, words) if document else ():
+            assert document
+            text = document.lines[line - 1]
+            if (column := column_of(value, text, text.lower().find(words) + 1)) is not None:
+                yield Statement(path, line, column, Where.SENTENCE)
+
+
 def _requirements(path: str, document: Document, language: str, version: str) -> Iterator[Statement]:
     """`3.8.0` may be stated as `3.8`, and `14.0.0` as `14`."""
     stated = re.compile(
-        rf"(?i)\b{language}(\.?js|lang)?\b(\]\([^)]*\)|[^\d.,;]|\.\w){{0,45}}?(?<![\w.])v?({re.escape(version)})(?![.]?\d)"
+        rf"(?i)\b{language}(\.?js|lang)?\b(\]\([^)]*\)|[^\d.,;]|\.\w){{0,45}}?(?<![\w.])v?(\d+(?:\.\d+)*)"
     )
     for line in lines_with(document, language):
         text = document.lines[line - 1]
         if _SAYS_MINIMUM.search(text) and (match := stated.search(text)):
-            yield Statement(path, line, match.start(3), Where.SENTENCE)
+            parts = version_parts(match[3])
+            if version_parts(version)[: len(parts)] == parts:
+                yield Statement(path, line, match.start(3), Where.SENTENCE, version=match[3])
 
 
 def _beside(name: str, path: str, document: Document, source: str, setting: Setting, value: str) -> Iterator[Statement]:

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ghapp.text.lines import is_comment
+from ghapp.text.lines import is_comment, is_import
 from ghapp.text.names import NAME, is_keyword
 
 _MAX_LINE_LENGTH = 400
 _LEADING_NAMES = 5
 _STRING = re.compile(r"""(["'`])(-{0,2})((?:(?!\1).)*)\1""")
-_STRING_NAME = re.compile(r"[A-Za-z_][\w .:/?!'-]{1,100}")
+_STRING_NAME = re.compile(r"(?!\w+://)[A-Za-z_][\w .:/?!'-]{1,100}")
 _AFTER_A_WORD = re.compile(r"[\w$]+[ (\[:=]{1,2}$")
 _FILTER = re.compile(r" ?\| ?\w+")
 _LOOKUP = re.compile(r"(?<![\w)\]])(\.[A-Z]\w+\.|\w+\.env\.)(\w+(?:\.\w+)*)")
 _NO_LONGER_LEADING = re.compile(r"""["'`=,]|\([^)]*$|: """)
-_IMPORT = re.compile(r"\s*(import |#include|use |using |from \S+ import )|.*\brequire\(")
 _FOLLOWER = re.compile(r"\??\s*(\w|:=|[^,;]?)")
 
 
@@ -29,7 +28,7 @@ class Entry(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def entries_on(line: str) -> tuple[Entry, ...]:
-    if len(line) > _MAX_LINE_LENGTH or is_comment(line.strip()) or _IMPORT.match(line):
+    if len(line) > _MAX_LINE_LENGTH or is_comment(line.strip()) or is_import(line):
         return ()
     found = (*_leading(line), *_quoted(line), *(Entry(m[2], m.start(2), m[1], True) for m in _LOOKUP.finditer(line)))
     return tuple(entry for entry in found if len(entry.name) > 2 and not is_keyword(entry.name))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ghapp.kinds.reference.links import broken_links
 from ghapp.kinds.reference.names import stale_names
 from ghapp.kinds.reference.paths import stale_paths
+from ghapp.kinds.reference.quotes import stale_quotes
 from ghapp.memory.model import Memory
 from ghapp.review.candidate import Candidate
 from ghapp.review.comparison import Comparison
@@ -19,3 +20,4 @@ def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
     yield from stale_paths(comparison)
     yield from stale_names(comparison)
     yield from broken_links(comparison)
+    yield from stale_quotes(comparison)

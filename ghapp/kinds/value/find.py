@@ -17,7 +17,7 @@ from ghapp.review.relevance import is_touched
 from ghapp.review.scorer import score
 from ghapp.text.diff import Edit
 from ghapp.text.files import is_generated
-from ghapp.text.values import Swap, apply_swaps
+from ghapp.text.values import Swap, apply_swaps, version_parts
 
 _MAX_LEADERS = 8
 _VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9})*")
@@ -60,11 +60,7 @@ def _exceeds_bound(place: LinkedPlace, new: str, comparison: Comparison) -> bool
     document = comparison.head.document(place.head.path)
     rest = document.text(place.head.line)[place.head.column + len(place.head.value) :] if document else ""
     bound, version = _UPPER_BOUND.match(rest), _VERSION.match(new)
-    return bool(bound and version and _parts(version[0]) >= _parts(bound[1]))
-
-
-def _parts(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
+    return bool(bound and version and version_parts(version[0]) >= version_parts(bound[1]))
 
 
 def _settled_on_tip(place: LinkedPlace, new: str, comparison: Comparison) -> bool:

@@ -1,0 +1,64 @@
+"""A lock file records what its manifest asks for, from the first day."""
+
+import json
+
+import pytest
+
+from tests.support.reviewing import append, missed_files, only_comment
+
+CARGO = '[package]\nname = "shop"\nversion = "0.1.0"\n\n[dependencies]\nserde = "1.0"\n'
+CARGO_LOCK = '[[package]]\nname = "serde"\nversion = "1.0.9"\n\n[[package]]\nname = "shop"\nversion = "0.1.0"\n'
+PACKAGE = json.dumps({"scripts": {"test": "tap"}, "dependencies": {"pino": "^8.0.0"}}, indent=2) + "\n"
+PROJECTS = {
+    "crates/shop/Cargo.toml": {"crates/shop/Cargo.toml": CARGO, "Cargo.lock": CARGO_LOCK},
+    "package.json": {"package.json": PACKAGE, "yarn.lock": 'pino@^8.0.0:\n  version "8.4.0"\n'},
+    "go.mod": {"go.mod": "require (\n\tx.io/log v1.2.0\n)\n", "go.sum": "x.io/log v1.2.0 h1:abc=\n"},
+    "pyproject.toml": {"pyproject.toml": '[project]\ndependencies = ["rich>=13"]\n', "uv.lock": 'name = "rich"\n'},
+    "Gemfile": {"Gemfile": 'gem "rake", "~> 12"\n', "Gemfile.lock": "    rake (12.3.3)\n"},
+}
+
+
+def start(repo, manifest):
+    for path, text in PROJECTS[manifest].items():
+        repo.commit({path: text})
+    return next(path for path in PROJECTS[manifest] if path != manifest)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "old", "new"),
+    [
+        ("crates/shop/Cargo.toml", 'serde = "1.0"', 'serde = "1.0"\nregex = { version = "1" }'),
+        ("crates/shop/Cargo.toml", '"1.0"', '"1.1"'),
+        ("package.json", "^8.0.0", "^8.1.0"),
+        ("go.mod", "v1.2.0", "v1.3.0"),
+        ("pyproject.toml", '"rich>=13"', '"rich>=13", "click"'),
+        ("Gemfile", "12", "13"),
+    ],
+)
+def test_a_new_request_asks_for_the_lock_file_to_be_regenerated(repo, manifest, old, new):
+    lock = start(repo, manifest)
+    repo.replace(old, new, manifest)
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.generated, finding.edit) == (lock, True, None)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "old", "new"),
+    [
+        ("crates/shop/Cargo.toml", '"1.0"', '"1.0.5"'),
+        ("package.json", '"tap"', '"node --test"'),
+        ("package.json", '"^8.0.0"', "broken"),
+        ("pyproject.toml", "rich>=13", "rich >= 13"),
+    ],
+)
+def test_an_edit_that_the_lock_file_does_not_record_asks_nothing(repo, manifest, old, new):
+    start(repo, manifest)
+    repo.replace(old, new, manifest)
+    assert missed_files(repo) == []
+
+
+def test_a_package_outside_the_workspace_does_not_use_its_lock_file(repo):
+    start(repo, "crates/shop/Cargo.toml")
+    repo.commit({"fuzz/Cargo.toml": CARGO.replace("shop", "fuzz")})
+    append(repo, "fuzz/Cargo.toml", 'regex = "1"\n')
+    assert missed_files(repo) == []
