@@ -13,9 +13,8 @@ def compare(repository: Repository, base: str, head: str, files: Sequence[FileCh
     """From a commit to a commit or tree. `files` stands in for their diff."""
     tree = repository.tree(base)
     files = repository.diff(base, head) if files is None else files
-    return Comparison(
-        tree, repository.tree(head), tree, files, repository.vocabularies, partial(_ancestor, repository, base)
-    )
+    history = partial(_ancestor, repository, base), partial(repository.latest_changes_of, base)
+    return Comparison(tree, repository.tree(head), tree, files, repository.vocabularies, *history)
 
 
 def _ancestor(repository: Repository, commit: str, steps: int) -> GitTree | None:

@@ -59,8 +59,7 @@ def _candidates(
         files = repository.lazy_diff(base, tree)
         if Kind.REFERENCE in config.kinds:
             for candidate in stale_paths(compare(repository, base, tree, files)):
-                if candidate.new != candidate.old:  # a relative path between two files that moved together still holds
-                    found.setdefault(candidate.missed, candidate)
+                found.setdefault(candidate.missed, candidate)
         if Kind.LIST in config.kinds and steps <= _LIST_STEPS:
             known = set(filter(repository.tree(base).exists, sources))  # each is compared with its oldest version
             sources -= known

@@ -13,8 +13,9 @@ from ghapp.git.command import GitError, run_git, start_git
 from ghapp.git.objects import MAX_FILE_BYTES, GitTree, Objects
 from ghapp.git.patch import read_files
 from ghapp.git.vocabularies import BlobVocabularies
+from ghapp.memory.changes import PastChange
 from ghapp.text.diff import FileChange
-from ghapp.text.encoding import decode_path, decode_text
+from ghapp.text.encoding import decode_path, decode_text, encode_path
 
 DIFF_OPTIONS = ("-r", "-z", "--raw", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 PATCH_OPTIONS = ("-p", "-U0", "-M", "-l400")
@@ -23,6 +24,7 @@ _READING_OPTIONS = (
     *("-c", f"core.attributesFile={os.devnull}"),
     *("-c", "core.deltaBaseCacheLimit=64m"),
 )
+_RECENT_CHANGES = 500
 
 
 class Repository:
@@ -127,6 +129,20 @@ class Repository:
         options = ("--first-parent", "-m", "--root", "-z", "--name-only", "--no-renames", "--format=", f"-{changes}")
         counts = Counter(filter(None, self.run("log", "--no-show-signature", *options, tip).split(b"\0")))
         return [decode_path(path) for path, _ in counts.most_common()]
+
+    def latest_changes_of(self, tip: str, path: str) -> list[PastChange]:
+        """The last few changes to a file. It looks back only so far."""
+        start = self.find_commit(f"{tip}~{_RECENT_CHANGES}")
+        options = ("--first-parent", "-m", "--root", "--full-diff", "-z", "--name-only", "--no-renames", "-8")
+        span = f"{start}..{tip}" if start else tip
+        output = self.run("log", "--no-show-signature", "--format=%x00%an%n%s", *options, span, "--", encode_path(path))
+        changes = []
+        for record in (b"\0" + output).split(b"\0\0")[1:]:
+            heading, _, names = record.partition(b"\0")
+            author, _, title = decode_text(heading).partition("\n")
+            paths = filter(None, names.removeprefix(b"\n").split(b"\0"))
+            changes.append(PastChange(author, title, set(map(decode_path, paths))))
+        return changes
 
     def changed_paths(self, old: str, new: str) -> set[str]:
         output = self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)

@@ -20,5 +20,13 @@ class Change(Struct):
     author: str = ""
 
 
+class PastChange(Struct):
+    """A commit in outline."""
+
+    author: str
+    title: str
+    paths: set[str]
+
+
 def is_revert(message: str) -> bool:
     return "evert" in message and _REVERT.search(message) is not None

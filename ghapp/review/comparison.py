@@ -6,6 +6,7 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ghapp.masking import shape
+from ghapp.memory.changes import PastChange
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.verification import Spot, Status, find_spot, spot_at
 from ghapp.text.diff import FileChange
@@ -27,6 +28,7 @@ class Comparison:
     files: Sequence[FileChange]
     vocabularies: Vocabularies
     ancestor: Callable[[int], Tree | None] = lambda steps: None  # so many changes before the merge base
+    changes_of: Callable[[str], list[PastChange]] = lambda path: []  # a file's latest, up to the merge base
     commit_messages: Sequence[str] = ()
     description: str = ""  # the pull request's
     renamed: Mapping[str, str] = field(default_factory=dict)  # paths at the merge base by those that memories cite

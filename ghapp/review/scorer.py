@@ -13,8 +13,9 @@ from ghapp.review.weights import BIAS, WEIGHTS
 
 COMMENT_CONFIDENCE = {Sensitivity.LOW: 0.88, Sensitivity.NORMAL: 0.75, Sensitivity.HIGH: 0.62}
 HINT_CONFIDENCE = 0.5
+HINT_CAP = 0.6
 _DISCOUNT = 0.84
-_CAPS = {Effect.HINT: 0.6, Effect.SILENCE: 0.4}  # below every sensitivity's comments, and below hints
+_CAPS = {Effect.HINT: HINT_CAP, Effect.SILENCE: 0.4}  # below every sensitivity's comments, and below hints
 
 
 def scored(candidate: Candidate, feedback: Feedback, sensitivity: Sensitivity) -> Finding:

@@ -12,7 +12,7 @@ from ghapp.text.names import folded, folded_content, is_compound
 from ghapp.text.values import MAX_LINE_LENGTH
 
 _MAX_LINES = 400  # a name on more lines than this is an everyday word
-_TOKEN = re.compile(r"[A-Za-z0-9]\w*(?:(?:\\?-)\w+)*", re.ASCII)
+_TOKEN = re.compile(r"[A-Za-z0-9]\w*(?:(?:\\?-|\\_)\w+)*", re.ASCII)
 _ROFF_FONT = re.compile(r"\\f[BIRP]")
 
 

@@ -230,3 +230,48 @@ def test_names_that_are_listed_by_chance_are_not_stored(repo, folders, path, is_
     files = {f"queries/{folder}/{name}.scm": "(query)\n" for folder in folders for name in FLAGS}
     repo.commit({**files, path: "".join(f"- queries/a/{name}.scm\n" for name in FLAGS)})
     assert bool(memories(repo, "list")) == is_stored
+
+
+def page(flags):
+    return "".join(f"| `--{flag}` | Text. |\n" for flag in flags)
+
+
+def options(flags):
+    return "".join(f'parser.add_argument("--{flag}")\n' for flag in flags)
+
+
+@pytest.mark.parametrize(("title", "missed"), [("Describe it", ["docs/options.md"]), ("Release 1.4", [])])
+def test_a_page_that_each_release_brings_up_to_date_is_left_to_it(repo, title, missed):
+    for count in range(len(FLAGS) - 3, len(FLAGS) + 1):
+        repo.commit({"cli.py": options(FLAGS[:count])})
+        repo.commit({"docs/options.md": page(FLAGS[:count])}, title)
+    repo.write({"cli.py": options([*FLAGS, "keep-going"])})
+    assert missed_files(repo) == missed
+
+
+@pytest.mark.parametrize("written", ["`--keep-going`, a relative of the above", "`keep\\_goings`", "`--keep-going` |"])
+def test_an_entry_that_the_author_wrote_in_another_form_is_not_missing(repo, written):
+    repo.commit({"cli.py": options(FLAGS), "docs/options.md": page(FLAGS)})
+    name = "keep-goings" if "s`" in written else "keep-going"
+    repo.write({"cli.py": options([*FLAGS, name]), "docs/options.md": f"{page(FLAGS)}{written}\n"})
+    assert missed_files(repo) == []
+
+
+def test_the_last_object_of_a_makefile_counts_though_nothing_follows_it(repo):
+    names = [flag.replace("-", "_") for flag in FLAGS]
+    objects = "OBJECTS=" + "".join(f"{name}.o " for name in names)
+    repo.commit({f"src/{name}.c": f"int {name};\n" for name in names} | {"src/Makefile": f"{objects}\n"})
+    repo.write({"src/keep_going.c": "int keep_going;\n"})
+    assert missed_files(repo) == ["src/Makefile"]
+    repo.write({"src/Makefile": f"{objects}$(DIR)/keep_going.o\n"})
+    assert missed_files(repo) == []
+
+
+@pytest.mark.parametrize(("opening", "missed"), [("mod flags {", ["options.md"]), ("#[cfg(test)]\nmod tests {", [])])
+def test_the_tests_inside_a_rust_file_add_no_entry(repo, opening, missed):
+    def code(flags):
+        return f"use std::env;\n{opening}\nfn all() {{\n" + "".join(f'    flag("{flag}");\n' for flag in flags) + "}}\n"
+
+    repo.commit({"main.rs": code(FLAGS), "options.md": page(FLAGS)})
+    repo.write({"main.rs": code([*FLAGS, "keep-going"])})
+    assert missed_files(repo) == missed

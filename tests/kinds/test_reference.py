@@ -109,3 +109,16 @@ def test_a_removed_target_is_still_named_in_its_own_file_and_can_be_forgotten(re
     with Workspace(repo.path) as workspace:
         workspace.forget(finding.memory.short_id, "maintainer")
     assert fixes(repo) == {}
+
+
+def test_an_import_between_files_that_move_together_still_holds(repo):
+    repo.commit({"lib/main.js": 'require("./helper");\nrun();\n', "lib/helper.js": "exports.help = 1;\n"})
+    move(repo, "lib/main.js", "src/main.js")
+    move(repo, "lib/helper.js", "src/helper.js")
+    assert fixes(repo) == {}
+
+
+def test_a_path_in_a_program_is_not_taken_for_a_moved_fixture(repo):
+    repo.commit({"testdata/private.key": "x\n", "help.go": 'var example = "use ./private.key"\n'})
+    repo.write({"testdata/private.key": None})
+    assert fixes(repo) == {}

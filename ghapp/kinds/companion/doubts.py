@@ -38,7 +38,7 @@ def doubts_about(memory: Memory, trigger: Trigger, occurrence: Occurrence, compa
             _OTHER_OCCASION: trigger.bumps and not _is_bump(comparison, path),
             _REORDERED: is_lock_of(target.path, path) and _only_moves_lines(comparison, path),
             _OTHER_LIST: not is_news and _is_in_other_list(memory, trigger, occurrence, comparison),
-            _HOUSEKEEPING: is_news and _is_housekeeping(comparison),
+            _HOUSEKEEPING: (is_news or (is_test(target.path) and not is_list)) and _is_housekeeping(comparison),
             _UNTESTED: trigger.tested and not _changes_tests(comparison),
         }
     )

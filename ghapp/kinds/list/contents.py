@@ -17,6 +17,7 @@ from ghapp.text.vocabulary import is_searched
 _MIN_LISTED, _MIN_SHARE = 3, 0.85  # of the sections beside the new one
 _RECORD = 0.88
 _ITEM = re.compile(r"\s*([-*+]|\d+\.) +\[")
+_LEFT_OUT = re.compile(r"(?i)<!--.*toc|no_toc")
 _OWN_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"']+)|\{#([^}]+)""")
 
 
@@ -42,6 +43,7 @@ def _judge(file: FileChange, before: Document, after: Document, comparison: Comp
         old = [each for each in siblings if each.anchor in known]
         held = sum(each in listed for each in old)
         missing = [each for each in siblings if each.anchor not in known and each not in listed]
+        missing = [each for each in missing if not _LEFT_OUT.search(each.title)]
         if missing and held >= max(_MIN_LISTED, _MIN_SHARE * len(old)):
             above = [line for each, line in listed.items() if each.line < missing[0].line]
             line = above[-1] if above else min(listed.values())

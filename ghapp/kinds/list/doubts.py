@@ -25,6 +25,7 @@ _SELECTION = Doubt("selection", "This file has only a selection of the entries."
 _OTHER_PACKAGE = Doubt("other_package", "This list belongs to another package.", Effect.SILENCE)
 _SENTENCE = Doubt("sentence", "The new text is a sentence, and this file is no catalogue.", Effect.SILENCE)
 _REMARK = Doubt("in_comment", "The new name stands in a comment or a docstring.", Effect.SILENCE)
+_IN_TEST = Doubt("in_test", "The new name stands among the tests at the end of its file.", Effect.SILENCE)
 _HIDDEN = Doubt("private", "The new entry looks private, hidden or deprecated.")
 
 
@@ -66,7 +67,14 @@ def entry_doubts(
     return holding(
         {
             _REMARK: source and usage_at(member.path, source, member.line, member.column, end).role is Role.COMMENT,
+            _IN_TEST: source and member.line > _start_of_tests(source),
             _SENTENCE: " " in member.name and not signals["lookup_in_data"],
             _HIDDEN: is_private or (is_unexported and member.name[0].islower()),
         }
     )
+
+
+def _start_of_tests(source: Document) -> int:
+    """Rust keeps a file's tests in a module at its end."""
+    start = source.content.find("\n#[cfg(test)]\nmod tests {")
+    return source.content.count("\n", 0, start) + 1 if start >= 0 else len(source.lines)

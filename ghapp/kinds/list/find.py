@@ -9,9 +9,11 @@ from ghapp.kinds.list.doubts import entry_doubts, listing_doubts
 from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, groups_in
 from ghapp.kinds.list.insertion import insertion, spelling
-from ghapp.kinds.list.listings import KEY_FORM, Listing, forms_of, listings_of
+from ghapp.kinds.list.listings import KEY_FORM, Listing, forms_of, is_listed, listings_of
+from ghapp.kinds.list.locks import stale_locks
 from ghapp.kinds.list.memories import list_memory
-from ghapp.kinds.list.signals import entry_signals, is_listed, listing_signals, record_signals, track_record
+from ghapp.kinds.list.records import Outcome, track_record
+from ghapp.kinds.list.signals import entry_signals, listing_signals, record_signals
 from ghapp.memory.model import Memory, digest
 from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
 from ghapp.review.comparison import Comparison
@@ -47,6 +49,7 @@ def find(memories: list[Memory], comparison: Comparison) -> Iterator[Candidate]:
             yield candidate
         said |= missing
     yield from missing_sections(comparison)
+    yield from stale_locks(comparison)
 
 
 def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, list[str]]]:
@@ -60,15 +63,18 @@ def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, li
             if each.is_exact and len(each.listed) >= len(best.listed) - 1 and not is_manual(path)
         ]
         for listing in (best, *further):
-            if missing := [member for member in group.new if not _has(member, listing, comparison)]:
-                lacking.append((listing, missing, listing is not best))
+            missing = [member for member in group.new if not _has(member, listing, comparison)]
+            if listing is best:
+                missing = [member for member in missing if not _was_given(member, listing, comparison)]
+            if missing:
+                lacking.append((listing, missing))
                 break
         else:
             complete.add(path)
-    places = {locale_pattern(listing.path) or listing.path for listing, _, _ in lacking}
-    for listing, missing, is_further in lacking:
+    places = {locale_pattern(listing.path) or listing.path for listing, _ in lacking}
+    for listing, missing in lacking:
         signals = listing_signals(group, listing, comparison)
-        signals |= {"further_list": is_further, "others_lacking": log(len(places))}
+        signals |= {"others_lacking": log(len(places)), "source_lacks": group.source in places - {listing.path}}
         source = comparison.head.document(missing[0].path) if missing[0].line else None
         doubts = listing_doubts(group, listing, signals)
         doubts += entry_doubts(missing[0], source, listing, signals)
@@ -77,12 +83,11 @@ def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, li
             # Each member has every sibling. That is no habit yet, unless some were given the entry or all kept up.
             is_begun = any(path in complete for path in family.members if path not in (family.original, group.source))
             record = track_record(group, listing, comparison)
-            is_habit = is_begun or (record.followed > 1 and not record.late)
+            is_habit = is_begun or (record[Outcome.ON_TIME] > 1 and not record[Outcome.LATE])
             doubts = doubts if group.source not in family.members else ()
             signals, doubts = {"record": _KEPT_COMPLETE}, doubts + holding({_TRANSLATED_LATER: not is_habit})
         elif not any(doubt.effect is Effect.SILENCE for doubt in doubts):  # the rest costs the most
-            signals |= record_signals(track_record(group, listing, comparison))
-            signals |= entry_signals(missing, group, listing, comparison)
+            signals |= entry_signals(missing, group, comparison) | record_signals(group, listing, comparison)
         yield _candidate(group, listing, missing, signals, doubts, comparison), [member.name for member in missing]
 
 
@@ -92,8 +97,15 @@ def _has(member: Member, listing: Listing, comparison: Comparison) -> bool:
     return _lists(member, listing) or bool(on_tip and _lists(member, listing._replace(document=on_tip)))
 
 
+def _was_given(member: Member, listing: Listing, comparison: Comparison) -> bool:
+    """The author may write an entry in another form than its siblings have, as at the end of a line."""
+    is_edited = listing.path in comparison.by_new_path and listing.path != member.path
+    lines = (mention.line for mention in mentions(listing.document, member.name)) if is_edited else ()
+    return any(comparison.was_written(listing.path, line) for line in lines)
+
+
 def _lists(member: Member, listing: Listing) -> bool:
-    """In a manual any mention will do. A dotted name is also covered by its parent or its children."""
+    """In a manual any mention will do, even in the singular. A dotted name is covered by its parent or children."""
     name, document = member.name, listing.document
     parents = [name.rsplit(".", depth)[0] for depth in range(1, name.count("."))]
     if "." in name and " " not in name:
@@ -102,7 +114,7 @@ def _lists(member: Member, listing: Listing) -> bool:
             return True
     if is_manual(listing.path):
         is_in_words = not member.line and is_compound(name) and " ".join(parts_of(name)) in document.content.lower()
-        return is_in_words or any(mentions(document, each) for each in (name, *parents))
+        return is_in_words or any(mentions(document, each) for each in (name, name.removesuffix("s"), *parents))
     return is_listed(name, listing) or (listing.form == KEY_FORM and any(_is_open(each, listing) for each in parents))
 
 

@@ -15,6 +15,7 @@ from ghapp.text.files import (
     ending_of,
     is_declaration,
     is_historical,
+    is_lint_backlog,
     is_manual,
     is_test,
     is_translation,
@@ -74,6 +75,10 @@ def listings_of(group: Group, comparison: Comparison) -> Iterator[Listing]:
             )
 
 
+def is_listed(name: str, listing: Listing) -> bool:
+    return any(form == listing.form for _, form, _ in forms_of(listing.path, listing.document, name))
+
+
 def is_like_source(path: str, group: Group) -> bool:
     """Code shares names with other code, and a file with others of its format, without being a list of them."""
     if is_declaration(path) or group.sort is not Sort.LINE:
@@ -91,7 +96,7 @@ def _is_nearly_whole(path: str, nearest: list[Member], comparison: Comparison) -
 
 def _may_list(path: str, group: Group, comparison: Comparison) -> bool:
     """A translation counts only if its whole family is kept complete. Elsewhere it is left to translators."""
-    if is_historical(path) or (is_test(path) and not is_code(path)):
+    if is_historical(path) or is_lint_backlog(path) or (is_test(path) and not is_code(path)):
         return False
     family = family_of(path, comparison)
     if not family or path == family.original:

@@ -4,8 +4,7 @@ import re
 
 from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, Sort
-from ghapp.kinds.list.listings import Listing
-from ghapp.kinds.list.signals import is_listed
+from ghapp.kinds.list.listings import Listing, is_listed
 from ghapp.memory.model import Kind, Memory, Record
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, grounds

@@ -14,11 +14,12 @@ from ghapp.kinds.list.families import family_of
 from ghapp.kinds.list.groups import Group, Member, Sort, is_source, leaves_of
 from ghapp.kinds.list.listings import NEAREST, Listing, listings_of
 from ghapp.kinds.list.memories import list_memory
-from ghapp.kinds.list.signals import listing_signals, record_signals, track_record
+from ghapp.kinds.list.records import Outcome, track_record
+from ghapp.kinds.list.signals import listing_signals, record_signals
 from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import COMMENT_CONFIDENCE, strength_of
-from ghapp.text.files import is_generated, is_historical, is_lint_backlog, is_manifest, is_test, split_name
+from ghapp.text.files import is_generated, is_historical, is_manifest, is_test, split_name
 from ghapp.text.syntax import Role, usage_at
 
 _MAX_SOURCES, _MAX_FOLDERS = 40, 30
@@ -30,7 +31,7 @@ _NEARLY_AS_SURE = 0.08
 _GIVEN_UP = 3  # times that entries arrived and the list never took them
 _FAMILY = 0.9
 _MAX_NAMESAKES = 3
-_TYPICAL_CHANGE = {"written_widely": 1.0, "change_size": 1.5, "others_lacking": 0.7}
+_TYPICAL_CHANGE = {"change_size": 1.5, "others_lacking": 0.7}
 
 
 def memories(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
@@ -105,8 +106,6 @@ def _spread_out(members: list[Member]) -> list[Member]:
 
 def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
     for path, in_file in groupby(listings_of(group, comparison), key=lambda listing: listing.path):
-        if is_lint_backlog(path):
-            continue
         listing = next(in_file)
         signals = listing_signals(group, listing, comparison)
         if _only_shares_words(group, listing, signals):
@@ -118,9 +117,9 @@ def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
             continue
         else:
             record = track_record(group, listing, comparison)
-            if record.left >= _GIVEN_UP and not record.followed:
+            if record[Outcome.NEVER] >= _GIVEN_UP and not record[Outcome.ON_TIME] + record[Outcome.LATE]:
                 continue
-            strength = strength_of(signals | record_signals(record) | _TYPICAL_CHANGE)
+            strength = strength_of(signals | record_signals(group, listing, comparison) | _TYPICAL_CHANGE)
         if strength >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]:
             memory = list_memory(group, listing, comparison)
             if memory.record.held >= _MIN_SHARE * len(group.siblings):

@@ -14,6 +14,7 @@ from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document, Tree
 from ghapp.text.files import (
+    ending_of,
     folders_of,
     is_generated,
     is_historical,
@@ -64,7 +65,9 @@ def stale_paths(comparison: Comparison) -> Iterator[Candidate]:
         for line in sorted({line for name in names for line in lines_with(document, name)}):
             for written in written_paths(document.lines[line - 1]):
                 if found := _dead_end(written, path, gone, comparison):
-                    yield _candidate(*found, written, Location(path, line), document, comparison)
+                    candidate = _candidate(*found, written, Location(path, line), document, comparison)
+                    if candidate.new != candidate.old:  # a relative path between files that moved together holds
+                        yield candidate
     yield from _links_of_moved_pages(comparison)
 
 
@@ -147,7 +150,8 @@ def _candidate(
     path, line = place.path, document.lines[place.line - 1]
     new = rewritten(written.text, folder, gone.successor) if gone.successor and folder is not None else ""
     is_link = bool(written.repository or _LINK.search(line[: written.start]))
-    is_bare = "/" not in written.text.removeprefix("./" * is_prose(path)).strip("/") and not is_link
+    is_script = ending_of(path) in ("sh", "bash") or not (is_prose(path) or is_code(path))  # its ./ is the repository
+    is_bare = "/" not in written.text.removeprefix("" if is_script else "./").strip("/") and not is_link
     is_own_name = is_compound(split_name(gone.path)[0]) and not gone.path.rpartition("/")[2].startswith(".")
     what = f"is now `{gone.successor}`" if gone.successor else "no longer exists"
     generated = is_generated(path, document)
