@@ -31,7 +31,8 @@ def remembered_lines(memory: Memory, result: Result, style: Style, locate: Calla
 
 def forgotten_line(tombstone: Tombstone, style: Style) -> str:
     memory = tombstone.memory
-    return f"Forgot {style(memory.short_id, YELLOW)}: {style(memory.subject, BOLD)}. It will not be learned again."
+    subject = style(memory.subject.rstrip("."), BOLD)
+    return f"Forgot {style(memory.short_id, YELLOW)}: {subject}. It will not be learned again."
 
 
 def explanation_lines(explanation: Explanation, style: Style, locate: Callable[[str], str]) -> Iterator[str]:

@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ghapp.text.document import Document, Tree, indentation
 from ghapp.text.files import folders_of
 
 _WORD = re.compile(r"[\w./@+~-]+")
 _URL = re.compile(r"""\b\w++://[^\s"'`<>)\]]+""")
 _ON_A_BRANCH = re.compile(r"/(?:main|master|trunk|develop|HEAD)/([\w./@+~-]*\w)")
 _HOSTED = re.compile(r"\w+://(?:raw\.)?github\w*\.com/([\w.-]+/[\w.-]+)(?:/blob|/tree|/raw)?(?=/)")
+_PAGE_ROLE = re.compile(r":doc:`([^`<]*<)?$")
+_MAX_TOCTREE = 300  # lines
 
 
 class WrittenPath(NamedTuple):
@@ -39,6 +42,19 @@ def readings(written: str, source: str) -> list[tuple[str, str]]:
     if written.startswith("../"):
         folders = folders[:1]
     return [(posixpath.normpath(folder + written.lstrip("/")), folder) for folder in folders]
+
+
+def sphinx_folder(written: WrittenPath, path: str, document: Document, line: int, tree: Tree) -> str | None:
+    """The folder that a `:doc:` link or an entry of a `toctree` is read from. None for any other word."""
+    text = document.lines[line - 1]
+    above = (other for other in reversed(document.lines[max(0, line - _MAX_TOCTREE) : line]) if other.strip())
+    opening = next((other for other in above if indentation(other) < indentation(text)), "")
+    is_entry = "toctree::" in opening and (text.strip() == written.text or text.endswith(f"<{written.text}>"))
+    if not (is_entry or _PAGE_ROLE.search(text[: written.start])):
+        return None
+    folders = [*folders_of(path), ""]
+    roots = (folder for folder in folders if tree.exists(f"{folder}conf.py"))
+    return next(roots, None) if written.text.startswith("/") else folders[0]
 
 
 def rewritten(written: str, folder: str, path: str) -> str:

@@ -114,3 +114,9 @@ def test_a_value_that_is_only_written_differently_stays_silent(repo, old, new):
     repo.commit({"README.md": f"`sign_command` defaults to {old}.\n"})
     repo.replace(old, new, "sign.py")
     assert fixes(repo) == {}
+
+
+def test_a_new_remark_may_name_the_version_that_a_hash_replaced(repo):
+    repo.commit({"hooks.yaml": "rev: v0.11.9\n"})
+    repo.replace("v0.11.9", "24e02b24b8ab  # frozen: v0.11.9", "hooks.yaml")
+    assert fixes(repo) == {}

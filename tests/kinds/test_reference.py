@@ -122,3 +122,15 @@ def test_a_path_in_a_program_is_not_taken_for_a_moved_fixture(repo):
     repo.commit({"testdata/private.key": "x\n", "help.go": 'var example = "use ./private.key"\n'})
     repo.write({"testdata/private.key": None})
     assert fixes(repo) == {}
+
+
+def test_a_moved_sphinx_page_is_followed_in_links_and_tables_of_contents(repo):
+    index = ".. toctree::\n   :maxdepth: 2\n\n   testing\n\nWe like\n   testing\n"
+    links = "See :doc:`/testing`.\n\nOr :doc:`this <../testing>`.\n"
+    repo.commit({"docs/conf.py": "", "docs/testing.rst": PAGE, "docs/index.rst": index, "docs/more/a.rst": links})
+    move(repo, "docs/testing.rst", "docs/checks.rst")
+    assert fixes(repo) == {
+        "docs/index.rst:4": "   checks",
+        "docs/more/a.rst:1": "See :doc:`/checks`.",
+        "docs/more/a.rst:3": "Or :doc:`this <../checks>`.",
+    }

@@ -95,7 +95,9 @@ def _own_comments(path: str, setting: Setting, value: str, comparison: Compariso
     assert document
     text = document.lines[setting.line - 1]
     if (remark := _REMARK.search(text)) and (column := column_of(value, text, remark.end())) is not None:
-        yield Statement(path, setting.line, column, Where.COMMENT)
+        before = comparison.base.document(path)
+        if not before or text[remark.start() + 1 :] in before.content:  # a new remark keeps the old value on purpose
+            yield Statement(path, setting.line, column, Where.COMMENT)
     line = setting.line - 1
     while is_comment(document.text(line)) and line >= setting.line - 6:
         if (column := column_of(value, document.lines[line - 1])) is not None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from posixpath import normpath
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,7 +30,7 @@ from ghapp.text.globs import any_matches
 from ghapp.text.lines import speaks_of_the_past
 from ghapp.text.mentions import lines_with
 from ghapp.text.names import is_compound
-from ghapp.text.paths import WrittenPath, readings, rewritten, written_paths
+from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder, written_paths
 from ghapp.text.syntax import is_code
 from ghapp.text.vocabulary import naming
 
@@ -64,7 +65,8 @@ def stale_paths(comparison: Comparison) -> Iterator[Candidate]:
             continue
         for line in sorted({line for name in names for line in lines_with(document, name)}):
             for written in written_paths(document.lines[line - 1]):
-                if found := _dead_end(written, path, gone, comparison):
+                page = _lost_page(written, path, document, line, gone, comparison) if path.endswith(".rst") else None
+                if found := page or _dead_end(written, path, gone, comparison):
                     candidate = _candidate(*found, written, Location(path, line), document, comparison)
                     if candidate.new != candidate.old:  # a relative path between files that moved together holds
                         yield candidate
@@ -92,6 +94,14 @@ def _without_endings(gone: dict[str, _Gone], comparison: Comparison) -> dict[str
         if (stem := _ENDING.sub("", old)) != old and stem not in stems and not comparison.head.exists(stem):
             found[stem] = each._replace(successor=_ENDING.sub("", each.successor))
     return found
+
+
+def _lost_page(
+    written: WrittenPath, path: str, document: Document, line: int, gone: dict[str, _Gone], comparison: Comparison
+) -> tuple[_Gone, str] | None:
+    folder = sphinx_folder(written, path, document, line, comparison.head)
+    target = normpath(f"{folder}{written.text.lstrip('/')}")
+    return (gone[target], folder) if folder is not None and target in gone else None
 
 
 def _dead_end(
@@ -149,7 +159,8 @@ def _candidate(
 ) -> Candidate:
     path, line = place.path, document.lines[place.line - 1]
     new = rewritten(written.text, folder, gone.successor) if gone.successor and folder is not None else ""
-    is_link = bool(written.repository or _LINK.search(line[: written.start]))
+    is_page = path.endswith(".rst") and sphinx_folder(written, path, document, place.line, comparison.head) is not None
+    is_link = bool(written.repository or is_page or _LINK.search(line[: written.start]))
     is_script = ending_of(path) in ("sh", "bash") or not (is_prose(path) or is_code(path))  # its ./ is the repository
     is_bare = "/" not in written.text.removeprefix("" if is_script else "./").strip("/") and not is_link
     is_own_name = is_compound(split_name(gone.path)[0]) and not gone.path.rpartition("/")[2].startswith(".")
