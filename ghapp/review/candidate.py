@@ -44,6 +44,11 @@ class Doubt(Struct, frozen=True, gc=False):
     effect: Effect = Effect.HINT
 
 
+ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
+TRANSLATION = Doubt("translation", "Translations are left to their translators.", Effect.SILENCE)
+WRITTEN_NOW = Doubt("written_now", "The change itself wrote this line.")
+
+
 def holding(doubts: dict[Doubt, object]) -> tuple[Doubt, ...]:
     """Those whose condition is true."""
     return tuple(doubt for doubt, holds in doubts.items() if holds)

@@ -6,7 +6,7 @@ from ghapp.kinds.default.settings import ChangedSetting, Setting, changed_settin
 from ghapp.kinds.default.statements import Statement, Where, column_of, statements_of
 from ghapp.kinds.default.toolchains import old_toolchains
 from ghapp.memory.model import Kind, Memory, digest
-from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.candidate import ON_PURPOSE, WRITTEN_NOW, Candidate, Doubt, Effect, Location, Problem, holding
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit
@@ -26,13 +26,11 @@ RECORDS = {
     Where.BESIDE: 0.55,
 }
 
-_ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
 _OTHER_SETTING = Doubt("other_setting", "This may be another setting of the same name.", Effect.SILENCE)
 _BY_CHANCE = Doubt("by_chance", "So common a value may stand here by chance.", Effect.SILENCE)
 _HAS_BOTH = Doubt("has_both", "The line gives the new value too.", Effect.SILENCE)
 _EXPRESSION = Doubt("expression", "The code works this value out, so the text may still be right.", Effect.SILENCE)
 _PATCH = Doubt("patch_release", "The two versions differ only in a patch release.")
-_WRITTEN_NOW = Doubt("written_now", "The change itself wrote this line.")
 
 
 def is_concerned(memory: Memory, comparison: Comparison) -> bool:
@@ -114,14 +112,14 @@ def _candidate(changed: ChangedSetting, statement: Statement, comparison: Compar
         signals={"record": RECORDS[where]},
         doubts=holding(
             {
-                _ON_PURPOSE: where is not Where.ROW and not setting.language and speaks_of_the_past(document, number),
+                ON_PURPOSE: where is not Where.ROW and not setting.language and speaks_of_the_past(document, number),
                 _OTHER_SETTING: not is_sure_of_name,
                 _BY_CHANCE: where is Where.BESIDE and not rarity(old),
                 _HAS_BOTH: where not in (Where.ROW, Where.TOOLCHAIN)
                 and column_of(new, line, start if path == source else 0) is not None,
                 _EXPRESSION: is_code(source) and not setting.language and not setting.is_literal,
                 _PATCH: setting.language and version_parts(old)[:2] == version_parts(new)[:2],
-                _WRITTEN_NOW: (path != source or where is Where.TOOLCHAIN) and comparison.was_written(path, number),
+                WRITTEN_NOW: (path != source or where is Where.TOOLCHAIN) and comparison.was_written(path, number),
             }
         ),
         old=old,

@@ -73,7 +73,7 @@ def _judge(group: Group, comparison: Comparison) -> Iterator[tuple[Candidate, li
             complete.add(path)
     places = {locale_pattern(listing.path) or listing.path for listing, _ in lacking}
     for listing, missing in lacking:
-        signals = listing_signals(group, listing, comparison)
+        signals = listing_signals(group, listing)
         signals |= {"others_lacking": log(len(places)), "source_lacks": group.source in places - {listing.path}}
         source = comparison.head.document(missing[0].path) if missing[0].line else None
         doubts = listing_doubts(group, listing, signals)

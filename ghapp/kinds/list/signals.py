@@ -17,7 +17,7 @@ from ghapp.text.vocabulary import may_have
 _MAX_SAMPLED = 200
 
 
-def listing_signals(group: Group, listing: Listing, comparison: Comparison) -> dict[str, float]:
+def listing_signals(group: Group, listing: Listing) -> dict[str, float]:
     """`review/weights.py` says what those mean that are weighed. The others serve the doubts."""
     nearest, path = group.siblings[:NEAREST], listing.path
     usage = usage_at(path, listing.document, *next(iter(listing.listed.values())))

@@ -107,7 +107,7 @@ def _spread_out(members: list[Member]) -> list[Member]:
 def _lists_of(group: Group, comparison: Comparison) -> Iterator[Memory]:
     for path, in_file in groupby(listings_of(group, comparison), key=lambda listing: listing.path):
         listing = next(in_file)
-        signals = listing_signals(group, listing, comparison)
+        signals = listing_signals(group, listing)
         if _only_shares_words(group, listing, signals):
             continue
         family = family_of(path, comparison)

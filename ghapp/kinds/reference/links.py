@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from urllib.parse import unquote
 
 from ghapp.memory.model import Kind, digest
-from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.candidate import ON_PURPOSE, TRANSLATION, Candidate, Doubt, Location, Problem, holding
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit, FileChange
@@ -21,8 +21,6 @@ _PAGE_ENDINGS = ("", ".md", ".mdx", "/index.md", "/README.md")
 _ENOUGH_WORKING, _WORKING_SHARE = 2, 0.8  # of a page's other links
 _ALIKE = 0.75
 
-_ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
-_TRANSLATION = Doubt("translation", "Translations are left to their translators.", Effect.SILENCE)
 _BUILT = Doubt("built", "Too few of this page's links lead to files, so the site may be laid out differently.")
 
 
@@ -81,7 +79,7 @@ def _lost_section(
         message=f"{path}:{link.line} still links to #{link.anchor}, a section that {file.path} no longer has.",
         key=digest("path", file_id(path), line.strip()),
         signals={"record": _LOST_SECTION},
-        doubts=holding({_ON_PURPOSE: is_changelog(path), _TRANSLATION: is_translation(path)}),
+        doubts=holding({ON_PURPOSE: is_changelog(path), TRANSLATION: is_translation(path)}),
         old=f"#{link.anchor}",
         new=new and f"#{new}",
         found=f"#{link.anchor}",
@@ -124,7 +122,7 @@ def _new_dead_links(file: FileChange, document: Document, comparison: Comparison
             message=f"{path}:{link.line} links to {link.text}, but {what}." + f" Did you mean {meant}?" * bool(meant),
             key=digest("link", file_id(path), link.text),
             signals={"record": _DEAD_LINK},
-            doubts=holding({_BUILT: not is_plain, _TRANSLATION: is_translation(path), _ON_PURPOSE: is_changelog(path)}),
+            doubts=holding({_BUILT: not is_plain, TRANSLATION: is_translation(path), ON_PURPOSE: is_changelog(path)}),
         )
 
 

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ghapp.memory.model import Kind, digest
-from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.candidate import (
+    ON_PURPOSE,
+    TRANSLATION,
+    WRITTEN_NOW,
+    Candidate,
+    Doubt,
+    Effect,
+    Location,
+    Problem,
+    holding,
+)
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit, FileChange
@@ -33,12 +43,9 @@ _RENAMED, _REMOVED = 0.9, 0.8
 _ENVIRONMENT = re.compile(r"""(?i)\b(env|environ|getenv|lookupenv|env::var\w*|environ\.get)(\.|[(\[]["'])$""")
 _OPTION = re.compile(r"""(?i)(flag|option|argument|arg|long)\w*\W.*["']-{0,2}$|\bcase ["']--$""")
 
-_ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
-_WRITTEN_NOW = Doubt("written_now", "The change itself wrote this line.")
 _ENGLISH = Doubt("english", "Here the name may be plain English.", Effect.SILENCE)
 _RESPELLED = Doubt("respelled", "The name is spelled differently here, and may be another thing.")
 _SAMPLE = Doubt("sample_data", "Tests and examples make names up.")
-_TRANSLATION = Doubt("translation", "Translations are left to their translators.", Effect.SILENCE)
 _OTHER_PACKAGE = Doubt("other_package", "This file belongs to another package.", Effect.SILENCE)
 _COMMENTED_OUT = Doubt("commented_out", "The change turned this line into a comment.", Effect.SILENCE)
 _SCRIPT = Doubt("script", "The name was a script's own variable.", Effect.SILENCE)
@@ -193,15 +200,15 @@ def _candidate(removed: _Removed, new: str, left: _Left, comparison: Comparison)
         signals={"record": _RENAMED if new else _REMOVED},
         doubts=holding(
             {
-                _ON_PURPOSE: is_historical(path) or speaks_of_the_past(document, number),
-                _WRITTEN_NOW: comparison.was_written(path, number) and role is not Role.COMMENT,
+                ON_PURPOSE: is_historical(path) or speaks_of_the_past(document, number),
+                WRITTEN_NOW: comparison.was_written(path, number) and role is not Role.COMMENT,
                 _ENGLISH: not is_compound(written) or ("-" in written and not is_set_off),
                 _RESPELLED: written != removed.name,
                 _SAMPLE: is_sample(path)
                 and role is not Role.COMMENT
                 and not is_prose(path)
                 and not (role is Role.USE and (new or is_type)),
-                _TRANSLATION: is_translation(path),
+                TRANSLATION: is_translation(path),
                 _OTHER_PACKAGE: in_sibling_packages(source, path) and removed.is_key,
                 _COMMENTED_OUT: role is Role.COMMENT and _is_commented_out(line, file),
                 _SCRIPT: ending_of(source) in ("sh", "bash") and path != file.new_path and not written.isupper(),

@@ -9,7 +9,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ghapp.memory.model import Kind, digest
-from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.candidate import (
+    ON_PURPOSE,
+    TRANSLATION,
+    WRITTEN_NOW,
+    Candidate,
+    Doubt,
+    Effect,
+    Location,
+    Problem,
+    holding,
+)
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit
@@ -38,12 +48,9 @@ _RESOLVES, _FITS = 0.95, 0.8  # the path led there; only its end is that of the 
 _ENDING = re.compile(r"(/index)?\.(mdx?|rst|adoc|[jt]sx?)$")
 _LINK = re.compile(r"""(\]\(|\]: |(xref|link|include|image):{1,2}|(href|src)=["']|(include|image|figure):: )$""")
 
-_ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
-_WRITTEN_NOW = Doubt("written_now", "The change itself wrote this line.")
 _BUILT = Doubt("built", "The path is ignored by git now, so it is probably built.", Effect.SILENCE)
 _SAMPLE = Doubt("sample_data", "Tests and examples make paths up.")
 _ANY_PROJECT = Doubt("any_project", "Other projects have a file of this name too, and the text may mean theirs.")
-_TRANSLATION = Doubt("translation", "Translations are left to their translators.", Effect.SILENCE)
 
 
 class _Gone(NamedTuple):
@@ -183,12 +190,12 @@ def _candidate(
         signals={"record": _FITS if folder is None else _RESOLVES},
         doubts=holding(
             {
-                _ON_PURPOSE: is_historical(path) or (not is_link and speaks_of_the_past(document, place.line)),
-                _WRITTEN_NOW: not is_link and comparison.was_written(path, place.line),
+                ON_PURPOSE: is_historical(path) or (not is_link and speaks_of_the_past(document, place.line)),
+                WRITTEN_NOW: not is_link and comparison.was_written(path, place.line),
                 _BUILT: _is_ignored(gone.path, comparison.head),
                 _SAMPLE: not is_link and is_test(path) and (is_bare or folder is None or not is_sample(gone.path)),
                 _ANY_PROJECT: is_bare and not is_own_name and (folder is None or is_prose(path) or is_code(path)),
-                _TRANSLATION: is_translation(path),
+                TRANSLATION: is_translation(path),
             }
         ),
         old=written.text,

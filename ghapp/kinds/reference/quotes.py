@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ghapp.memory.model import Kind, digest
-from ghapp.review.candidate import Candidate, Doubt, Effect, Location, Problem, holding
+from ghapp.review.candidate import ON_PURPOSE, Candidate, Location, Problem, holding
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit, FileChange, Hunk
@@ -26,8 +26,6 @@ _MAX_FILES = 150
 _ALIKE = 0.6
 _STRING = re.compile(r"""(["'`])((?:(?!\1).){8,}?)\1""")
 _FILE_NAME = re.compile(r"[\w-]{4,}\.[a-z]{2,4}")
-
-_ON_PURPOSE = Doubt("the_past", "This text names old things on purpose.", Effect.SILENCE)
 
 
 class _Removed(NamedTuple):
@@ -134,7 +132,7 @@ def _candidate(
         message=f"{path}:{place.line} still says {old}, but {changed.path}:{changed.line} now says {new}.",
         key=digest("quote", file_id(path), line.strip()),
         signals={"record": _RECORD},
-        doubts=holding({_ON_PURPOSE: speaks_of_the_past(document, place.line)}),
+        doubts=holding({ON_PURPOSE: speaks_of_the_past(document, place.line)}),
         old=old,
         new=new,
         found=old,

@@ -101,7 +101,7 @@ def _judge(comment: SyncComment, leader: _Side, follower: _Side, comparison: Com
     generated = is_generated(follower.path, document)
     candidate = partial(Candidate, memory=memory_of(comment, comparison), generated=generated, command=comment.command)
     is_new = comparison.was_written(comment.path, comment.line)
-    for line, old, new, changed in () if generated else _stale_lines(hunks, leader, follower, comparison):
+    for line, old, new, changed in () if generated else _stale_lines(leader, follower, comparison):
         text = document.lines[line - 1]
         fixed, times = _whole(old).subn(new.replace("\\", "\\\\"), text)
         yield candidate(
@@ -151,9 +151,7 @@ def _edits(side: _Side, comparison: Comparison) -> list[Hunk]:
     ]
 
 
-def _stale_lines(
-    hunks: list[Hunk], leader: _Side, follower: _Side, comparison: Comparison
-) -> Iterator[tuple[int, str, str, Location]]:
+def _stale_lines(leader: _Side, follower: _Side, comparison: Comparison) -> Iterator[tuple[int, str, str, Location]]:
     """The follower's only line with a value that the leader left. One of the two sides must say where."""
     document = comparison.head.document(follower.path)
     assert document
