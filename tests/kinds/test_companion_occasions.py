@@ -72,3 +72,16 @@ def test_two_names_that_files_once_shared_ask_for_nothing(repo):
     assert [memory for memory in memories(repo, "companion") if memory.citations[0].path == "remove.py"] == []
     repo.replace("project_section", "standard_section", "remove.py")
     assert fixes(repo) == {}
+
+
+@pytest.mark.parametrize(("title", "level"), [("fix: round the total", "comment"), ("refactor: split it up", "hint")])
+def test_a_refactoring_gets_only_a_hint_about_the_test_that_usually_follows(repo, title, level):
+    repo.commit({"cart.py": "total = 0\n", "tests/test_cart.py": "check()\n"})
+    for word in WORDS:
+        append(repo, "cart.py", f"total += {word}\n")
+        append(repo, "tests/test_cart.py", "check()\n")
+        repo.commit()
+    repo.branch("work")
+    append(repo, "cart.py", "total += mike\n")
+    repo.commit(message=title)
+    assert [(found.missed.path, found.level) for found in review(repo).findings] == [("tests/test_cart.py", level)]

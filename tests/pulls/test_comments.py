@@ -93,6 +93,7 @@ WORDING = {
     Problem.MISSING_FILE: "server/routes/api.go was not added.",
     Problem.UNKNOWN_TARGET: "A marker cannot be followed.",
     Problem.BROKEN_CONVENTION: "1 place departs from a convention.",
+    Problem.DEAD_LINK: "1 link leads nowhere.",
 }
 
 
