@@ -29,7 +29,7 @@ def is_sensitive(memory: Memory, values: Iterable[str] = ()) -> bool:
 
 def shows_credential(finding: Finding) -> bool:
     edit = finding.edit
-    blocks = (finding.precedent, *((edit.removed, edit.added) if edit else ()))
+    blocks = ((finding.message,), finding.precedent, *((edit.removed, edit.added) if edit else ()))
     return any(_holds_credential(_start_of(block)) for block in blocks) or is_sensitive(
         finding.memory, (finding.old, finding.new, finding.found)
     )

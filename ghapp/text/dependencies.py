@@ -17,7 +17,7 @@ LOCKS = {
 }
 
 _LINES = {
-    "go.mod": re.compile(r"(?m)^(?:require)?[ \t]+(\S+) (v\S+)(?!.*=>)"),
+    "go.mod": re.compile(r"(?m)^(?:require)?[ \t]++(\S++) (v\S++)(?!.*=>)"),
     "Gemfile": re.compile(r"""(?m)^[ \t]*gem ["']([\w.-]+)["']((?:, *["'][^"'\n]*["'])*)"""),
 }
 _TABLE = re.compile(r"(dev|optional|dev-|build-|optional-)?[dD]ependencies|dependency-groups|require(-dev)?")
@@ -32,9 +32,11 @@ def dependencies(path: str, document: Document) -> dict[str, str] | None:
         return dict(_LINES[name].findall(document.content))
     try:
         data = json.loads(document.content) if name.endswith(".json") else tomllib.loads(document.content)
+        found = dict(_in_tables(data, _MAX_DEPTH if name.endswith(".toml") else 1))
+        "".join((*found, *found.values())).encode()  # JSON can spell half a character, which cannot be stored
     except (ValueError, RecursionError):
         return None
-    return dict(_in_tables(data, _MAX_DEPTH if name.endswith(".toml") else 1))
+    return found
 
 
 def _in_tables(data: object, depth: int) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ghapp.render.withholding import screened
 from tests.support.reviewing import append, missed_files, only_comment
 
 CARGO = '[package]\nname = "shop"\nversion = "0.1.0"\n\n[dependencies]\nserde = "1.0"\n'
@@ -61,4 +62,23 @@ def test_a_package_outside_the_workspace_does_not_use_its_lock_file(repo):
     start(repo, "crates/shop/Cargo.toml")
     repo.commit({"fuzz/Cargo.toml": CARGO.replace("shop", "fuzz")})
     append(repo, "fuzz/Cargo.toml", 'regex = "1"\n')
+    assert missed_files(repo) == []
+
+
+def test_a_crate_that_hundreds_of_others_use_is_still_found_in_the_lock_file(repo):
+    users = '[[package]]\nname = "other"\nversion = "1.0.0"\ndependencies = [\n "serde",\n]\n\n' * 500
+    repo.commit({"Cargo.toml": CARGO, "Cargo.lock": users + CARGO_LOCK})
+    repo.replace('"1.0"', '"1.0.5"', "Cargo.toml")
+    assert missed_files(repo) == []
+
+
+def test_a_password_in_a_request_is_not_quoted(repo):
+    start(repo, "package.json")
+    repo.replace("^8.0.0", "git+https://ci:hunter2hunter2@git.test/pino.git", "package.json")
+    assert "hunter2" not in repr(screened(only_comment(repo)))
+
+
+def test_half_a_character_in_a_manifest_asks_nothing(repo):
+    start(repo, "package.json")
+    repo.replace("^8.0.0", r"\ud800", "package.json")
     assert missed_files(repo) == []

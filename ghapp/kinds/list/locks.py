@@ -73,18 +73,17 @@ def _own_names(path: str, manifest: Document) -> Iterator[str]:
     """A workspace's lock file knows a member by its folder or by its name."""
     yield path.rpartition("/")[0] + '":'
     yield path.rpartition("/")[0] + ":"
-    if own := re.search(r'(?m)^\s*"?name"?\s*[:=]\s*"([^"]+)"', manifest.content):
+    if own := re.search(r'(?m)^[ \t]*"?name"?\s*[:=]\s*"([^"]+)"', manifest.content):
         yield f'name = "{own[1]}"'
         yield f'"{own[1]}@workspace'
 
 
 def _is_recorded(name: str, request: str, path: str, lock: Document, is_edited: bool) -> bool:
     """Cargo and Go record only the version that they chose. The others record the request, or a hash of it."""
-    lines = lines_with(lock, name)
     if path.endswith("go.sum"):
         return f"{name} {request}" in lock.content or set(request) <= set("v0.-")  # else a folder replaces it
     if path.endswith("Cargo.lock"):
-        chosen = [lock.text(line + 1) for line in lines if lock.text(line) == f'name = "{name}"']
+        chosen = re.findall(rf'name = "{re.escape(name)}"\n(.*)', lock.content)
         return any(_parts(version) >= _parts(request) for version in chosen)
     return is_edited
 
