@@ -24,6 +24,11 @@ _READING_OPTIONS = (
     *("-c", f"core.attributesFile={os.devnull}"),
     *("-c", "core.deltaBaseCacheLimit=64m"),
 )
+# A clone's own configuration could otherwise change what `git log` prints, or make it fail.
+_LOG = (
+    *("log", "--no-show-signature", "--no-follow", "--encoding=UTF-8", "--first-parent", "--diff-merges=first-parent"),
+    *("--root", "-z", "--name-only", "--no-renames"),
+)
 _RECENT_CHANGES = 500
 
 
@@ -126,16 +131,14 @@ class Repository:
 
     def busiest_paths(self, tip: str, changes: int) -> list[str]:
         """The files that the last changes edited, those edited most often first."""
-        options = ("--first-parent", "-m", "--root", "-z", "--name-only", "--no-renames", "--format=", f"-{changes}")
-        counts = Counter(filter(None, self.run("log", "--no-show-signature", *options, tip).split(b"\0")))
+        counts = Counter(filter(None, self.run(*_LOG, "--format=", f"-{changes}", tip).split(b"\0")))
         return [decode_path(path) for path, _ in counts.most_common()]
 
     def latest_changes_of(self, tip: str, path: str) -> list[PastChange]:
         """The last few changes to a file. It looks back only so far."""
         start = self.find_commit(f"{tip}~{_RECENT_CHANGES}")
-        options = ("--first-parent", "-m", "--root", "--full-diff", "-z", "--name-only", "--no-renames", "-8")
         span = f"{start}..{tip}" if start else tip
-        output = self.run("log", "--no-show-signature", "--format=%x00%an%n%s", *options, span, "--", encode_path(path))
+        output = self.run(*_LOG, "--format=%x00%an%n%s", "--full-diff", "-8", span, "--", encode_path(path))
         changes = []
         for record in (b"\0" + output).split(b"\0\0")[1:]:
             heading, _, names = record.partition(b"\0")

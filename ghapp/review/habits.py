@@ -10,7 +10,7 @@ from ghapp.text.files import is_lock, is_manifest, locale_pattern
 
 _ENOUGH_CHANGES = 3
 _MACHINE = re.compile(r"(?i)^(?!.*(dependabot|renovate)).*(\bbot\b|\bactions\b|jenkins|\bci\b)")
-_RELEASE = re.compile(r"(?i)\W*((chore\S* )?(cut|prepare|release)\b\D*|v)?\d+\.\d+\S*( release)?( \(#\d+\))?")
+_RELEASE = re.compile(r"(?i)\W*((chore\S* )?(cut|prepare|release)\b\D*|v)?\d++\.\d\S*+( release)?( \(#\d+\))?")
 
 LEFT_TO_MACHINES = Doubt("left_to_machines", "A bot or the release updates this file, in changes of its own.")
 

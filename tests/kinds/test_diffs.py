@@ -120,3 +120,16 @@ def test_many_commits_keep_their_own_files(repo):
 @given(*[st.lists(st.sampled_from("abcd"), max_size=12)] * 2)
 def test_lines_that_git_will_not_compare_are_compared_as_well(old, new):
     assert patched(old, compare_lines(old, new)) == new
+
+
+@pytest.mark.parametrize("setting", ["log.follow true", "log.diffMerges combined", "i18n.logOutputEncoding UTF-16"])
+def test_a_clones_settings_do_not_change_a_files_latest_changes(repo, setting):
+    repo.commit({"a": "1"}, "Start")
+    repo.branch("side")
+    repo.commit({"a": "2", "b": "2"})
+    repo.switch("main")
+    repo.git("merge", "--no-ff", "side", "-m", "Merge")
+    repo.git("config", *setting.split())
+    with Repository(repo.path) as repository:
+        changes = repository.latest_changes_of(repository.commit("HEAD"), "a")
+    assert [(change.title, change.paths) for change in changes] == [("Merge", {"a", "b"}), ("Start", {"a"})]
