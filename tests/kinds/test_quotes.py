@@ -35,3 +35,11 @@ def test_a_quote_of_other_code_or_of_the_past_stays_silent(repo, files):
     repo.commit(files)
     repo.replace("all buffers", "all changed buffers", "app.py")
     assert fixes(repo) == {}
+
+
+def test_a_fix_spares_a_longer_name_and_the_cells_of_a_table(repo):
+    repo.commit({"app.py": CODE})
+    repo.commit({"docs/commands.md": f"Copy `my-indents.toml` to `indents.toml`.\n\n| `quit` | {HELP} |\n"})
+    repo.replace("indents.toml", "indents.scm", "app.py")
+    repo.replace("all buffers", "all|some buffers", "app.py")
+    assert fixes(repo) == {"docs/commands.md:1": "Copy `my-indents.toml` to `indents.scm`.", "docs/commands.md:3": None}

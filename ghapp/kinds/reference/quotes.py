@@ -103,7 +103,7 @@ def _quotes_of(text: str, comparison: Comparison) -> list[tuple[Location, Docume
     if not any(manual and text in manual.content for manual in manuals):
         return []
     paths = [path for path in comparison.files_with(text) if not (is_historical(path) or is_translation(path))]
-    whole, found = re.compile(rf"(?<![\w-]){re.escape(text)}(?![\w-])"), []
+    whole, found = _whole(text), []
     for path in paths if len(paths) <= _MAX_FILES else ():
         document = comparison.head.document(path)
         lines = document.lines if document and text in document.content else ()
@@ -116,12 +116,18 @@ def _quotes_of(text: str, comparison: Comparison) -> list[tuple[Location, Docume
     return [] if is_file or comparison.head.exists(text) else found
 
 
+def _whole(text: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-]){re.escape(text)}(?![\w-])")
+
+
 def _candidate(
     removed: _Removed, new: str, changed: Location, place: Location, document: Document, comparison: Comparison
 ) -> Candidate:
     old, is_certain = removed.text, len(removed.hunk.removed) == len(removed.hunk.added)
     path, line, tree = place.path, document.lines[place.line - 1], comparison.head
     generated = is_generated(path, document)
+    fixed = _whole(old).sub(lambda _: new, line)
+    splits_cell = line.lstrip().startswith("|") and fixed.count("|") != line.count("|")
     fact = f"`{path}` quotes `{changed.path}`."
     citations = [cited(tree, changed.path, changed.line), cited(tree, path, place.line)]
     return Candidate(
@@ -136,6 +142,6 @@ def _candidate(
         old=old,
         new=new,
         found=old,
-        edit=Edit(place.line, (line,), (line.replace(old, new),)) if is_certain and not generated else None,
+        edit=Edit(place.line, (line,), (fixed,)) if is_certain and not (generated or splits_cell) else None,
         generated=generated,
     )
