@@ -9,7 +9,7 @@ from ghapp.text.document import Document
 from ghapp.text.values import MAX_LINE_LENGTH
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*")
+_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)[^`]*+")
 _LINK = re.compile(r"(?:\]\(|^\s*\[[^\]^]+\]: +)([^\s()#<>]*)(?:#([^\s()<>]+))?(?=\)|\s|$)")
 _CODE = re.compile(r"`[^`]*`")
 _NAMED_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([\w.:-]+)|\{:? ?#([\w.:-]+)""")
@@ -25,6 +25,10 @@ class Heading(NamedTuple):
     def anchor(self) -> str:
         """As GitHub writes it."""
         return re.sub(r"[^\w -]", "", _MARKUP.sub("", self.title).strip().lower()).replace(" ", "-")
+
+    @property
+    def names_its_anchor(self) -> bool:
+        return _NAMED_ANCHOR.search(self.title) is not None
 
 
 class Link(NamedTuple):

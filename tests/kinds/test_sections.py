@@ -3,7 +3,8 @@
 import pytest
 
 from ghapp.render.findings import headline
-from tests.support.reviewing import append, fixes, only_comment
+from ghapp.render.withholding import screened
+from tests.support.reviewing import append, fixes, only_comment, review
 
 GUIDE = "# Guide\n\n## Install\n\nRun it.\n\n## Proxy settings\n\nSet it.\n\n## Logging\n\nRead it.\n"
 INDEX = "See [this](guide.md#install), [that](guide.md#logging) and [proxies](guide.md#proxy-settings).\n"
@@ -58,3 +59,24 @@ def test_a_section_below_the_listed_depth_does_not(repo):
     repo.commit({"guide.md": CONTENTS + GUIDE})
     append(repo, "guide.md", "\n### Levels\n\nPick one.\n")
     assert fixes(repo) == {}
+
+
+@pytest.mark.parametrize("heading", ["## Install", "## Proxies {#proxy}"])
+def test_a_link_is_not_fixed_with_an_anchor_that_leads_elsewhere(repo, heading):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX})
+    repo.replace("## Proxy settings", heading, "docs/guide.md")
+    assert fixes(repo) == {"docs/index.md:1": None}
+
+
+def test_a_token_in_a_dead_link_is_not_quoted(repo):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX})
+    append(repo, "docs/index.md", "\n[Sign in](guide.md#token=a8Fk29xLq0Zp)\n")
+    assert "a8Fk29" not in repr(screened(only_comment(repo)))
+
+
+def test_a_long_page_of_dead_links_is_reviewed_whole(repo):
+    """Work that grows with the square of the links, or of the blank lines, would take hours."""
+    repo.commit({"guide.md": GUIDE + "\n" * 50_000 + "The end.\n"})
+    repo.write({"index.md": "".join(f"[Part](guide.md#part{number})\n" for number in range(1000))})
+    verdict = review(repo)
+    assert len(verdict.findings) + len(verdict.rejected) == 1000

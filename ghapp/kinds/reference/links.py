@@ -1,13 +1,15 @@
 """Finds the links to a section that the change took away, and the new links that lead nowhere."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ghapp.memory.model import Kind, digest
 from ghapp.review.candidate import ON_PURPOSE, TRANSLATION, Candidate, Doubt, Location, Problem, holding
-from ghapp.review.comparison import Comparison
+from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, file_id, grounds
 from ghapp.text.diff import Edit, FileChange
 from ghapp.text.document import Document, Tree
@@ -20,6 +22,8 @@ _LOST_SECTION, _DEAD_LINK = 0.92, 0.88
 _PAGE_ENDINGS = ("", ".md", ".mdx", "/index.md", "/README.md")
 _ENOUGH_WORKING, _WORKING_SHARE = 2, 0.8  # of a page's other links
 _ALIKE = 0.75
+_MAX_GUESSES = 20  # for one page, since each compares a link with every heading or file; the rest get no guess
+_INCLUDE = re.compile(r"(?m)^[ \t]*(\{\{ ?#include|\{%-? include|--8<--|::: \w+\.)")
 
 _BUILT = Doubt("built", "Too few of this page's links lead to files, so the site may be laid out differently.")
 
@@ -55,11 +59,17 @@ def _to_lost_sections(file: FileChange, document: Document, comparison: Comparis
         if not key or file.surviving_line(heading.line) or key in anchor_keys(document):
             continue
         for path in filter(is_markdown, comparison.files_with(heading.anchor)):
-            page = comparison.head.document(path)
-            for link in links(page) if page else ():
-                is_to_it = anchor_key(link.anchor) == key and _is_relative(link)
-                if page and is_to_it and _target(link, path, comparison.head) == file.path:
+            for link in _links_by_anchor(comparison, path).get(key, ()):
+                if _target(link, path, comparison.head) == file.path and (page := comparison.head.document(path)):
                     yield _lost_section(file, heading, path, page, link, comparison)
+
+
+@once_per_review
+def _links_by_anchor(comparison: Comparison, path: str) -> dict[str, list[Link]]:
+    page, found = comparison.head.document(path), defaultdict(list)
+    for link in filter(_is_relative, links(page) if page else ()):
+        found[anchor_key(link.anchor)].append(link)
+    return found
 
 
 def _lost_section(
@@ -90,10 +100,17 @@ def _lost_section(
 
 def _successor(file: FileChange, heading: Heading, comparison: Comparison) -> str:
     """The anchor of the new heading, where one line replaced the old one."""
-    hunk, document = file.hunk_at(heading.line), comparison.head.document(file.path)
-    if not document or not len(hunk.removed) == len(hunk.added) == 1:
-        return ""
-    return next((each.anchor for each in headings(document) if each.line == hunk.new_start), "")
+    hunk = file.hunk_at(heading.line)
+    is_replaced = len(hunk.removed) == len(hunk.added) == 1
+    return _sure_anchors(comparison, file.path).get(hunk.new_start, "") if is_replaced else ""
+
+
+@once_per_review
+def _sure_anchors(comparison: Comparison, path: str) -> dict[int, str]:
+    """By line. The anchor of a repeated heading leads to the first one, and a heading may name another itself."""
+    page = comparison.head.document(path)
+    first = {each.anchor: each for each in reversed(headings(page) if page else [])}
+    return {each.line: anchor for anchor, each in first.items() if not each.names_its_anchor}
 
 
 def _new_dead_links(file: FileChange, document: Document, comparison: Comparison) -> Iterator[Candidate]:
@@ -103,15 +120,16 @@ def _new_dead_links(file: FileChange, document: Document, comparison: Comparison
     old = {link.text for link in links(before)} if before else set()
     own = [link for link in links(document) if _is_relative(link)]
     dead = [link for link in own if link.text not in old and not _works(link, path, head)]
-    for link in dead if not is_generated(path, document) else ():
-        if _works(link, path, comparison.tip):
-            continue
+    if not dead or is_generated(path, document):
+        return
+    to_sections = Counter(_works(link, path, head) for link in own if link.anchor)
+    to_files = Counter(_target(link, path, head) is not None for link in own if link.path)
+    for number, link in enumerate(link for link in dead if not _works(link, path, comparison.tip)):
         target = _target(link, path, head)
-        alike = [each for each in own if each is not link and (each.anchor if target else each.path)]
-        working = sum(_works(each if target else each._replace(anchor=""), path, head) for each in alike)
-        is_plain = working >= max(_ENOUGH_WORKING, _WORKING_SHARE * (len(alike) - len(dead) + 1))
+        alike = to_sections if target else to_files
+        is_plain = alike[True] >= max(_ENOUGH_WORKING, _WORKING_SHARE * (alike.total() - len(dead)))
         what = f"{target} has no such section" if target else "there is no such file"
-        meant = _probably_meant(link, path, target, head)
+        meant = _probably_meant(link, path, target, head) if number < _MAX_GUESSES else ""
         fact = f"The links in `{path}` lead to files and sections that exist."
         place = Location(path, link.line)
         yield Candidate(
@@ -136,8 +154,12 @@ def _works(link: Link, source: str, tree: Tree) -> bool:
         return False
     keys = {anchor_key(link.anchor), anchor_key(re.sub(r"[-_]\d+$", "", link.anchor))}
     is_built_in = re.fullmatch(r"top|readme|L\d+(-L\d+)?", link.anchor) is not None
-    includes = re.search(r"(?m)^\s*(\{\{ ?#include|\{%-? include|--8<--|::: \w+\.)", page.content) is not None
-    return is_built_in or includes or not keys.isdisjoint(anchor_keys(page))
+    return is_built_in or not keys.isdisjoint(anchor_keys(page)) or _includes_others(page)
+
+
+@lru_cache(maxsize=64)
+def _includes_others(page: Document) -> bool:
+    return _INCLUDE.search(page.content) is not None
 
 
 def _probably_meant(link: Link, source: str, target: str | None, tree: Tree) -> str:
