@@ -101,13 +101,6 @@ def test_a_minimum_is_corrected_as_briefly_as_the_page_wrote_it(repo):
     assert fixes(repo) == {"README.md:1": "You need Go >= 1.26"}
 
 
-def test_a_sentence_may_name_the_setting_in_words(repo):
-    repo.commit({"plugin.py": 'PLUGIN_API_VERSION = "2.3.0"\n'})
-    repo.commit({"README.md": "The plugin API version is 2.3.0.\n\nOur parser is at 2.3.0.\n"})
-    repo.replace("2.3.0", "2.6.0", "plugin.py")
-    assert fixes(repo) == {"README.md:1": "The plugin API version is 2.6.0."}
-
-
 @pytest.mark.parametrize(("old", "new"), [("tool_path", "tool_path()"), ('"gpg.exe"', '["gpg.exe"]')])
 def test_a_value_that_is_only_written_differently_stays_silent(repo, old, new):
     repo.commit({"sign.py": f"sign_command = {old}\n"})

@@ -21,7 +21,7 @@ from ghapp.text.files import (
 )
 from ghapp.text.lines import is_comment, is_heading
 from ghapp.text.mentions import lines_with, mentions
-from ghapp.text.names import folded, is_compound, parts_of
+from ghapp.text.names import folded, is_compound
 from ghapp.text.values import is_distinctive, version_parts
 from ghapp.text.vocabulary import may_have
 
@@ -55,7 +55,6 @@ class Statement(NamedTuple):
 
 def statements_of(source: str, setting: Setting, value: str, comparison: Comparison) -> Iterator[Statement]:
     yield from _own_comments(source, setting, value, comparison)
-    yield from _in_words(source, setting, value, comparison)
     seen = set()
     for name in setting.names:
         paths = [
@@ -105,19 +104,6 @@ def _own_comments(path: str, setting: Setting, value: str, comparison: Compariso
                 path, line, column, Where.COMMENT if _SAYS_DEFAULT.search(document.text(line)) else Where.BESIDE
             )
         line -= 1
-
-
-def _in_words(source: str, setting: Setting, value: str, comparison: Comparison) -> Iterator[Statement]:
-    """A sentence may say "the plugin API version is 2.3.0" of `PLUGIN_API_VERSION`."""
-    words = " ".join(parts_of(setting.names[-1]))
-    paths = comparison.files_with(words) if " " in words and is_distinctive(value) else []
-    for path in [path for path in paths if _may_state(path) and not in_sibling_packages(source, path)][:_MAX_FILES]:
-        document = comparison.head.document(path)
-        for line in lines_with(document, words) if document else ():
-            assert document
-            text = document.lines[line - 1]
-            if (column := column_of(value, text, text.lower().find(words) + 1)) is not None:
-                yield Statement(path, line, column, Where.SENTENCE)
 
 
 def _requirements(path: str, document: Document, language: str, version: str) -> Iterator[Statement]:
