@@ -40,7 +40,7 @@ def test_a_warm_check_loads_nothing_that_learns_and_starts_few_processes(repo, t
     assert report == cold_report
     assert cold_modules >= FOR_OTHER_WORK
     assert not modules & (FOR_OTHER_WORK | NEVER_NEEDED)
-    assert processes <= 11
+    assert processes <= 11 + len(report["findings"])  # each missed file's latest changes are read
 
 
 def test_waiting_for_git_ends_with_the_time_limit_or_with_git(repo):

@@ -76,6 +76,7 @@ EXAMPLES = {
     Problem.MISSING_NAME: ({"new": "V"}, "`V` is missing from another place"),
     Problem.STALE_NAME: ({"old": "V", "new": "W"}, "|     ^ renamed to `W`"),
     Problem.MISSING_FILE: ({"missed": Location("changes/", 1)}, "--> changes/\n  | no file was added"),
+    Problem.DEAD_LINK: ({"message": "b.go:2 links to a section that is gone."}, "^ links to a section that is gone."),
     Problem.BROKEN_CONVENTION: ({}, "this departs from a convention"),
     Problem.UNKNOWN_TARGET: ({"message": "b.go:2: No such file."}, "in this marker\n  = help: No such file."),
 }
