@@ -71,6 +71,9 @@ class Terminal:
         self._head, self._style, self._locate = head, style, locate
 
     def report(self, verdict: Verdict, *, fix_command: str = "lockstep check --fix") -> Iterator[str]:
+        # Counted before screening, since a fix that must not be shown is applied all the same.
+        fixable = sum(1 for finding in verdict.comments if finding.edit and not finding.generated)
+        advice = f" `{fix_command}` puts {fixable} right." if fixable and fix_command else ""
         verdict = screened_verdict(verdict)
         groups = defaultdict(list)
         for finding in verdict.comments:
@@ -81,7 +84,7 @@ class Terminal:
         hints = [finding for finding in verdict.findings if finding.level is Level.HINT]
         asides = list(self._asides(verdict, hints))
         yield from [*asides, ""] if asides else []
-        yield from self._summary(verdict.comments, len(hints), fix_command)
+        yield from self._summary(verdict.comments, len(hints), advice)
 
     def _group(self, findings: Sequence[Finding]) -> Iterator[str]:
         first, style = findings[0], self._style
@@ -148,7 +151,8 @@ class Terminal:
             yield aside("hint", YELLOW, hint.message, hint.memory)
         if len(hints) > MAX_HINTS:
             yield aside("hint", YELLOW, f"and {len(hints) - MAX_HINTS} more, which --json lists")
-        notes = [seen.memory for seen in verdict.touched if seen.memory.cites_examples]
+        said = {finding.memory.id for finding in verdict.comments}
+        notes = [seen.memory for seen in verdict.touched if seen.memory.cites_examples and seen.memory.id not in said]
         for note in notes[:MAX_HINTS]:
             yield aside("note", CYAN, note.fact, note)
         for drifted in verdict.drifted[:MAX_HINTS]:
@@ -158,13 +162,11 @@ class Terminal:
         for notice in (*verdict.notices, *verdict.remarks):
             yield aside("note", CYAN, notice)
 
-    def _summary(self, comments: Sequence[Finding], hints: int, fix_command: str) -> Iterator[str]:
+    def _summary(self, comments: Sequence[Finding], hints: int, advice: str) -> Iterator[str]:
         also = f" ({plural(hints, 'hint')})" if hints else ""
         if not comments:
             yield self._style("Nothing missed", BOLD, GREEN) + f"{also}."
             return
-        fixable = sum(1 for finding in comments if finding.edit and not finding.generated)
-        advice = f" `{fix_command}` puts {fixable} right." if fixable and fix_command else ""
         yield self._style(plural(len(comments), "missed place"), BOLD, RED) + f"{also}.{advice}"
 
 

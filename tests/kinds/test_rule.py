@@ -126,6 +126,18 @@ def test_rules_in_the_configuration_apply_once_merged(charts):
     assert not review(charts).findings
 
 
+def test_a_configured_rule_is_said_once_and_not_at_all_when_forgotten(repo, lockstep):
+    config = "rules:\n  - {when: src/*.py, then: docs/api.md, message: Update the docs.}\n"
+    repo.commit({".github/lockstep.yml": config, "src/app.py": "import os\n", "docs/api.md": "# API\n"})
+    append(repo, "src/app.py", "import sys\n")
+    assert lockstep("check").out.count("Update the docs.") == 1
+
+    lockstep("forget", only_comment(repo).memory.id)
+
+    assert lockstep("check").out == "Nothing missed.\n"
+    assert not review(repo).touched
+
+
 @pytest.mark.parametrize(
     ("entry", "problem"),
     [
