@@ -17,6 +17,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, so that the other processes do not wait for it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_fault_run.py")
+
+
 @pytest.fixture(autouse=True)
 def data_dir(tmp_path, monkeypatch):
     """No test touches the data folder of the person who runs it."""

@@ -22,7 +22,8 @@ class Repo:
             **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
             **{f"GIT_{role}_DATE": f"{self.time} +0000" for role in ("AUTHOR", "COMMITTER")},
         }
-        done = subprocess.run(["git", "-C", self.path, *arguments], env=env, capture_output=True)
+        git = ["git", "-C", self.path, "-c", "maintenance.auto=false"]  # or each commit starts another process
+        done = subprocess.run([*git, *arguments], env=env, capture_output=True)
         assert done.returncode == 0, done.stderr.decode(errors="replace")
         return os.fsdecode(done.stdout).strip()
 
