@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
         learned, store, root = catch_up(workspace), workspace.store, workspace.repository.work_tree
         asleep = {memory.id: without_code(memory) for memory in store.sleeping()}
         checkout = workspace.checkout()
-        rules = [rule for rule in _configured(checkout) if not store.is_forgotten(rule)]
+        rules = store.without_forgotten(_configured(checkout))
         everything = [*store.recent(), *rules, *asleep.values()]
         paths = {_from_root(path, root) for path in arguments.paths}
         matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)

@@ -52,7 +52,7 @@ def recall(
     only_files = paths and not query.strip() and not any(tree.names_in(path) for path in paths)
     stored = store.citing(paths) if only_files else store.recent()
     learned = _shown_by_siblings(paths, tree, [*stored, *rules])
-    unstored = [memory for memory in (*rules, *learned) if not store.is_forgotten(memory)]
+    unstored = store.without_forgotten([*rules, *learned])
     candidates = [*stored, *unstored]
     feedback = store.feedback(candidates)
     results: list[Recalled] = []

@@ -42,7 +42,7 @@ def review(
     comparison.renamed = _renamed_since_learning(repository, store, merge_base)
     comparison.is_forgotten = store.is_forgotten
     stored = applicable(repository, store, comparison.cited_paths(), base)
-    rules = [rule for rule in rules_in(config, tip_tree) if not store.is_forgotten(rule)]
+    rules = store.without_forgotten(rules_in(config, tip_tree))
     memories = worth_judging([*stored, *rules], comparison, config)
     findings, rejected = weigh(list(candidates_in(memories, comparison, config)), stored, store, config)
     touched, drifted = touched_and_drifted(memories, comparison)

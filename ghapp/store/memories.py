@@ -203,6 +203,10 @@ class MemoryStore:
         """The ids of those that were forgotten, under this id or by their places."""
         return set(tombstones_on(self.backend, memories))
 
+    def without_forgotten(self, memories: Collection[Memory]) -> list[Memory]:
+        forgotten = self.forgotten_among(memories)
+        return [memory for memory in memories if memory.id not in forgotten]
+
     def keep_grounds(self, memories: Collection[Memory]) -> None:
         """Let `look_up` find memories that were made on the spot. They are not listed, counted or used in reviews."""
         grounds.keep(self._grounds, memories)
