@@ -1,28 +1,27 @@
 """One grouping and one order: the memories that a maintainer would have written down. Reviews use all of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
 
 from msgspec.structs import replace
 
 from ghapp.config.model import CONFIG_PATH
 from ghapp.engine.listable import has_support
-from ghapp.links.guides.demands import RULE
 from ghapp.memory.identity import said_already
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.search import is_stated
-from ghapp.text.files import ending_of, folders_of, is_changelog, is_code, is_lock, is_manifest, is_test, locale_pattern
-from ghapp.text.phrases import listed
+from ghapp.review.merit import LIKELY, merit_of, topics_of
+from ghapp.text.files import ending_of, is_changelog, is_code, is_lock, is_test, locale_pattern
+from ghapp.text.phrases import listed, quoted
 from ghapp.text.words import terms_in
 
-_EACH_FURTHER = 0.88  # of one sort, so that the start of the list has every sort
-_WEIGHT_OF_COPIES = 0.6  # they are more often an accident than a rule
-_NEARLY_AS_LONG = 0.8
-_SAME_WORDS, _FEWEST_WORDS = 0.5, 3
-_MAX_FACT_LENGTH = 1200
-_COMPARED_PLACES = 40
+_EACH_FURTHER = 0.9  # of one sort, so that the start of the list has every sort
+_SAME_SHARE = 0.6  # of a passage's words, or of a rule's files
+_LONG_RECIPE = 4  # steps; a place that is one of so many may well have a rule of its own
+_MAX_FACT_LENGTH, _MAX_STEPS, _COMPARED_PLACES = 1200, 8, 40
+_CHANGELOG = "topic changelog"
+_STEPS = (Kind.LIST, Kind.COMPANION)
 
 
 def shortlist(memories: Sequence[Memory], worths: Mapping[str, float]) -> list[Memory]:
@@ -30,174 +29,126 @@ def shortlist(memories: Sequence[Memory], worths: Mapping[str, float]) -> list[M
     newest = max((memory.updated for memory in memories if memory.evidence), default=0)
     supported = [memory for memory in memories if has_support(memory, newest)]
     declared = [memory for memory in supported if is_stated(memory) or memory.is_marker]
-    repeats = {habit.id for habit, _ in said_already(supported, declared)}
-    groups: list[_Group] = []
-    for memory in sorted(
-        supported, key=lambda one: (_turn(one), -worths[one.id], _line(one), -len(one.citations), one.id)
-    ):
-        if not (is_stated(memory) or memory.is_marker or memory.id in repeats):
-            case = _Group(memory)
-            if group := next((group for group in groups if group.covers(case)), None):
-                group.cases.append(case)
-            else:
-                groups.append(case)
-    # A group may have grown to name all the files of a later one.
-    distinct = (group for at, group in enumerate(groups) if not any(other.covers(group) for other in groups[:at]))
-    return _mixed([*declared, *(group.in_words() for group in distinct)], worths)
+    repeats = {habit.id for habit, _ in said_already(supported, declared)} | {memory.id for memory in declared}
+    scores = {memory.id: worths[memory.id] ** 0.5 * merit_of(memory) for memory in supported}
+    rules: dict[Hashable, dict[Hashable, Memory]] = defaultdict(dict)
+    for memory in sorted(supported, key=lambda one: (-scores[one.id], one.id)):
+        if memory.id not in repeats:
+            rules[_rule_of(memory)].setdefault(_paths(memory)[-1] if memory.kind in _STEPS else memory.id, memory)
 
+    def turn(cases: list[Memory]) -> tuple[bool, bool, float]:
+        """The project's own words speak first, then what holds for the whole tree, then the fullest recipe."""
+        total = sum(scores[case.id] / place for place, case in enumerate(cases, 1))
+        return not cases[0].is_quoted, not cases[0].cites_examples, -total
 
-def _turn(memory: Memory) -> int:
-    """Who speaks for a rule: the project's own words, then what today's files show, then habits of editing."""
-    if memory.is_quoted:
-        return 0
-    return {Kind.COMPANION: 2, Kind.COPY: 3}.get(memory.kind, 1)
-
-
-def _line(memory: Memory) -> int:
-    """A long section is divided in the order in which it is read."""
-    return memory.citations[0].line if memory.is_quoted else 0
-
-
-def _mixed(memories: list[Memory], worths: Mapping[str, float]) -> list[Memory]:
-    """The configuration's rules come first."""
+    news = map(_Said().news_in, sorted(([*cases.values()] for cases in rules.values()), key=turn))
+    told = [*declared, *(replace(cases[0], fact=_in_words(cases)) for cases in news if cases)]
     seen: Counter[tuple[Kind, bool]] = Counter()
-    scores = {}
-    for memory in sorted(memories, key=lambda one: (-worths[one.id], one.id)):
-        weight = _WEIGHT_OF_COPIES if memory.kind is Kind.COPY else 1
-        sort = memory.kind, memory.is_quoted
-        scores[memory.id] = weight * worths[memory.id] * _EACH_FURTHER ** seen[sort]
-        seen[sort] += not is_stated(memory)
-    return sorted(memories, key=lambda one: (one.source.person != CONFIG_PATH, -scores[one.id], one.id))
+    for memory in sorted(told, key=lambda one: (-scores[one.id], one.id)):
+        scores[memory.id] *= _EACH_FURTHER ** seen[memory.kind, memory.is_quoted]
+        seen[memory.kind, memory.is_quoted] += not is_stated(memory)
+    return sorted(told, key=lambda one: (one.source.person != CONFIG_PATH, -scores[one.id], one.id))
 
 
-class _Group:
-    """The memory that speaks for a rule, and its other cases."""
+def _rule_of(memory: Memory) -> Hashable:
+    """A guide's section, a convention wherever it holds, or all that follows from an edit to one place."""
+    if memory.is_quoted:
+        return memory.subject
+    if memory.kind in _STEPS:
+        return "after", _paths(memory)[0]
+    return memory.terms.require or memory.id
 
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
-        self.cases: list[_Group] = []
-        places = memory.citations[1:] if memory.is_quoted else memory.citations[:_COMPARED_PLACES]
-        self.paths = [locale_pattern(cited.path) or cited.path for cited in places]
-        self.files = {path for path in self.paths if not is_test(path)}
-        self.sorts = {(path.rpartition("/")[0], ending_of(path)) for path in self.files}
-        self.values = {(cited.path, cited.value) for cited in places if cited.value}
 
-    def covers(self, other: "_Group") -> bool:
-        ours, theirs = self.memory, other.memory
-        if theirs.is_quoted:
-            cases = (self, *self.cases)
-            fits = sum(len(case.memory.fact) for case in (*cases, other)) <= _MAX_FACT_LENGTH
-            return (ours.subject == theirs.subject and fits) or any(case._is_reworded_in(other) for case in cases)
-        if ours.is_quoted:
-            return theirs.kind is not Kind.VALUE and any(case._asks_for(other) for case in (self, *self.cases))
-        if Kind.CONVENTION in (ours.kind, theirs.kind):
-            is_alike = ours.terms.require == theirs.terms.require or ours.terms.scope == theirs.terms.scope
-            return ours.kind is theirs.kind and is_alike
-        if Kind.NOTE in (ours.kind, theirs.kind):
-            return ours.kind is theirs.kind and self._last_name == other._last_name
-        if ours.kind is theirs.kind is Kind.COMPANION and len(self.sorts) == 2 and self.sorts == other.sorts:
-            return True  # such as each interface and its mock
-        if self._is_of_a_lock and other._is_of_a_lock:
-            return True
-        if len(self.sorts) == 1 and self.sorts == other.sorts and self._is_data:
-            return True
-        if self._names == other._names and ours.kind is theirs.kind:  # the same files, or those of another package
-            return True
-        if theirs.kind is Kind.VALUE:
-            return bool(self.values & other.values)
-        named = self.files.union(*(case.files for case in self.cases))
-        if theirs.kind is Kind.COMPANION:  # an edit to a file is also one within its folder
-            named |= {folder for path in named for folder in folders_of(path)[:1]}
-        shared = other.files & named
-        if theirs.kind is Kind.COMPANION and any(map(is_changelog, shared)):
-            return True
-        if ours.kind is theirs.kind is Kind.LIST and shared and self._is_as_long_as(other):
-            return True  # one set of names, wherever it is listed
-        shares_an_end = self.paths[:1] == other.paths[:1] or self.paths[-1:] == other.paths[-1:]
-        return (shares_an_end and ours.kind is theirs.kind) or (
-            len(shared) > 1 and 3 * len(shared) >= 2 * len(other.files)
-        )
+class _Said:
+    """What the list has told so far."""
 
-    def _asks_for(self, other: "_Group") -> bool:
-        """Whether a guide's passage states the link. A release's steps say nothing of other changes."""
-        shared = self.files & other.files
-        is_a_rule = self.memory.confidence >= RULE and "releas" not in self.memory.subject.lower()
-        return is_a_rule and (any(map(is_changelog, shared)) or (len(shared) > 1 and shared == other.files))
+    def __init__(self) -> None:
+        self._points: set[Hashable] = set()
+        self._words: list[set[str]] = []  # of each passage
+        self._files: list[set[str]] = []  # of each rule
 
-    def _is_reworded_in(self, other: "_Group") -> bool:
-        """Another guide also repeats advice within a longer passage, or by giving the same commands."""
-        shared = len(self._words & other._words)
-        if self.memory.citations[0].path != other.memory.citations[0].path:
-            commands = [span for span in other.memory.fact.split("`")[1::2] if " " in span]
-            if commands and all(command in self.memory.fact for command in commands):
-                return True
-            if shared >= max(_FEWEST_WORDS, _SAME_WORDS * len(other._words)):
-                return True
-        return shared >= _SAME_WORDS * len(self._words | other._words)
+    def news_in(self, cases: list[Memory]) -> list[Memory]:
+        """The cases of one rule that are to be told. A recipe is told whole, or not at all."""
+        if cases[0].is_quoted:
+            cases = self._new_passages(cases)
+        elif cases[0].kind is not Kind.CONVENTION:
+            cases = [case for case in cases if _CHANGELOG not in _points(case) & self._points][:_MAX_STEPS]
+            if max(map(merit_of, cases), default=0) < LIKELY or self._has(cases):
+                return []
+        if len(cases) < _LONG_RECIPE or cases[0].is_quoted:
+            self._points.update(*map(_points, cases))
+        self._files.append({path for case in cases for path in _paths(case)})
+        return cases
 
-    def _is_as_long_as(self, other: "_Group") -> bool:
-        fewer, more = sorted(case.memory.record.held for case in (self, other))
-        return fewer >= _NEARLY_AS_LONG * more
+    def _has(self, cases: list[Memory]) -> bool:
+        paths = {path for case in cases for path in _paths(case)}
+        is_linked = any(len(paths & files) >= max(2, _SAME_SHARE * len(paths)) for files in self._files)
+        return is_linked or sum(bool(self._points & _points(case)) for case in cases) >= _SAME_SHARE * len(cases)
 
-    @cached_property
-    def _names(self) -> set[str]:
-        return {path.rpartition("/")[2] for path in self.files}
+    def _new_passages(self, section: list[Memory]) -> list[Memory]:
+        """Mere advice is told only beside a demand."""
+        new: list[Memory] = []
+        for memory in section:
+            words, is_known = terms_in(memory.fact), bool(topics_of(memory.fact)) and _points(memory) <= self._points
+            is_reworded = any(len(words & other) >= _SAME_SHARE * len(words) for other in self._words)
+            fits = sum(len(each.fact) for each in (*new, memory)) <= _MAX_FACT_LENGTH
+            if not (is_known or is_reworded) and (fits if new else merit_of(memory) >= LIKELY):
+                new.append(memory)
+                self._words.append(words)
+        return new
 
-    @cached_property
-    def _last_name(self) -> str:
-        """Of a note on namesakes, that is their pattern, such as `NAME_test.go`."""
-        return self.memory.fact.rpartition("`")[0].replace("`", "/").rpartition("/")[2]
 
-    @cached_property
-    def _is_of_a_lock(self) -> bool:
-        return any(map(is_lock, self.files)) and all(is_lock(path) or is_manifest(path) for path in self.files)
+def _paths(memory: Memory) -> list[str]:
+    """One language stands for all."""
+    places = memory.citations[memory.is_quoted : _COMPARED_PLACES]
+    return [locale_pattern(cited.path) or cited.path for cited in places]
 
-    @cached_property
-    def _is_data(self) -> bool:
-        """Workflows, themes and translations all get the same edits."""
-        return all("/" in path and not is_code(path) for path in self.files)
 
-    @cached_property
-    def _words(self) -> set[str]:
-        return terms_in(self.memory.fact)
+def _points(memory: Memory) -> set[Hashable]:
+    """What it asks for, in terms that another memory about the same rule would share."""
+    if memory.is_quoted:
+        return {*topics_of(memory.fact), *memory.fact.split("`")[1::2]}
+    paths = _paths(memory)
+    points: set[Hashable] = {("value", cited.value) for cited in memory.citations[:_COMPARED_PLACES] if cited.value}
+    sorts = {(path.rpartition("/")[0], ending_of(path)) for path in paths}
+    if any(map(is_lock, paths)):
+        points.add("lock")
+    elif is_changelog(paths[-1]) or is_changelog(f"{paths[-1]}entry.md"):
+        points.add(_CHANGELOG)
+    elif any("NAME" in span and is_test(span) for span in memory.fact.split("`")):
+        points.add("a test for each file")
+    elif memory.kind in _STEPS:
+        is_own_index = paths[0].endswith("/") and paths[-1].startswith(paths[0][:-1])  # such as each `mod.rs`
+        points.add(("in", ending_of(paths[-1]) if is_own_index else paths[-1]))
+    elif memory.kind is Kind.NOTE:
+        points.add(f"topic {memory.subject.lower()}")
+    elif len(sorts) == 1 and "/" in paths[0] and not is_code(paths[0]):
+        points |= sorts  # workflows, themes and translations all get the same edits
+    return points
 
-    def in_words(self) -> Memory:
-        memory = self.memory
-        if memory.is_quoted:
-            return replace(memory, fact=self._section())
-        sentences = [memory.fact]
-        if memory.kind is Kind.COMPANION:  # one language stands for all
-            sentences = [memory.fact.replace(memory.citations[-1].path, self.paths[-1]), memory.reason]
-        further = defaultdict(list)
-        for case in (case for case in self.cases if case.memory.kind is memory.kind):
-            sentence, name = self._addition(case)
-            if name and not any(fnmatchcase(name, said) for said in (*sentences[0].split("`")[1::2], *self.paths)):
-                further[sentence].append(name)
-        sentences += [sentence.format(listed(names, rest="more")) for sentence, names in further.items()]
-        return replace(memory, fact=" ".join(filter(None, sentences)))
 
-    def _addition(self, case: "_Group") -> tuple[str, str]:
-        """A sentence that is true of a further case, and the name to put into it."""
-        kind, terms = self.memory.kind, case.memory.terms
-        if kind is Kind.CONVENTION and terms.require == self.memory.terms.require:
-            return "So do those in {}.", terms.scope
-        if kind is Kind.NOTE:
-            return "The same goes for {}.", case.memory.citations[0].path
-        if kind not in (Kind.LIST, Kind.COMPANION, Kind.COPY) or len(case.paths) != 2:
-            return "", ""
-        source, target = case.paths
-        if kind is Kind.COPY or (self._names == case._names and source != self.paths[0]):
-            return "The same goes for {}.", target if source in self.paths else source
-        if source == self.paths[0] and kind is Kind.COMPANION:
-            return "Such changes usually edit {} as well.", target
-        if source == self.paths[0] and self._is_as_long_as(case):
-            return "Names from there are also listed in {}.", target
-        return "It also follows {}.", source if target == self.paths[-1] and kind is Kind.COMPANION else ""
-
-    def _section(self) -> str:
-        """The demands of its section in the guide's order. The words that introduce a list are said once."""
-        section = (case.memory for case in (self, *self.cases) if case.memory.subject == self.memory.subject)
-        facts = [memory.fact for memory in sorted(section, key=_line)]
-        facts = [fact for fact in facts if not any(fact in other and fact != other for other in facts)]
+def _in_words(cases: list[Memory]) -> str:
+    first = cases[0]
+    if first.is_quoted:  # in the guide's order, and the words that introduce a list are said once
+        facts = [case.fact for case in sorted(cases, key=lambda case: case.citations[0].line)]
         openings = (earlier.partition(": ")[0] + ": " for earlier in ("", *facts))
         return " • ".join(fact.removeprefix(opening) for fact, opening in zip(facts, openings, strict=False))
+    if first.kind in _STEPS:
+        return _recipe(cases)
+    scopes = [case.terms.scope for case in cases]
+    widest = [scope for scope in scopes if sum(fnmatchcase(scope, other) for other in {*scopes}) <= 1]
+    return first.fact.replace(quoted(scopes[0]), listed(widest or scopes, rest="more")) if cases[1:] else first.fact
+
+
+def _recipe(cases: list[Memory]) -> str:
+    """Sentences that open alike become one, in which each place keeps its own figures."""
+    steps = defaultdict(list)
+    for case in cases:
+        fact, record = case.fact.removesuffix("."), case.record
+        if case.kind is Kind.LIST:
+            opening, joint, step = fact.partition(" listed ")
+        else:
+            opening, joint, step = fact.replace(case.citations[-1].path, _paths(case)[-1]).partition(", ")
+            step += f" ({record.held} of {record.held + record.broken + record.repaired} times)"
+        steps[opening + joint].append(step)
+    return " ".join(f"{opening}{'; '.join(each)}." for opening, each in steps.items())

@@ -34,8 +34,8 @@ def survey(repository: Repository, store: MemoryStore) -> None:
         store.save_surveyed(reached)
 
 
-def _is_fresh(last: Checkpoint | None, reached: Checkpoint) -> bool:
-    if not last or (last.start, last.learner) != (reached.start, reached.learner):
+def _is_fresh(last: Checkpoint, reached: Checkpoint) -> bool:
+    if (last.start, last.learner) != (reached.start, reached.learner):
         return False
     return last.commit == reached.commit or 0 < reached.changes - last.changes < _STALE_SHARE * reached.changes
 

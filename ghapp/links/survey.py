@@ -15,25 +15,32 @@ from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import HINT_CAP, score
 from ghapp.review.strength import is_borne_out
+from ghapp.text.files import is_translation
 
+CHECKS = (lists, defaults, copies, companions)
 _RECENT_CHANGES = 500
 
 
 def surveyed(comparison: Comparison, values: list[Memory]) -> Iterator[Memory]:
     """A memory may come more than once, with different confidences."""
-    edits = Counter(path for change in comparison.past()[:_RECENT_CHANGES] for path in sorted(change.paths))
-    paths = sorted(comparison.searched, key=lambda path: -edits[path])[: max(len(edits), _RECENT_CHANGES)]
-    yield from guides.surveyed(comparison)
-    yield from layout.surveyed(comparison)
-    yield from habits.surveyed(comparison, paths)
-    yield from sync.surveyed(comparison, paths)
+    paths = most_edited(comparison)
+    yield from (*guides.surveyed(comparison), *layout.surveyed(comparison))
+    yield from (*habits.surveyed(comparison, paths), *sync.surveyed(comparison, paths))
     sharing = [{cited.path for cited in memory.citations} for memory in values]
-    for check in (lists, defaults, copies, companions):
+    for check in CHECKS:
         for candidate in check.survey(comparison, paths):
-            ends = {candidate.changed.path, candidate.missed.path}
+            ends, signals = {candidate.changed.path, candidate.missed.path}, candidate.signals
             if len(ends) == 1 or (check in (copies, companions) and any(ends <= files for files in sharing)):
                 continue  # files that share a value change together for that reason
             confidence = round(score(completed(candidate, [], comparison, searching=False)), 3)
-            is_given_up = candidate.signals.get("names_missed", 0) > candidate.signals.get("names_held", 0)
-            if confidence >= HINT_CAP or (is_borne_out(candidate.memory) and not is_given_up):
+            is_given_up = signals.get("names_missed", 0) > signals.get("names_held", 0)
+            is_strong = confidence >= HINT_CAP or (is_borne_out(candidate.memory) and not is_given_up)
+            if is_strong and not signals.get("imported"):
                 yield replace(candidate.memory, confidence=confidence)
+
+
+def most_edited(comparison: Comparison) -> list[str]:
+    """A translation shows nothing that its original does not."""
+    edits = Counter(path for change in comparison.past()[:_RECENT_CHANGES] for path in sorted(change.paths))
+    paths = (path for path in comparison.searched if not is_translation(path))
+    return sorted(paths, key=lambda path: -edits[path])[: max(len(edits), _RECENT_CHANGES)]

@@ -3,19 +3,17 @@
 from ghapp.config.model import Sensitivity
 from ghapp.memory.model import Kind, Memory, Origin
 from ghapp.memory.search import is_stated
-from ghapp.review.scorer import COMMENT_CONFIDENCE, HINT_CAP
+from ghapp.review.merit import POSSIBLE, merit_of
+from ghapp.review.scorer import COMMENT_CONFIDENCE
 
-_LEAST = {Kind.LIST: (6, 0.87), Kind.COMPANION: (5, 0.75)}  # how often it held, and in what share of the cases
+_LEAST = {Kind.LIST: (5, 0.7), Kind.COMPANION: (4, 0.6)}  # times and share held; the model was shown none with less
 
 
 def is_borne_out(memory: Memory) -> bool:
     """A list and a companion show their figures, so they are true even where a comment would not be sure."""
-    if memory.kind not in _LEAST:
-        return False
-    record, (times, share) = memory.record, _LEAST[memory.kind]
-    if memory.confidence >= HINT_CAP:  # the scorer has more than the record to go by
-        return record.held >= share * (record.held + record.broken)
-    return record.held >= max(times, share * (record.held + record.broken + record.repaired))
+    record, (times, share) = memory.record, _LEAST.get(memory.kind, (bool(memory.evidence), 0))
+    has_held = record.held >= max(times, share * (record.held + record.broken + record.repaired))
+    return has_held and (memory.kind in _LEAST or can_comment(memory)) and merit_of(memory) >= POSSIBLE
 
 
 def can_comment(memory: Memory) -> bool:

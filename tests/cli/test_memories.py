@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from ghapp.engine.overview import best_memories
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.model import Citation, Kind, Record, digest
+from ghapp.review import merit
 from ghapp.store.tables import LEARNED, memory_row
 
 
@@ -52,7 +53,8 @@ def test_erasing_also_takes_the_text_out_of_an_export(ids, lockstep):
     assert "registered by hand" not in lockstep("export").said
 
 
-def test_a_repeat_is_listed_only_on_request(ids, lockstep, versioned):
+def test_a_repeat_is_listed_only_on_request(ids, lockstep, versioned, monkeypatch):
+    monkeypatch.setitem(merit._models(), "link", {"bias": 5})
     with Workspace(versioned.path) as workspace:
         weak = replace(workspace.store.find(ids["weak"]), fact="They agree.", record=Record(held=20))
         twins = [replace(weak, id=digest(kind), kind=kind, confidence=0.9) for kind in (Kind.COMPANION, Kind.COPY)]

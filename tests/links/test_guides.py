@@ -170,8 +170,8 @@ def test_checklists_release_guides_and_other_markup_are_read(repo):
         ("Commits", "We follow Conventional Commits.", True),
         ("Welcome", "Every pull request needs to have a test.", True),
         ("Style\n\n### Errors", "Do not start a message with a capital.", True),
-        ("Reporting bugs\n\n### Logs", "You must attach the log of the commit.", False),
-        ("Style", "- Tabs in Go, spaces elsewhere.", True),
+        ("Reporting bugs", "Search the tracker first, and attach the log.", False),
+        ("Style", "- Use tabs in Go files.", True),
         ("Welcome", "You should feel at home here.", False),
         ("Style", "The project has grown over the years.", False),
         ("Style", "Always call `vanished_helper` first.", False),
@@ -183,12 +183,12 @@ def test_a_demand_on_every_change_is_kept_although_it_names_no_place(repo, headi
 
 
 def test_stale_and_translated_passages_are_not_listed(repo, lockstep):
-    guide = "# Tests\n\nAlways update `kiln/codes.py` and `old/codes.txt`.\n\nNever print in `kiln/jobs.py`.\n"
+    guide = "# Tests\n\nAlways update `kiln/codes.py` and `old/codes.txt`.\n\nDo not edit `kiln/jobs.py`.\n"
     repo.commit(PROJECT | {"AGENTS.md": guide, "docs/pt-br/contributing.md": "# Style\n\n- Sempre use tabulações\n"})
     repo.commit({"old/codes.txt": "0\n"})
     repo.commit({"old/codes.txt": None})
     printed = lockstep("memories").said
-    assert [word in printed for word in ("Never print", "old/codes.txt", "Sempre")] == [True, False, False]
+    assert [word in printed for word in ("Do not edit", "old/codes.txt", "Sempre")] == [True, False, False]
 
 
 def test_nested_lists_stay_apart_and_examples_go_with_their_introduction():

@@ -13,6 +13,7 @@ from ghapp.engine.workspace import Workspace
 from ghapp.links.candidates import worth_judging
 from ghapp.memory.model import QUOTED, ChangeRef, Citation, Kind, Memory, Origin, Record, Source, digest
 from ghapp.memory.redaction import unworded
+from ghapp.review import merit
 from ghapp.review.strength import can_comment
 from tests.support.reviewing import review
 from tests.support.services import SCOPE, services
@@ -20,8 +21,18 @@ from tests.support.services import SCOPE, services
 YEAR = 365 * 24 * 60 * 60
 
 
+@pytest.fixture
+def every_link_is_likely(monkeypatch):
+    """So that what is grouped does not depend on the fitted weights."""
+    monkeypatch.setitem(merit._models(), "link", {"bias": 5})
+
+
 def link(kind, *paths, held=20, **fields):
-    fields = {"confidence": 0.9, "record": Record(held), "fact": "Fact.", "subject": "", **fields}
+    facts = {
+        Kind.LIST: f"Every name like `dry_run` in `{paths[0]}` is also listed in `{paths[-1]}` ({held} of {held}).",
+        Kind.COMPANION: f"When `{paths[0]}` changes, `{paths[-1]}` changes too.",
+    }
+    fields = {"confidence": 0.9, "record": Record(held), "fact": facts.get(kind, "Fact."), "subject": "", **fields}
     evidence = () if kind in (Kind.LIST, Kind.DEFAULT) else (ChangeRef("c0ffee"),)
     return Memory(
         digest(kind, fields["fact"], *paths), kind, citations=tuple(map(Citation, paths)), evidence=evidence, **fields
@@ -29,7 +40,7 @@ def link(kind, *paths, held=20, **fields):
 
 
 def value(text, *paths, held=3):
-    memory = link(Kind.VALUE, *paths, held=held, fact=f"{text}.")
+    memory = link(Kind.VALUE, *paths, held=held, fact=f"The version is the same in `{paths[0]}` and `{paths[-1]}`.")
     return replace(memory, citations=tuple(Citation(path, 1, text=text, value=text) for path in paths))
 
 
@@ -56,24 +67,19 @@ DIFFERING = replace(PIN, citations=(PIN.citations[0], replace(PIN.citations[1], 
         (FLAGS, link(Kind.COMPANION, "cli.py", "manual.md")),
         (FLAGS, link(Kind.COPY, "manual.md", "cli.py")),
         (FLAGS, link(Kind.LIST, "commands/run.py", "manual.md", held=9)),
-        (FLAGS, link(Kind.LIST, "manual.md", "completion.zsh", held=19)),
-        (link(Kind.LIST, "a/values.yaml", "a/README.md"), link(Kind.LIST, "b/values.yaml", "b/README.md")),
-        (link(Kind.LIST, "locales/en.json", "locales/de.json"), link(Kind.COPY, "locales/fr.json", "locales/it.json")),
+        (link(Kind.LIST, "a/", "a/mod.rs"), link(Kind.LIST, "b/", "b/mod.rs")),
+        (link(Kind.LIST, "a.vue", "locales/de.json"), link(Kind.LIST, "b.vue", "locales/it.json")),
         (link(Kind.COPY, "crds/a.yml", "crds/b.yml"), link(Kind.COPY, "crds/c.yml", "crds/d.yml")),
         (value("1.8.0", "go.mod", "go.sum"), link(Kind.COMPANION, "package.json", "package-lock.json")),
         (PIN, value("3.13.2", "ci/a.env", "Dockerfile")),
-        (link(Kind.COMPANION, "api/a.go", "fake/a.go"), link(Kind.COMPANION, "api/b.go", "fake/b.go")),
-        (
-            quoted("Run `make lint`."),
-            replace(quoted("Have `make lint` pass.", subject="HACKING.md"), citations=(Citation("HACKING.md"),)),
-        ),
-        (quoted("Add to the changelog.", "CHANGELOG.md"), link(Kind.COMPANION, "b.go", "CHANGELOG.md")),
+        (quoted("New features need tests."), quoted("Please add a unit test for your change.", subject="HACKING.md")),
+        (quoted("Add an entry to the changelog.", "CHANGELOG.md"), link(Kind.COMPANION, "b.go", "CHANGELOG.md")),
         (quoted("Document each flag.", "cli.py", "manual.md"), FLAGS),
         (quoted("Run the linter.", "Makefile"), quoted("Always run the linter.", "Makefile", subject="CLAUDE.md")),
     ],
 )
-def test_one_of_two_memories_stands_for_their_rule(first, second):
-    assert listed(second) == [second]
+def test_one_of_two_memories_stands_for_their_rule(first, second, every_link_is_likely):
+    assert ids(listed(second)) == [second.id]
     assert ids(listed(first, second)) == [first.id]
 
 
@@ -81,17 +87,15 @@ def test_one_of_two_memories_stands_for_their_rule(first, second):
     ("first", "second"),
     [
         (FLAGS, link(Kind.LIST, "manual.md", "completion.zsh", held=9)),
-        (FLAGS, link(Kind.COMPANION, "cli.py", "manual.md", "form.html", "store.py", "model.py")),
         (FLAGS, link(Kind.DECLARED, "cli.py", "manual.md")),
         (FLAGS, link(Kind.NOTE, "cli.py", "manual.md", source=Source(Origin.AGENT), confidence=0)),
         (PIN, value("1.28.1", "ci/a.env", "Dockerfile")),
         (quoted("Keep it small.", "cli.py"), FLAGS),
-        (quoted("Keep both small.", "cli.py", "manual.md", confidence=0.8), FLAGS),
-        (quoted("Date it.", "CHANGELOG.md", subject="RELEASING.md"), link(Kind.COMPANION, "b.go", "CHANGELOG.md")),
+        (quoted("New features need tests."), quoted("Add tests, and use `FakeClock` in them.", subject="HACKING.md")),
     ],
 )
-def test_another_rule_about_the_same_files_stays(first, second):
-    assert listed(first, second) == [first, second]
+def test_another_rule_about_the_same_files_stays(first, second, every_link_is_likely):
+    assert ids(listed(first, second)) == [first.id, second.id]
 
 
 @pytest.mark.parametrize(
@@ -99,58 +103,65 @@ def test_another_rule_about_the_same_files_stays(first, second):
     [
         (value("3.13.2", "a.env", "b.env", held=1), True),
         (value("3.13.2", "a.env", "b.env", held=0), False),
-        (value("3.13.2", "README.md", "README.md"), False),
         (value("1.0.0", "tests/a.py", "tests/b.py", held=20), False),
-        (value("self.spider", "a.py", "b.py"), False),
         (value("3.13.2", "README.md", "CHANGELOG.md"), False),
         (unworded(PIN), False),
         (DIFFERING, False),
         (replace(PIN, members=(PIN, DIFFERING)), False),
         (link(Kind.COMPANION, "cli.py", "manual.md", confidence=0.1, record=Record(14, 2)), True),
-        (link(Kind.COMPANION, "cli.py", "manual.md", confidence=0.1, held=4), False),
+        (link(Kind.COMPANION, "cli.py", "manual.md", confidence=0.1, held=3), False),
         (link(Kind.COMPANION, "cli.py", "tests/help.snap"), True),
         (link(Kind.LIST, "plugins/", "registry.py", confidence=0.1), True),
-        (link(Kind.LIST, "query.py", "form.js", confidence=0.1), False),
         (replace(FLAGS, confidence=0.6), True),
         (replace(PIN, confidence=0.6), False),
         (link(Kind.LIST, "cli.py", "manual.md", held=6), True),
-        (link(Kind.LIST, "reply.py", "route.py", held=6), False),
-        (link(Kind.COPY, "src/queue.py", "src/parser.py", held=4), False),
         (link(Kind.COMPANION, "src/queue.py", "tests/test_queue.py"), False),
-        (link(Kind.COMPANION, "manual.md", "cli.py"), False),
-        (replace(FLAGS, record=Record(20, 6)), False),
-        (link(Kind.DEFAULT, "src/reply.py", "docs/plugins.md", held=1), False),
+        (replace(FLAGS, record=Record(20, 12)), False),
         (quoted("It holds the parser.", "cli.py", confidence=0.5), False),
     ],
 )
-def test_what_may_hold_by_chance_or_asks_for_nothing_is_left_out(memory, is_listed):
-    assert listed(memory) == [memory] * is_listed
+def test_what_may_hold_by_chance_or_asks_for_nothing_is_left_out(memory, is_listed, every_link_is_likely):
+    assert ids(listed(memory)) == [memory.id] * is_listed
 
 
-def test_a_habit_that_went_out_of_use_is_left_out():
+@pytest.mark.parametrize(
+    ("memory", "is_listed"),
+    [
+        (link(Kind.LIST, "src/options.py", "docs/options.md"), True),
+        (link(Kind.LIST, "src/reply.py", "src/route.py", held=6), False),
+        (link(Kind.COMPANION, ".github/workflows/lint.yml", ".github/workflows/test.yml"), False),
+        (link(Kind.COPY, "src/queue.py", "src/parser.py", held=4), False),
+        (value("3.13.2", "Dockerfile", "ci/setup.sh"), True),
+    ],
+)
+def test_the_fitted_weights_tell_a_rule_from_an_accident(memory, is_listed):
+    assert ids(listed(memory)) == [memory.id] * is_listed
+
+
+def test_a_habit_that_went_out_of_use_is_left_out(every_link_is_likely):
     old, new = link(Kind.COPY, "a.go", "b.go", updated=YEAR), link(Kind.COPY, "c.go", "d.go", updated=5 * YEAR)
     assert (listed(old), listed(old, new)) == ([old], [new])
 
 
-def test_the_memory_that_speaks_for_a_rule_gives_its_other_cases():
-    [memory] = listed(link(Kind.COMPANION, "cli.py", "manual.md"), FLAGS, link(Kind.LIST, "cli.py", "cli.zsh"))
-    assert (memory.id, memory.fact) == (FLAGS.id, "Fact. Names from there are also listed in `cli.zsh`.")
-    pairs = [("form.html", "form.py"), ("form.html", "model.rb"), ("view.js", "form.py"), ("model.rb", "form.py")]
-    [memory] = listed(*(link(Kind.COMPANION, *pair) for pair in [*pairs, ("view.js", "model.rb")]))
-    assert (
-        memory.fact == "Fact. Such changes usually edit `model.rb` as well. It also follows `view.js` and `model.rb`."
+def test_a_recipe_is_one_memory_in_which_each_place_has_its_figures(every_link_is_likely):
+    steps = [link(Kind.LIST, "cli.py", "cli.zsh", held=9), link(Kind.COMPANION, "cli.py", "manual.md")]
+    steps += [link(Kind.COMPANION, "cli.py", "form.html", record=Record(8, 1, 1))]
+    [memory] = listed(FLAGS, *steps, link(Kind.COMPANION, "cli.zsh", "form.html"))
+    assert (memory.id, memory.fact) == (
+        FLAGS.id,
+        "Every name like `dry_run` in `cli.py` is also listed in `manual.md` (20 of 20); in `cli.zsh` (9 of 9)."
+        " When `cli.py` changes, `form.html` changes too (8 of 10 times).",
     )
-    [section] = listed(quoted("Please: Run the linter.", "Makefile"), quoted("Please: Never print.", "cli.py"))
-    assert section.fact == "Please: Run the linter. • Never print."
 
 
-def test_a_rule_whose_files_an_earlier_one_comes_to_name_is_a_repeat():
-    pairs = [("a.html", "b.py"), ("c.go", "d.rb"), ("a.html", "c.go"), ("a.html", "d.rb")]
-    assert len(listed(*(link(Kind.COMPANION, *pair) for pair in pairs))) == 1
+def test_advice_is_told_only_beside_a_demand_of_its_section():
+    demand, advice = quoted("Please: Run the linter.", "Makefile"), quoted("Please: Be brief.", confidence=0.65)
+    assert [memory.fact for memory in listed(demand, advice)] == ["Please: Run the linter. • Be brief."]
+    assert listed(advice) == []
 
 
-def test_one_sort_does_not_fill_the_start_of_the_list():
-    notes = [quoted(f"Rule {number}.", f"{number}.py", subject=str(number)) for number in range(30)]
+def test_one_sort_does_not_fill_the_start_of_the_list(every_link_is_likely):
+    notes = [quoted(f"{number}.", f"{number}.py", subject=str(number)) for number in range(30)]
     worths = dict.fromkeys(ids(notes), 10) | {FLAGS.id: 5}
     assert FLAGS in shortlist([*notes, FLAGS], worths)[:10]
 
@@ -192,6 +203,27 @@ def test_generated_files_and_namesakes_are_listed_and_never_judged(repo, lockste
     assert "Regenerate `api/mock.go`, and do not edit by hand" in printed
     repo.write({"inks/teal.py": "size = 1\n"})
     assert (review(repo).findings, review(repo).touched) == ((), ())
+
+
+def test_locks_checks_and_what_usually_comes_with_a_change_are_listed(repo, lockstep, monkeypatch):
+    monkeypatch.setattr("ghapp.links.layout._FEWEST_CHANGES", 3)
+    steps = [
+        "uses: actions/checkout@v4",
+        "run: sudo apt-get install jq",
+        "run: make lint",
+        "run: make test ${{ env.X }}",
+    ]
+    workflow = "on: pull_request\njobs:\n  a:\n    steps:\n" + "".join(f"      - {step}\n" for step in steps)
+    nightly = workflow.replace("pull_request", "schedule").replace("make lint", "make test")
+    repo.commit({".github/workflows/ci.yml": workflow, ".github/workflows/nightly.yml": nightly})
+    repo.commit({"go.mod": "module a\n", "go.sum": "\n", "package.json": "{}\n"})
+    for name in ("a", "b", "c"):
+        repo.commit({f"{name}.go": "package a\n", "CHANGELOG.md": f"- {name}\n"})
+    printed = lockstep("memories").said
+    assert "A pull request should pass what CI runs, such as `make lint`.\n" in printed
+    assert "When the dependencies in `go.mod` change, update `go.sum`.\n" in printed
+    assert "often edit the changelog too, as in `CHANGELOG.md` (3 of the last 3)." in printed
+    assert "the tests" not in printed
 
 
 def test_a_link_that_is_kept_for_its_record_alone_stays_out_of_reviews(repo):

@@ -104,9 +104,10 @@ def departures(stated: Sequence[Memory], comparison: Comparison) -> Iterator[Can
 
 
 def surveyed(comparison: Comparison, paths: list[str]) -> Iterator[Memory]:
-    """That the files of one folder import the same thing is rarely a rule."""
+    """That files import the same thing is a rule only if they play one part, and few others import it."""
     for habit in (habit for path in paths[:_SURVEYED_FILES] for habit in habits_around(path, comparison.head)):
-        if habit.is_of_namesakes or (habit.is_beyond_chance and habit.trait.sort is not Sort.IMPORT):
+        is_telling = habit.is_of_namesakes and len(comparison.files_with(habit.trait.name)) <= 2 * habit.among
+        if is_telling if habit.trait.sort is Sort.IMPORT else habit.is_beyond_chance:
             yield habit.memory()
 
 

@@ -26,7 +26,6 @@ class Guide(NamedTuple):
     start: int  # the first line after the front matter
     scopes: tuple[str, ...]  # globs; none if it speaks of the whole repository
     is_template: bool = False  # of pull requests, whose instructions often stand in comments
-    is_for_agents: bool = False
 
 
 def is_guide(path: str) -> bool:
@@ -48,7 +47,7 @@ def guide_at(path: str, document: Document) -> Guide:
     folder = f"/{glob_for(named['folder'])}" if named["agents"] and named["folder"] else ""
     globs = [_under(folder, glob) for glob in _globs(front)] if named["agents"] else []
     scopes = tuple(globs[:_MAX_GLOBS] or filter(None, [folder]))
-    return Guide(path, len(front) + 3 if front else 1, scopes, bool(named["template"]), bool(named["agents"]))
+    return Guide(path, len(front) + 3 if front else 1, scopes, bool(named["template"]))
 
 
 def _front_matter(document: Document) -> list[str]:

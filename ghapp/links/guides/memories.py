@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ghapp.links.guides.demands import DEMAND, DESCRIPTION, RULE, is_obligation, strength_of
 from ghapp.links.guides.files import is_guide
 from ghapp.links.guides.mentions import Mention, Resolver, names_in
 from ghapp.links.guides.passages import Passage, passages_of
@@ -14,6 +13,7 @@ from ghapp.memory.ids import quoted_id
 from ghapp.memory.model import QUOTED, Kind, Memory, Terms
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited
+from ghapp.review.merit import DESCRIPTION, POSSIBLE, RULE
 from ghapp.text.files import folders_of
 from ghapp.text.globs import matches
 from ghapp.text.names import NAME, is_compound
@@ -34,10 +34,8 @@ def surveyed(comparison: Comparison) -> Iterator[Memory]:
 
 def quoted_about_change(comparison: Comparison) -> list[Memory]:
     """The passages whose scope or places the change edits, or whose symbols it writes or removes. Demands first."""
-    found: dict[str, Memory] = {}
-    for passage in _passages(comparison):
-        if _concerns(passage, comparison):
-            found |= {memory.id: memory for memory in _memories_of(passage, comparison)}
+    passages = (passage for passage in _passages(comparison) if _concerns(passage, comparison))
+    found = {memory.id: memory for passage in passages for memory in _memories_of(passage, comparison)}
     return sorted(found.values(), key=lambda memory: -memory.confidence)
 
 
@@ -75,7 +73,7 @@ def _passages(comparison: Comparison) -> list[Passage]:
 def _concerns(passage: Passage, comparison: Comparison) -> bool:
     """Symbols are costly to resolve, so only those that the change has are tried."""
     files = resolver(comparison).files_in(passage.text, passage.guide.path)
-    if not is_obligation(passage):  # what a folder is for says nothing about each edit in it
+    if passage.merit < POSSIBLE:  # what a folder is for says nothing about each edit in it
         files = [file for file in files if not (file.glob or file.path.endswith("/"))]
     globs = [*passage.guide.scopes, *(file.pattern for file in files if not is_guide(file.path))]
     if any(matches(glob, path) for glob in globs for path in {*comparison.by_old_path, *comparison.by_new_path}):
@@ -104,7 +102,7 @@ def _memories_of(passage: Passage, comparison: Comparison) -> Iterator[Memory]:
     if rules and " ".join(rule.sentence for rule in rules) == passage.text:
         return
     places = _places(passage, comparison)
-    is_general = strength_of(passage, places) >= DEMAND and (passage.is_checklist or not _names_what_is_gone(passage))
+    is_general = passage.merit >= POSSIBLE and (passage.is_checklist or not _names_what_is_gone(passage))
     if places or passage.guide.scopes or is_general:
         yield _memory(passage, places, comparison)
 
@@ -155,7 +153,7 @@ def _memory(passage: Passage, places: list[Mention], comparison: Comparison) -> 
         fact=passage.text,
         citations=(cite(guide.path, document, passage.line, last), *dict.fromkeys(examples)),
         category=QUOTED,
-        confidence=strength_of(passage, places),
+        confidence=round(DESCRIPTION + (RULE - DESCRIPTION) * passage.merit, 3),
         terms=Terms(applies_to=next(iter(scopes), "")),
         further_scopes=tuple(scopes[1:]),
     )

@@ -10,6 +10,7 @@ from msgspec import msgpack
 from ghapp.links.guides.files import Guide, guide_at
 from ghapp.memory.model import digest
 from ghapp.review.comparison import Keeper
+from ghapp.review.merit import chance, of_passage
 from ghapp.text.document import Document, Tree
 from ghapp.text.paths import readings, written_paths
 from ghapp.text.secrets import credential_in
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 900  # a longer list is taken item by item
 _MAX_QUOTED_LENGTH = 1200
-_VERSION = "2"  # raise it when the passages of a text change, since they are cached
+_VERSION = "3"  # raise it when the passages of a text or their merits change, since they are cached
 _AROUND_A_PATH = "\0"  # which the parser never leaves in a text
 _MAX_COMMAND_LINES = 3
 _SHELLS = ("", "sh", "bash", "shell", "console")
@@ -37,7 +38,7 @@ class Passage(NamedTuple):
     line: int
     end_line: int
     is_checklist: bool
-    is_item: bool = False  # of a list
+    merit: float = 0  # the chance that it states a rule for contributors
 
 
 def passages_of(guides: Mapping[str, Document], tree: Tree, kept: Keeper) -> list[Passage]:
@@ -56,7 +57,12 @@ def _parsed(path: str, document: Document) -> list[Passage]:
     source = "\n".join(_as_markdown(guide, document)).replace("\r", " ")  # for git, a lone CR ends no line
     blocks = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(source)).children
     found = (each for each in _Reader(guide).passages(blocks) if each.text)
-    return [each for each in found if not credential_in(" ".join((*each.headings, each.text)))]
+    return [_weighed(each) for each in found if not credential_in(" ".join((*each.headings, each.text)))]
+
+
+def _weighed(passage: Passage) -> Passage:
+    features = of_passage(passage.text.replace(_AROUND_A_PATH, "`"), passage.headings, passage.guide.path)
+    return passage._replace(merit=chance("passage", features))
 
 
 def _quoted(text: str, source: str, tree: Tree) -> str:
@@ -144,7 +150,7 @@ class _Reader:
         for item in items:
             passage = self._passage([item])
             if passage.text:
-                yield passage._replace(text=f"{opening} {passage.text}".strip(), is_item=True)
+                yield passage._replace(text=f"{opening} {passage.text}".strip())
 
     def _passage(self, blocks: Sequence["SyntaxTreeNode"]) -> Passage:
         first, last = blocks[0].map, blocks[-1].map

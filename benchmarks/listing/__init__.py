@@ -1,0 +1,1 @@
+"""Fits the models that decide which memories are listed."""
