@@ -44,14 +44,24 @@ class Case(msgspec.Struct):
     memories: tuple[Memory, ...] = ()
 
 
+def numbers_swapped(comparison):
+    """The old and new numbers, by file."""
+    return {
+        path: {
+            (swap.old, swap.new)
+            for line in comparison.rewrites(path).values()
+            for swap in line.swaps
+            if is_number(swap.old)
+        }
+        for path in comparison.by_old_path
+    }
+
+
 def withheld_cases(repository, tip, count):
     for commit in first_parents(repository, tip, limit=count)[1:]:
         comparison = compare(repository, commit.parent, commit.id)
-        swaps = {
-            path: {(swap.old, swap.new) for line in comparison.rewrites(path).values() for swap in line.swaps}
-            for path in (comparison.by_old_path if len(comparison.files) <= MAX_FILES / 2 else ())
-        }
-        counts = Counter(swap for in_file in swaps.values() for swap in in_file if is_number(swap[0]))
+        swaps = numbers_swapped(comparison) if len(comparison.files) <= MAX_FILES / 2 else {}
+        counts = Counter(swap for in_file in swaps.values() for swap in in_file)
         in_step = [path for path, in_file in swaps.items() if any(counts[swap] > 1 for swap in in_file)]
         if in_step and "[bot]" not in commit.author:
             yield Case("withheld", commit.parent, commit.id, missed=(random.Random(commit.id).choice(in_step),))
@@ -72,6 +82,9 @@ def cases_of(repository, name, pulls, changes):
     with tempfile.TemporaryDirectory() as evidence, closing(SqliteBackend(None)) as backend:
         store, depth = MemoryStore(backend), LEARNED_BEFORE
         for case in (case for case in cases if ages[case.base] >= recent):
+            if case.sort == "push" and not any(numbers_swapped(compare(repository, case.base, case.head)).values()):
+                yield case  # learning is slow, and teaches little but numbers
+                continue
             learn(repository, store, Path(evidence), case.base, depth)
             depth = None
             yield msgspec.structs.replace(case, memories=memories_for(repository, store, case.base, case.head))
@@ -86,8 +99,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add_clones_argument(parser)
     parser.add_argument("--work", type=Path, required=True, metavar="DIR", help="where the steps keep their results")
-    parser.add_argument("--pulls", type=int, default=130)
-    parser.add_argument("--changes", type=int, default=100)
+    parser.add_argument("--pulls", type=int, default=500)
+    parser.add_argument("--changes", type=int, default=300)
     parser.add_argument("repositories", nargs="+", metavar="OWNER/NAME")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)

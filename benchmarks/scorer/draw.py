@@ -14,22 +14,23 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.clones import find_clone
-from benchmarks.scorer.labels import example_of, read_labels, read_rows, write_labels
-from benchmarks.scorer.model import chance, fitted
+from benchmarks.scorer.fit import weights_for
+from benchmarks.scorer.labels import read_labels, read_rows, write_labels
+from benchmarks.scorer.model import chance
 
 PER_CHANGE = 2  # of one check
 
 
 def drawn(rows, seed, count):
     """Small checks and small repositories get more than their share."""
-    weights, generator = fitted(list(map(example_of, rows))), random.Random(seed)
+    weights, generator = weights_for(rows), random.Random(seed)
     rows = [row for row in rows if row["sort"] in ("push", "omission")]
     taken = Counter((row["head"], row["check"]) for row in rows if row["verdict"])
     by_check, by_project = Counter(row["check"] for row in rows), Counter((r["repository"], r["check"]) for r in rows)
 
     def turn(row):
         crowd = by_check[row["check"]] * by_project[row["repository"], row["check"]]
-        return generator.expovariate(chance(weights[row["check"]], row["signals"]) ** 1.5 / crowd**0.4)
+        return generator.expovariate(chance(weights[row["check"]], row["signals"]) ** 3 / crowd**0.4)
 
     found = []
     for row in sorted((row for row in rows if not row["verdict"]), key=turn):

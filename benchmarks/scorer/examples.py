@@ -140,6 +140,10 @@ def lists():
     yield "a function that is registered", Example(history, {"lib.py": library(NAMES)}, {"README.md": "item"})
     for name in ("trim_ends", "_trim_ends"):
         yield f"the helper {name}", Example(history, {"lib.py": library(NAMES[:11], f"def {name}():\n    pass\n")}, {})
+    many = [*NAMES, *(f"{name}_too" for name in NAMES)]
+    history = [{"lib.py": library(many[:n]), "README.md": lines("- `<>()`: text.", many[:n])} for n in (16, 17, 18)]
+    helper = {"lib.py": library(many[:18], "def trim_ends():\n    pass\n")}
+    yield "a helper among many functions", Example(history, helper, {})
 
 
 def names():
@@ -207,6 +211,8 @@ def pages():
         "docs/sidebar.js": "export default ['docs/guide'];",
     }.items():
         yield f"a moved page in {path}", Example([{"docs/guide.md": guide, path: text}], moved, {path: "path"})
+    files = {"docs/guide.md": guide, "docs/index.md": "See [the guide](guide.md).\n"}
+    yield "a link to a deleted page", Example([files], {"docs/guide.md": None}, {"docs/index.md": "path"})
     script = {"web/build-all.sh": "set -e\nmake all\n", ".github/workflows/ci.yml": "run: cd web && ./build-all.sh\n"}
     change = {"web/build-all.sh": None, "web/tools/build-all.sh": script["web/build-all.sh"]}
     yield "a script that is run from its folder", Example([script], change, {".github/workflows/ci.yml": "path"})
@@ -217,6 +223,26 @@ def pages():
         "a package's name",
         Example([files], {"my_tool/cli.py": None, "src/my_tool/cli.py": files["my_tool/cli.py"]}, {}),
     )
+
+
+def imports():
+    for old, new, lines_by_file in (
+        (
+            "shop/rows.py",
+            "shop/table.py",
+            dict.fromkeys(("shop/a.py", "shop/b.py", "tests/test_a.py"), "from shop.rows import read"),
+        ),
+        (
+            "src/rows.ts",
+            "src/lib/rows.ts",
+            dict.fromkeys((f"src/{name}.ts" for name in NAMES), "import x from './rows';"),
+        ),
+    ):
+        module = "def read(path):\n    return open(path).read()\n"
+        files = {path: f"{line}\n" for path, line in lines_by_file.items()}
+        (mended, text), *left = files.items()
+        change = {old: None, new: module, mended: text.replace("rows", "table" if "table" in new else "lib/rows")}
+        yield f"the imports of {old}", Example([files | {old: module}], change, dict.fromkeys(dict(left), "path"))
 
 
 def quotes():
@@ -413,6 +439,17 @@ def packages():
         )
 
 
-EXAMPLES = {
-    name: each for sort in (lists, names, pages, quotes, defaults, values, copies, packages) for name, each in sort()
+def among_other_work(example):
+    """A broken link or import is as broken in a larger change, where the search has more to choose from."""
+    (first, *later), change, missed = example
+    parts = {f"parts/{name}.py": lines(f"{name}_<> = 1", NAMES[:4]) for name in NAMES}
+    edits = {path: text + lines("<>_limit = 2", NAMES[:6]) for path, text in list(parts.items())[:8]}
+    return Example([first | parts, *later], change | edits, missed)
+
+
+_SORTS = (lists, names, pages, imports, quotes, defaults, values, copies, packages)
+EXAMPLES = {name: each for sort in _SORTS for name, each in sort()}
+_PROVED = ("the imports of", "a moved page in README", "a link to a deleted page", "a renamed section", "a request in")
+EXAMPLES |= {
+    f"{name}, among other work": among_other_work(each) for name, each in EXAMPLES.items() if name.startswith(_PROVED)
 }

@@ -7,23 +7,25 @@ import argparse
 import json
 import random
 from collections import defaultdict
+from math import log
 from pathlib import Path
+from statistics import fmean
 
-from benchmarks.scorer.labels import example_of, read_labels, read_rows
+from benchmarks.scorer.labels import is_right, labels_of, read_labels, read_rows
 from benchmarks.scorer.model import chance, fitted
 from ghapp.config.model import Sensitivity
 from ghapp.review import scorer
 
 FOLDS = 5
 LEAST_RIGHT, ENOUGH_TO_TELL = 0.7, 10  # a check whose comments are right less often gives only hints
-# Taken off the odds, since omissions and examples were chosen for having something to find.
-MARGIN = 0.7
+MARGIN = 0.35  # taken off the log odds, so that four comments in five are right on repositories left out
 BAR = scorer.COMMENT_CONFIDENCE[Sensitivity.NORMAL]
+LOWEST_BAR = scorer.COMMENT_CONFIDENCE[Sensitivity.HIGH]
 MISSES = Path(__file__).with_name("misses.tsv")
 
 
 def weights_for(rows):
-    weights = fitted([example_of(row) for row in rows if not row["vetoes"]])
+    weights = fitted(list(labels_of(rows)), log(BAR / (1 - BAR)) + MARGIN)
     return {check: own | {"bias": own["bias"] - MARGIN} for check, own in weights.items()}
 
 
@@ -39,18 +41,26 @@ def score_left_out(rows):
 
 
 def right_by_check(rows, bar):
-    """Of the labelled comments, one for each missed file of a change: how many were right, and how many there were."""
-    comments = {
-        (row["check"], row["head"], row["path"]): example_of(row)[2]
-        for row in rows
-        if (row["verdict"] or row["sort"] == "withheld") and not row["vetoes"] and row["score"] >= bar
+    """Of the first pushes with a judged comment: how many would be right if one file were drawn, and how many."""
+    comments = defaultdict(lambda: defaultdict(dict))
+    for row in sorted((row for row in rows if row["sort"] == "push"), key=lambda row: row["score"]):
+        if row["verdict"] and not row["vetoes"] and row["score"] >= bar:
+            for key in (row["check"], "all"):
+                comments[key][row["head"]][row["path"]] = is_right(row)
+    return {
+        key: (round(sum(fmean(files.values()) for files in pushes.values())), len(pushes))
+        for key, pushes in sorted(comments.items())
     }
-    found = defaultdict(lambda: [0, 0])
-    for (check, _, _), is_right in comments.items():
-        for key in (check, "all"):
-            found[key][0] += is_right
-            found[key][1] += 1
-    return dict(sorted(found.items()))
+
+
+def is_too_often_wrong(check, rows):
+    """A check with too few comments to tell is judged by its surest ones at a high sensitivity."""
+    own = [row for row in rows if row["check"] == check]
+    for hundredths in range(round(100 * BAR), round(100 * LOWEST_BAR) - 1, -1):
+        right, count = right_by_check(own, hundredths / 100).get(check, (0, 0))
+        if count >= ENOUGH_TO_TELL:
+            return right < LEAST_RIGHT * count
+    return False
 
 
 def fates(work, rows, hints_only):
@@ -82,10 +92,9 @@ def main():
     print(f"{len(rows)} candidates, {len(judged)} of them judged")
     for bar in sorted(scorer.COMMENT_CONFIDENCE.values()):
         print(bar, ", ".join(f"{check} {right}/{of}" for check, (right, of) in right_by_check(judged, bar).items()))
-    pushes = right_by_check([row for row in rows if row["sort"] == "push"], BAR)
-    print("On first pushes alone:", ", ".join(f"{check} {right}/{of}" for check, (right, of) in pushes.items()))
-    counts = {check: count for check, count in right_by_check(rows, BAR).items() if check != "all"}
-    hints_only = [check for check, (right, of) in counts.items() if of >= ENOUGH_TO_TELL and right < LEAST_RIGHT * of]
+    hints_only = [check for check in sorted({row["check"] for row in rows}) if is_too_often_wrong(check, judged)]
+    unjudged = {row["head"] for row in rows if row["sort"] == "push" and row["score"] >= BAR and not row["vetoes"]}
+    print(len(unjudged - {row["head"] for row in judged}), "first pushes with a comment have no verdict")
     outcomes = list(fates(work, rows, hints_only))
     MISSES.write_text("".join("\t".join(each) + "\n" for each in outcomes if each[2] != "caught"))
     print({fate: sum(each[2] == fate for each in outcomes) for fate in sorted({each[2] for each in outcomes})})

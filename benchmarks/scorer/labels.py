@@ -6,12 +6,23 @@ would, with the whole repository at hand.
 
 import csv
 import json
+from collections import Counter
+from math import sqrt
 from pathlib import Path
+from typing import NamedTuple
 
 LABELS = Path(__file__).with_name("labels.tsv")
 FIELDS = ("id", "repository", "head", "check", "line", "verdict")
-# Against a judge's verdict. That nobody mended a place after a first push says little.
-WEIGHTS = {"example": 12, "withheld": 1, "omission": 0.5, "push": 0.03}
+# Against a judge's verdict. What became of a place after a first push says too little to count.
+WEIGHTS = {"example": 10, "omission": 0.5, "withheld": 0.15}
+
+
+class Label(NamedTuple):
+    check: str
+    signals: dict[str, float]
+    is_right: bool
+    weight: float
+    is_made_up: bool
 
 
 def read_labels():
@@ -37,11 +48,23 @@ def read_rows(work, labels):
     return list(rows.values())
 
 
-def example_of(row):
-    """What history did is a label of its own kind, with a bias that the product leaves out."""
-    check, signals = row["check"], row["signals"]
-    if row["verdict"]:
-        return check, signals, row["verdict"] == "right", 1
-    if row["sort"] in ("withheld", "example"):
-        return check, signals, row["needed"], WEIGHTS[row["sort"]]
-    return check, signals | {f"@{row['sort']}": 1}, row["needed"], WEIGHTS[row["sort"]]
+def labels_of(rows):
+    """The many candidates of one change, or about one file, tell little more than a few would."""
+    rows = [row for row in rows if not row["vetoes"] and (row["verdict"] or row["sort"] in WEIGHTS)]
+    crowds = Counter(key for row in rows for key in _crowds_of(row))
+    for row in rows:
+        sort, is_made_up = row["sort"], row["sort"] == "example"
+        weight = 1 if row["verdict"] else WEIGHTS[sort]
+        crowd = 1 if is_made_up else max(crowds[key] for key in _crowds_of(row))
+        # An omission was chosen for having something to find. That gets a bias of its own, which the product lacks.
+        signals = row["signals"] | {"@omission": sort == "omission"}
+        yield Label(row["check"], signals, is_right(row), weight / sqrt(crowd), is_made_up)
+
+
+def is_right(row):
+    return row["verdict"] == "right" if row["verdict"] else row["needed"]
+
+
+def _crowds_of(row):
+    sort = row["check"], row["sort"], bool(row["verdict"])
+    return (*sort, row["repository"], row["path"]), (*sort, row["head"])

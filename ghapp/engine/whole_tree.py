@@ -95,6 +95,7 @@ class _Spans:
         comparison = compare(self._repository, base, change.commit)
         comparison.commit_messages = [change.title]
         found = sorted(self._checks_for(comparison)[1](comparison), key=score)
+        self.notices |= dict.fromkeys(comparison.notices)
         sure = (each for each in found if level_of(score(each), self._config.sensitivity) is Level.COMMENT)
         return {(each.key, each.check): each.signals for each in sure}
 

@@ -78,6 +78,11 @@ class Page:
         named += _OWN_ANCHOR.findall("\n".join(self._lines))
         return set(map(anchor_key, [*named, *(heading.anchor for heading in self.headings)]))
 
+    def anchors_on(self, first: int, last: int) -> set[str]:
+        """The keys of those that HTML sets in some lines."""
+        text = "\n".join(self._lines[max(0, first - 1) : last])
+        return set(map(anchor_key, _html(text).names)) if "<" in text else set()
+
     def links_on(self, line: int) -> list[Link]:
         text = self._lines[line - 1]
         destinations = sorted(filter(None, self._destinations_at(line)), key=len, reverse=True)

@@ -1,8 +1,9 @@
 """Runs every check over a change, and adds to each candidate what all of them share."""
 
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain
+from math import log
 
 from msgspec.structs import replace
 
@@ -17,14 +18,12 @@ from ghapp.memory.model import Kind, Memory, Origin
 from ghapp.memory.search import is_stated
 from ghapp.memory.terms import has_check
 from ghapp.review.candidate import Candidate, Check, Doubt, Effect, Problem, holding
-from ghapp.review.comparison import Comparison, once_per_review
+from ghapp.review.comparison import Comparison
 from ghapp.review.relevance import is_touched
 from ghapp.review.scorer import HINT_CAP, HINT_CONFIDENCE, strength_of
-from ghapp.text.files import is_prose, is_translation, locale_pattern
 from ghapp.text.globs import matches
 
 _LEARNED = (Origin.HISTORY, Origin.PULL_REQUEST)
-_LANGUAGE = re.compile(r"\*/|[._-]\*")  # its place in a pattern
 _MENDED = Doubt("mended_on_tip", "The base branch has put this right since the change began.", Effect.SILENCE)
 _PAST = Doubt("of_the_past", "The text there speaks of how things were.")
 _TRANSLATED = Doubt("translation", "Translated pages are left to their translators.", Effect.SILENCE)
@@ -48,9 +47,12 @@ def candidates_in(memories: list[Memory], comparison: Comparison, config: Config
             found: Iterable[Candidate] = chain.from_iterable(check.find(comparison) for check in checks(kind))
         else:
             found = finder(kind).find([memory for memory in memories if memory.kind is kind], comparison)
-        for candidate in found:
-            if not (is_spared and _is_learned(candidate.memory)):
-                yield completed(candidate, memories, comparison)
+        wanted = [each for each in found if not (is_spared and _is_learned(each.memory))]
+        files = Counter(check for check, _ in {(each.check, each.missed.path) for each in wanted})
+        for candidate in wanted:
+            # Authors rarely forget many files at once. But a thing that is gone is no less so for being named often.
+            crowd = {} if kind is Kind.REFERENCE else {"files_named": log(files[candidate.check])}
+            yield completed(replace(candidate, signals=candidate.signals | crowd), memories, comparison)
 
 
 def completed(
@@ -71,7 +73,7 @@ def completed(
     elif strength_of(candidate.check, signals | FOUND_FIRST) >= HINT_CONFIDENCE:  # else the search would be wasted
         signals |= search_signals(candidate, memories, comparison)
     is_past = signals["of_the_past"] and candidate.check is not Check.VALUE  # history shows that a value's line follows
-    doubts = holding({_TRANSLATED: path in _translated_pages(comparison), _PAST: is_past})
+    doubts = holding({_TRANSLATED: comparison.is_translated_page(path), _PAST: is_past})
     return replace(candidate, signals=signals, doubts=candidate.doubts + doubts)
 
 
@@ -90,19 +92,6 @@ def _is_concerned(memory: Memory, comparison: Comparison) -> bool:
     if terms.scope and any(matches(terms.scope, path) for path in paths):
         return True
     return not has_check(terms) and is_touched(memory, comparison)
-
-
-@once_per_review
-def _translated_pages(comparison: Comparison) -> set[str]:
-    """Their paths name a language, and the same page exists in another, or under no language."""
-    pages = [path for path in comparison.searched if is_prose(path) and locale_pattern(path)]
-    patterns = [locale_pattern(path) or "" for path in pages]
-    repeated = {pattern for pattern, following in pairwise(sorted(patterns)) if pattern == following}
-    return {
-        path
-        for path, pattern in zip(pages, patterns, strict=True)
-        if is_translation(path) and (pattern in repeated or comparison.head.exists(_LANGUAGE.sub("", pattern)))
-    }
 
 
 def _is_mended_on_tip(candidate: Candidate, comparison: Comparison) -> bool:

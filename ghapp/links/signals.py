@@ -1,37 +1,41 @@
 """The signals that all candidates share: what the two files are, what history says of them, and the search's rank."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from heapq import nlargest
 from itertools import islice
-from math import log, log1p
+from math import exp, log, log1p
 
-from ghapp.history.record import changes_to, record_in
+from ghapp.history.record import changes_to, has_followed, record_in
 from ghapp.index.blocks import blocks_around
+from ghapp.memory.changes import PastChange
 from ghapp.memory.model import Memory
 from ghapp.review.candidate import Candidate, Problem, Signals
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.search import ranked_files
 from ghapp.text import files
 from ghapp.text.lines import speaks_of_the_past
-from ghapp.text.names import words_in
 
 _MACHINE = re.compile(r"(?i)^(?!.*(dependabot|renovate)).*(\bbot\b|\bactions\b|jenkins|\bci\b)")
 _RELEASE = re.compile(r"(?i)\W*((chore\S* )?(cut|prepare|release)\b\D*|v)?\d++\.\d\S*+( release)?( \(#\d+\))?")
 _OF_A_VERSION = re.compile(r"(?i)(?<![\w.])(v\d|\d+\.[\dx]+(\.[\dx]+)?(?![.\w]))")
-_LATEST = 8  # changes to the missed file
+_LATEST, _COMPARED, _RECENT = 8, 12, 1500  # changes
+_MAX_COUNTED_FILES, _MAX_ALIKE_FILES = 60, 30
+_SHORT_FILE = 50  # lines. Too few labelled files are shorter to tell whether that matters.
 _LOWEST_ODDS = -9
 _AS_GOOD_AS_FIRST = 3  # ranks, since one forgotten thing is often missing from several files
-FOUND_FIRST: Signals = {"search_odds": 1, "search_rank": 1}
+FOUND_FIRST: Signals = {"search_odds": 1, "search_chance": 1, "search_rank": 1}
 
 
 def shared_signals(candidate: Candidate, comparison: Comparison) -> Signals:
     path, line = candidate.missed.path, candidate.missed.line
     is_stale = candidate.problem in (Problem.STALE_NAME, Problem.STALE_VALUE, Problem.DEAD_LINK)
-    named = words_in(candidate.cause)
-    return _of_files(comparison, candidate.changed.path, path) | {
+    return {
+        **_of_change(comparison),
+        **_of_missed_file(comparison, path),
+        **_of_files(comparison, candidate.changed.path, path),
         "generated": candidate.generated,
-        "in_title": len(named & _title_words(comparison)) / max(1, len(named)),
-        "change_size": log(max(1, len(comparison.files))),
         "written_now": is_stale and candidate.missed != candidate.changed and comparison.was_written(path, line),
         "of_the_past": is_stale and _is_about_the_past(path, line, comparison),
     }
@@ -40,7 +44,11 @@ def shared_signals(candidate: Candidate, comparison: Comparison) -> Signals:
 def search_signals(candidate: Candidate, memories: Sequence[Memory], comparison: Comparison) -> Signals:
     rank, odds = _ranks(comparison, tuple(memories)).get(candidate.missed.path, (0, _LOWEST_ODDS))
     odds = max(odds, _LOWEST_ODDS)
-    return {"search_odds": 1 - odds / _LOWEST_ODDS, "search_rank": min(1, _AS_GOOD_AS_FIRST / rank) if rank else 0}
+    return {
+        "search_odds": 1 - odds / _LOWEST_ODDS,
+        "search_chance": exp(odds / 2),
+        "search_rank": min(1, _AS_GOOD_AS_FIRST / rank) if rank else 0,
+    }
 
 
 @once_per_review
@@ -54,47 +62,85 @@ def _ranks(comparison: Comparison, memories: tuple[Memory, ...]) -> dict[str, tu
 
 
 @once_per_review
-def _title_words(comparison: Comparison) -> frozenset[str]:
-    return frozenset(words_in(" ".join(message.partition("\n")[0] for message in comparison.commit_messages)))
+def _of_change(comparison: Comparison) -> Signals:
+    hunks = (hunk for file in comparison.files[:_MAX_COUNTED_FILES] for hunk in file.hunks)
+    return {
+        "change_size": log(max(1, len(comparison.files))),
+        "change_lines": log1p(sum(len(hunk.added) + len(hunk.removed) for hunk in hunks)) / 2 - 1.5,
+    }
+
+
+@once_per_review
+def _of_missed_file(comparison: Comparison, path: str) -> Signals:
+    past, own, document = comparison.past(), changes_to(comparison, path), comparison.head.document(path)
+    titles = [_form_of(past[index].title) for index in own[:_COMPARED]]
+    alike, is_changelog = _alike_changes(comparison), files.is_changelog(path + "entry.md" if path[-1] == "/" else path)
+    followed = sum(likeness for likeness, change in alike if has_followed(change, path))
+    return {
+        "manual": files.is_manual(path),
+        "code": files.is_code(path) and not files.is_lock(path),
+        "test": files.is_test(path),
+        "example": files.is_sample(path) and not files.is_test(path),
+        "lock": files.is_lock(path),
+        "changelog": is_changelog,
+        "of_a_version": files.is_historical(path) and not is_changelog,
+        "translation": files.is_translation(path),
+        "length": log(max(_SHORT_FILE, len(document.lines) + 1 if document else 0)) / 3 - 1.7,
+        "dormant": log1p((own[0] if own else len(past)) / 100),
+        # A file that is edited under titles which keep coming back is kept up by a routine, and not by each author.
+        "routine": sum(title in _recurring_titles(comparison) for title in titles) / (len(titles) + 1),
+        "alike_followed": followed / (sum(likeness for likeness, _ in alike) + 0.5),
+    }
+
+
+def _form_of(title: str) -> str:
+    words = [word for word in title.lower().split() if not any(map(str.isdigit, word))]
+    return " ".join(words[:4])
+
+
+@once_per_review
+def _recurring_titles(comparison: Comparison) -> set[str]:
+    """One that most changes have tells none from another."""
+    counts = Counter(_form_of(change.title) for change in comparison.past()[:_RECENT])
+    return {title for title, count in counts.items() if 2 < count <= counts.total() / 2}
+
+
+@once_per_review
+def _alike_changes(comparison: Comparison) -> list[tuple[float, PastChange]]:
+    """The earlier changes that edited most nearly the same files and folders, each with its likeness."""
+    ours, found = _with_folders(frozenset(file.old_path or file.path for file in comparison.files)), []
+    for change in comparison.past()[:_RECENT]:
+        theirs = _with_folders(change.paths) if len(change.paths) <= _MAX_ALIKE_FILES else frozenset()
+        if shared := len(ours & theirs):
+            found.append((shared / (len(ours) + (len(theirs) - shared) / 3), change))
+    return nlargest(_COMPARED, found, key=lambda pair: pair[0])
+
+
+def _with_folders(paths: frozenset[str]) -> frozenset[str]:
+    return paths | {path[: path.rfind("/") + 1] for path in paths}
 
 
 @once_per_review
 def _of_files(comparison: Comparison, source: str, path: str) -> Signals:
-    past, own = comparison.past(), changes_to(comparison, path)
     record = record_in(comparison, changes_to(comparison, comparison.old_path(source)), path)
-    latest, folder = [past[index] for index in own[:_LATEST]], source.rpartition("/")[0]
-    together = [each for each in latest if any(other.rpartition("/")[0] == folder for other in each.paths - {path})]
-    apart = [each for each in latest if source not in each.paths]
+    latest = [comparison.past()[index] for index in changes_to(comparison, path)[:_LATEST]]
+    apart = (each for each in latest if source not in each.paths)
     by_machines = sum(bool(_MACHINE.match(each.author) or _RELEASE.fullmatch(each.title)) for each in apart)
     is_other = path != source
     is_another_manifest = is_other and files.is_manifest(path) and path.split("/")[-1] == source.split("/")[-1]
     return {
-        "manual": files.is_manual(path),
-        "code": files.is_code(path),
-        "test": files.is_test(path),
-        "example": files.is_sample(path) and not files.is_test(path),
-        "lock": files.is_lock(path),
-        "changelog": files.is_changelog(path + "entry.md" if path.endswith("/") else path),
-        "translation": files.is_translation(path),
         "from_code": files.is_code(source),
-        "from_manual": files.is_manual(source),
-        "from_manifest": files.is_manifest(source),
         "from_sample": files.is_sample(source),
         "from_tooling": source.startswith("."),
         "same_file": not is_other,
-        "same_folder": is_other and path.rpartition("/")[0] == folder,
-        "outer_folder": "/" in path and folder.startswith(path[: path.rfind("/") + 1]),
+        "same_ending": files.ending_of(path) == files.ending_of(source),
         "other_package": files.in_sibling_packages(source, path) or is_another_manifest,
         "edited": is_other and path in comparison.by_new_path,
         "held": log1p(record.held) if is_other else 0,
         "share_held": record.held / (record.held + record.broken + 2) if is_other else 0,
         "late": log1p(record.repaired),
         "missed": log1p(record.broken),
-        "together": len(together) / (len(latest) + 1),
         "left_to_machines": by_machines / (len(latest) + 1),
-        "left_to_updaters": sum(each.author.endswith("[bot]") for each in apart) / (len(latest) + 1),
-        "untried": 1 / (1 + record.held + record.repaired + record.broken),
-        "dormant": log1p((own[0] if own else len(past)) / 100),
     }
 
 

@@ -10,14 +10,14 @@ from ghapp.links.candidates import completed
 from ghapp.links.covers import habits, lists
 from ghapp.links.follows import companions, sync
 from ghapp.links.guides import memories as guides
-from ghapp.links.repeats import copies, defaults
+from ghapp.links.repeats import defaults
 from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import HINT_CAP, score
 from ghapp.review.strength import is_borne_out
 from ghapp.text.files import is_translation
 
-CHECKS = (lists, defaults, copies, companions)
+CHECKS = (lists, defaults, companions)
 _RECENT_CHANGES = 500
 
 
@@ -30,7 +30,7 @@ def surveyed(comparison: Comparison, values: list[Memory]) -> Iterator[Memory]:
     for check in CHECKS:
         for candidate in check.survey(comparison, paths):
             ends, signals = {candidate.changed.path, candidate.missed.path}, candidate.signals
-            if len(ends) == 1 or (check in (copies, companions) and any(ends <= files for files in sharing)):
+            if len(ends) == 1 or (check is companions and any(ends <= files for files in sharing)):
                 continue  # files that share a value change together for that reason
             confidence = round(score(completed(candidate, [], comparison, searching=False)), 3)
             is_given_up = signals.get("names_missed", 0) > signals.get("names_held", 0)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ghapp.history.record import changes_to
 from ghapp.memory.model import Origin, digest
 from ghapp.memory.verification import Status, Verified
 from ghapp.reader.screen import Screen
@@ -28,6 +29,7 @@ _DIFF_CHARACTERS = 12_000
 _PASSAGE_CHARACTERS = 26_000  # the search is asked for less, but counts neither numbers nor long lines
 _NOTE_CHARACTERS = 2400
 _LINE_CHARACTERS = 500
+_LATEST_EDITS, _TITLE_CHARACTERS = 3, 50
 _MAX_FILES = 40
 _CONTEXT_LINES = 3
 _GLIMPSE_LINES = 12  # of a file that was deleted, or that a tool writes
@@ -145,7 +147,15 @@ def _passages(change: Comparison, screen: Screen, passages: Sequence[Passage], d
     for path, in_file in by_path.items():
         has = "".join(f"; has {name}" for name in names if name in in_file[0].present)
         yield _Row(f"## {path} ({len(screen.lines(change.head, path))} lines){has}")
+        yield from _upkeep(change, screen, path)
         yield from _rows(change, screen, path, [(range(one.line, one.end + 1), one.heading) for one in in_file], {})
+
+
+def _upkeep(change: Comparison, screen: Screen, path: str) -> Iterator[_Row]:
+    """Titles show whether authors edit a file as they go, or leave it to a release or a bot."""
+    latest = (change.past()[index] for index in changes_to(change, path)[:_LATEST_EDITS])
+    if titles := "; ".join(_one_line(each.title, screen)[:_TITLE_CHARACTERS] for each in latest):
+        yield _Row(f"Last edited for: {titles}")
 
 
 def _rows(

@@ -1,5 +1,7 @@
 """The change under review, with the trees on either side of it."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
@@ -11,13 +13,14 @@ from ghapp.memory.model import Citation, Memory
 from ghapp.memory.verification import Spot, Status, find_spot, spot_at
 from ghapp.text.diff import FileChange
 from ghapp.text.document import Tree
-from ghapp.text.files import folders_of
+from ghapp.text.files import folders_of, is_historical, is_prose, is_translation, locale_pattern
 from ghapp.text.rewrites import Rewrite, rewrites_of
 from ghapp.text.values import version_under_same_name
 from ghapp.text.vocabulary import HolderSearch, Vocabularies
 
 # Gives what was last made under a name, even by another process, if its key was the same.
 Keeper = Callable[[str, str, Callable[[], bytes]], bytes]
+_LANGUAGE = re.compile(r"\*/|[._-]\*")  # its place in a pattern
 _Answer = TypeVar("_Answer")
 _Question = ParamSpec("_Question")
 
@@ -54,6 +57,19 @@ class Comparison:
     def files_with(self, name: str) -> list[str]:
         """The head's files that may have the name, in any spelling."""
         return self._search.holders(name)
+
+    def is_kept_up(self, path: str) -> bool:
+        """Whether a change is expected to update the file. Old notes stay as they are, and translators follow later."""
+        return not (is_historical(path) or self.is_translated_page(path))
+
+    def is_translated_page(self, path: str) -> bool:
+        """Its path names a language, and the same page exists in another, or under no language."""
+        pattern = locale_pattern(path) if is_prose(path) and is_translation(path) else None
+        return pattern is not None and (self._languages[pattern] > 1 or self.head.exists(_LANGUAGE.sub("", pattern)))
+
+    @cached_property
+    def _languages(self) -> Counter[str | None]:
+        return Counter(locale_pattern(path) for path in self.searched if is_prose(path))
 
     @cached_property
     def _search(self) -> HolderSearch:

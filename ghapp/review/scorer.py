@@ -15,6 +15,7 @@ COMMENT_CONFIDENCE = {Sensitivity.LOW: 0.88, Sensitivity.NORMAL: 0.75, Sensitivi
 HINT_CONFIDENCE = 0.5
 HINT_CAP = 0.6
 _CAPS = {Effect.HINT: HINT_CAP, Effect.SILENCE: 0.4}  # below every sensitivity's comments, and below hints
+_UNPROVEN_CAP = 0.7  # a check that is too often wrong comments only at a high sensitivity
 # How many pull requests the evidence counts as, against what people did with findings of one memory, and of one check.
 _AGAINST_A_MEMORY, _AGAINST_A_CHECK = 6, 40
 
@@ -49,7 +50,7 @@ def strength_of(check: Check, signals: Signals) -> float:
     weights = _FITTED.weights[check]
     odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signals.items())
     chance = 1 / (1 + exp(-max(odds, -50)))
-    return min(chance, HINT_CAP) if check in _FITTED.hints_only else chance
+    return min(chance, _UNPROVEN_CAP) if check in _FITTED.hints_only else chance
 
 
 def level_of(confidence: float, sensitivity: Sensitivity) -> Level | None:

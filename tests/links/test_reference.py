@@ -121,6 +121,27 @@ def test_an_import_between_files_that_move_together_still_holds(repo):
     assert fixes(repo) == {}
 
 
+@pytest.mark.parametrize(("package", "stale"), [("shop.cart", 0), ("shop.basket", 1)])
+@pytest.mark.usefixtures("believing")
+def test_a_class_that_moves_keeps_its_name_if_it_keeps_its_package(repo, package, stale):
+    text = "package {}\n\nclass Cart {{\n    val items = listOf<Item>()\n    fun total() = items.size\n}}\n"
+    repo.commit({"src/shop/cart/Cart.kt": text.format("shop.cart"), "src/shop/Main.kt": "import shop.cart.Cart\n"})
+    repo.write({"src/shop/cart/Cart.kt": None, "src/shop/basket/Cart.kt": text.format(package)})
+    assert len(fixes(repo)) == stale
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stale"), [("js", "ts", 0), ("mjs", "mts", 0), ("jsx", "tsx", 0), ("js", "mjs", 1)]
+)
+@pytest.mark.usefixtures("believing")
+def test_a_module_that_becomes_typescript_is_still_imported_by_its_compiled_name(repo, old, new, stale):
+    repo.commit(
+        {f"src/cart.{old}": "export const total = (a, b) => a + b;\n", "src/app.js": f"import './cart.{old}';\n"}
+    )
+    move(repo, f"src/cart.{old}", f"src/cart.{new}")
+    assert len(fixes(repo)) == stale
+
+
 def test_a_path_in_a_program_is_not_taken_for_a_moved_fixture(repo):
     repo.commit({"testdata/private.key": "x\n", "help.go": 'var example = "use ./private.key"\n'})
     repo.write({"testdata/private.key": None})

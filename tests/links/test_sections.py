@@ -55,6 +55,19 @@ def test_a_new_section_belongs_in_the_table_of_contents(repo):
     assert (finding.new, finding.missed.line) == ("#metrics", 3)
 
 
+@pytest.mark.parametrize("heading", ['<a id="count"></a>\n## Metrics', '## Metrics\n<a name="count"></a>'])
+def test_its_entry_may_lead_to_an_anchor_that_was_set_by_hand(repo, heading):
+    repo.commit({"guide.md": CONTENTS + GUIDE})
+    repo.write({"guide.md": f"{CONTENTS}- [Metrics](#count)\n{GUIDE}\n{heading}\n\nCount it.\n"})
+    assert fixes(repo) == {}
+
+
+def test_a_heading_above_the_table_of_contents_does_not(repo):
+    repo.commit({"guide.md": CONTENTS + GUIDE.removeprefix("# Guide")})
+    repo.write({"guide.md": "## Welcome\n\n" + repo.read("guide.md")})
+    assert fixes(repo) == {}
+
+
 def test_a_section_below_the_listed_depth_does_not(repo):
     repo.commit({"guide.md": CONTENTS + GUIDE})
     append(repo, "guide.md", "\n### Levels\n\nPick one.\n")

@@ -35,6 +35,9 @@ def _judge(path: str, before: Document, after: Document, comparison: Comparison)
         for link in reversed(page.links)
         if not link.path and after.text(link.line).lstrip("-*+0123456789. ").startswith("[")
     }
+    for heading in page.headings:  # an entry may lead to an anchor that was set by hand, above or within the heading
+        for name in page.anchors_on(heading.line - 2, heading.line + 1) & entries.keys():
+            entries.setdefault(anchor_key(heading.anchor), entries[name])
     has_stale_entry = any(anchor_key(anchor) in entries.keys() - page.anchor_keys for anchor in known)
     by_parent = defaultdict(list)
     for heading in page.headings:
@@ -44,6 +47,7 @@ def _judge(path: str, before: Document, after: Document, comparison: Comparison)
         old = [each for each in siblings if each.anchor in known]
         held = sum(each in listed for each in old)
         missing = [each for each in siblings if each.anchor not in known and each not in listed]
+        missing = [each for each in missing if each.line > min(listed.values(), default=0)]  # not the page's title
         if missing and held >= max(MIN_SIBLINGS, _MIN_SHARE * len(old)) and not has_stale_entry:
             above = [line for each, line in listed.items() if each.line < missing[0].line]
             place = Location(path, above[-1] if above else min(listed.values()))

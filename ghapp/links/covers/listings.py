@@ -12,7 +12,7 @@ from ghapp.index.syntax import key_paths
 from ghapp.links.covers.groups import MIN_SIBLINGS, Group
 from ghapp.review.comparison import Comparison
 from ghapp.text.document import Document, once_per_document
-from ghapp.text.files import is_code, is_historical, is_manual, locale_pattern
+from ghapp.text.files import is_code, is_manual, locale_pattern
 from ghapp.text.vocabulary import may_have
 
 NEAREST = 20  # siblings by which a place is judged
@@ -49,11 +49,11 @@ def listings_of(group: Group, comparison: Comparison) -> Iterator[list[Listing]]
     nearest = group.siblings[:NEAREST]
     needed = max(MIN_SIBLINGS, ceil(_MIN_SHARE * len(nearest)))
     counts = _files_with_most([item.name for item in nearest], needed, comparison)
-    if len({locale_pattern(path) or path for path in counts if not is_historical(path)}) > _MAX_FILES:
+    if len({locale_pattern(path) or path for path in counts if comparison.is_kept_up(path)}) > _MAX_FILES:
         return
     for path, count in sorted(counts.items()):
         least = max(needed, ceil(_MIN_SHARE_IN_CODE * len(nearest))) if is_code(path) else needed
-        if count >= least and not is_historical(path) and (document := comparison.head.document(path)):
+        if count >= least and comparison.is_kept_up(path) and (document := comparison.head.document(path)):
             found = sorted(_listings_in(path, document, group, least), key=_fullness, reverse=True)
             if found and not _is_of_a_parallel_folder(found[0], group, comparison):
                 yield found[:_LISTINGS_PER_FILE]

@@ -19,13 +19,11 @@ from ghapp.text.files import (
     is_test,
     is_translation,
     locale_pattern,
-    split_name,
 )
-from ghapp.text.names import NAME, folded, is_compound, words_in
+from ghapp.text.names import words_in
 from ghapp.text.vocabulary import may_have
 
 _MAX_TRACED = 60  # siblings
-_MAX_SAMPLED = 200  # lines
 
 
 def listing_signals(group: Group, listing: Listing, comparison: Comparison) -> Signals:
@@ -41,18 +39,10 @@ def listing_signals(group: Group, listing: Listing, comparison: Comparison) -> S
         "share_of_all": fmean(bool(places_of(item.name, listing)) for item in traced),
         "lists_all": len(listing.listed) == len(nearest),
         "lists_nearest": all(item.name in listing.listed for item in nearest[:4]),
-        "exact_frame": listing.frame.is_exact,
-        "one_block": listing.block is not None,
-        "one_line": len(lines) == 1,
         "spread": log1p((lines[-1] - lines[0]) / len(group.siblings)),
-        "devoted": _devotion(group, listing, lines),
-        "compound_siblings": fmean(map(is_compound, listing.listed)),
         "same_format": is_same_format,
         "sibling_file": is_same_format and folders_of(path) == folders_of(group.source),
-        "same_container": _has_the_same_container(group, listing, comparison),
         "listed_in_function": usage.is_local,
-        "listed_in_comment": usage.role is Role.COMMENT,
-        "listed_as_uses": usage.role is Role.USE and not is_key,
         "declarations": is_declaration(path),
         "lookup": sort is Sort.LOOKUP,
         "catalogue": sort is Sort.LOOKUP and is_key and not usage.is_local,
@@ -72,7 +62,6 @@ def item_signals(missing: list[Item], group: Group, listing: Listing, comparison
     older_code = (other for other in having if is_code(other) and not is_test(other))
     catalogues = (other for other in having if locale_pattern(other) == locale_pattern(listing.path))
     signals: Signals = {
-        "compound": is_compound(item.name),
         "sentence": " " in item.name,
         "unlike_siblings": all(_initial(item.name) != _initial(other.name) for other in siblings),
         "other_lead": item.form != group.form and group.form.sort is Sort.LINE,
@@ -108,28 +97,3 @@ def _initial(name: str) -> tuple[bool, bool]:
 
 def _is_for_tests(container: str) -> bool:
     return is_test(f"{container}/")
-
-
-def _has_the_same_container(group: Group, listing: Listing, comparison: Comparison) -> bool:
-    """Such as a type and the schema of its name."""
-    item, first = group.siblings[0], next(iter(listing.listed.values()))
-    source = comparison.head.document(item.path) if item.line else None
-    theirs = containers_of(item.path, source, item.line, item.column) if source else []
-    ours = containers_of(listing.path, listing.document, first.line, first.start)
-    if listing.block:
-        ours.append(listing.document.text(listing.block))
-    if listing.path != group.source:
-        ours.append(split_name(listing.path)[0])
-    source_name = "/".join(group.source.rstrip("/").split("/")[-2:]).partition(".")[0]
-    return not words_in(" ".join([*theirs, source_name])).isdisjoint(words_in(" ".join(ours)))
-
-
-def _devotion(group: Group, listing: Listing, lines: list[int]) -> float:
-    """Of the lines that start like the listed ones and stand among them, the share that names a sibling."""
-    first = listing.document.lines[lines[0] - 1]
-    start = first[: next((at for at, letter in enumerate(first) if letter.isalnum()), 0)]
-    among = [text for text in listing.document.lines[lines[0] - 1 : lines[-1]] if text.startswith(start)]
-    among = [text for text in among if text[len(start) :][:1].isalnum()][:_MAX_SAMPLED]
-    names = {folded(item.name).rpartition(".")[2] for item in group.siblings}
-    words = ({*map(folded, NAME.findall(text)), *map(folded, text.split('"'))} for text in among)
-    return sum(not names.isdisjoint(each) for each in words) / max(1, len(among))

@@ -4,13 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from math import log, log1p
-from statistics import fmean, median
 from typing import NamedTuple
 
 from ghapp.history.record import changes_to, evidence_of, has_followed, record_in
 from ghapp.index.dependencies import ECOSYSTEMS
 from ghapp.links.follows.raised import raised_line
-from ghapp.masking import shapes
 from ghapp.memory.changes import PastChange
 from ghapp.memory.ids import file_key, follower_id, new_file_key, sibling_id
 from ghapp.memory.model import Kind, Memory
@@ -18,7 +16,7 @@ from ghapp.review.candidate import Candidate, Check, Location, Problem, Signals
 from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited
 from ghapp.text.diff import FileChange, Hunk
-from ghapp.text.files import can_lead, folders_of, is_changelog, is_generated, is_prose, is_test, split_name
+from ghapp.text.files import can_lead, folders_of, is_changelog, is_generated, is_prose, split_name
 from ghapp.text.formatting import is_formatting
 from ghapp.text.lines import is_comment
 from ghapp.text.names import NAME
@@ -157,26 +155,18 @@ def _judge(link: _Link, comparison: Comparison) -> Candidate | None:
 
 def _signals(link: _Link, comparison: Comparison) -> Signals:
     past = [comparison.past()[index] for index in link.changes]
-    together = [change for change in past if has_followed(change, link.target)]
     record, share = record_in(comparison, link.changes, link.target), link.held / len(past)
     hunks = [hunk for file in link.files for hunk in file.hunks]
     lines = [line.strip() for hunk in hunks for line in (*hunk.removed, *hunk.added) if line.strip()]
     title = _first_word(next(iter(comparison.commit_messages[-1:]), ""))
     alike = [has_followed(change, link.target) for change in past if _first_word(change.title) == title]
-    tested = fmean(any(map(is_test, change.paths)) for change in together)
     return {
         "odds_followed": log((record.held + record.repaired + 0.5) / (record.broken + 0.5)),
         "streak": log1p(sum(1 for _ in takewhile(lambda change: has_followed(change, link.target), past))),
-        "followed_late": log1p(record.repaired),
         "with_this_title": (sum(alike) - share * len(alike)) / (len(alike) + 1),
-        "untested": 0 if any(is_test(file.path) for file in comparison.files) else tested,
-        "in_large_changes": log(median(len(change.paths) for change in together)),
-        "folder": link.occasion.place.endswith("/"),
         "new_file": link.occasion.ending is not None,
-        "to_folder": link.target.endswith("/"),
         "edit_size": log1p(len(lines)),
         "only_comments": bool(lines) and not is_prose(link.files[0].path) and all(map(is_comment, lines)),
-        "only_numbers": bool(hunks) and all(shapes(hunk.removed) == shapes(hunk.added) for hunk in hunks),
     }
 
 

@@ -16,13 +16,12 @@ from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited
 from ghapp.text.diff import Edit, FileChange, Hunk
 from ghapp.text.document import Document, indentation
-from ghapp.text.files import can_lead, is_generated, is_historical
+from ghapp.text.files import can_lead, is_generated
 from ghapp.text.formatting import is_formatting
 
 _MAX_HUNKS = 1000
 _MAX_COPIES = 8  # what more files than this share is boilerplate
 _COMPARED_CHANGES = 4
-_SURVEYED_FILES = 60
 
 
 class _Twin(NamedTuple):
@@ -46,18 +45,6 @@ def find(comparison: Comparison) -> Iterator[Candidate]:
         comparison.notices.append(f"Copies were sought of only the first {_MAX_HUNKS:,} edits.")
 
 
-def survey(comparison: Comparison, paths: list[str]) -> Iterator[Candidate]:
-    """What would be found if a line changed in the middle of each file that has often changed with its copy."""
-    for path in islice(filter(can_lead, paths), _SURVEYED_FILES):
-        source = comparison.head.document(path)
-        if source and not is_generated(path, source) and _partners(comparison, path):
-            for line in range(1, len(source.lines), max(1, len(source.lines) // _MAX_COPIES)):
-                hunk = Hunk(line, line, source.lines[line - 1 : line], [])
-                for other in _partners(comparison, path):
-                    if (document := comparison.head.document(other)) and (spot := counterpart(hunk, source, document)):
-                        yield _candidate(path, hunk, source, _Twin(other, document, spot), (1, 1), comparison)
-
-
 def _may_have_copies(file: FileChange, comparison: Comparison) -> bool:
     if not (file.old_path and file.new_path in comparison.searched and can_lead(file.path)):
         return False
@@ -69,7 +56,7 @@ def _twins(path: str, hunk: Hunk, source: Document, comparison: Comparison) -> I
     texts = sorted((text for _, text in landmarks(hunk, source)), key=len, reverse=True)[:2]
     holders = min((comparison.files_with(text) for text in texts), key=len, default=[])
     for other in sorted({*(holders if len(holders) <= _MAX_COPIES else ()), *_partners(comparison, path)} - {path}):
-        is_current = other in comparison.searched and not is_historical(other)
+        is_current = other in comparison.searched and comparison.is_kept_up(other)
         document = comparison.base.document(comparison.old_path(other)) if is_current else None
         if document and (spot := counterpart(hunk, source, document)):
             yield _Twin(other, document, spot)
@@ -124,7 +111,6 @@ def _signals(path: str, hunk: Hunk, source: Document, twin: _Twin, comparison: C
     return {
         "agreement": log(twin.spot.agreement),
         "alike": len(ours & theirs) / len(ours | theirs),
-        "same_name": path.rpartition("/")[2] == twin.path.rpartition("/")[2],
         "insertion": not hunk.removed,
         "edit_size": log1p(len(hunk.added) + len(hunk.removed)),
         "edited_alike": log1p(len(set.intersection(*gained))) if edited and own else 0,

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from math import log
 from typing import NamedTuple
 
-from ghapp.index.blocks import blocks_around, is_heading
+from ghapp.index.blocks import is_heading
 from ghapp.index.markdown import page_of
 from ghapp.index.mentions import lines_with, mentions
 from ghapp.index.settings import Setting, setting_at, settings_in
@@ -23,7 +23,6 @@ from ghapp.text.files import (
     ending_of,
     is_code,
     is_generated,
-    is_historical,
     is_manifest,
     is_manual,
     is_markdown,
@@ -55,7 +54,6 @@ class _Statement(NamedTuple):
     start: int
     old: str  # as it is written there
     name: str
-    name_line: int
 
 
 def find(comparison: Comparison) -> Iterator[Candidate]:
@@ -130,14 +128,14 @@ def _own_remarks(changed: _Changed, comparison: Comparison) -> Iterator[_Stateme
         column = _column_of(old, text, text.find(changed.new) + 1 if number == line else 0)
         is_remark = column and usage_at(path, document, number, column).role is Role.COMMENT
         if column and is_remark and text[column - 2 :] in before.content:
-            yield _Statement(path, document, number, column, old, names[0], line)
+            yield _Statement(path, document, number, column, old, names[0])
 
 
 def _beside_names(changed: _Changed, comparison: Comparison) -> Iterator[_Statement]:
     old, seen = changed.setting.value, set()
     for name in changed.setting.names:
         for path in comparison.files_with(name):
-            if path in seen or not is_manual(path) or is_historical(path):
+            if path in seen or not is_manual(path) or not comparison.is_kept_up(path):
                 continue
             is_worth_reading = len(old) < 4 or not old.isascii() or may_have(comparison.searched[path], old)
             document = comparison.head.document(path) if is_worth_reading else None
@@ -149,7 +147,7 @@ def _beside_names(changed: _Changed, comparison: Comparison) -> Iterator[_Statem
                     is_default = _SAYS_DEFAULT.search(text) is not None
                     column = _column_of(old, text, end if number == line and not is_default else 0)
                     if column is not None and (number == line or is_default):
-                        yield _Statement(path, document, number, column, old, name, line)
+                        yield _Statement(path, document, number, column, old, name)
                         break
 
 
@@ -178,7 +176,9 @@ def _versions(changed: _Changed, comparison: Comparison) -> Iterator[_Statement]
     for path, known in comparison.searched.items():
         if not any(start in known for start in starts):
             continue
-        if path == source or is_code(path) or is_manifest(path) or is_historical(path):  # a manifest has its own pins
+        if (
+            path == source or is_code(path) or is_manifest(path) or not comparison.is_kept_up(path)
+        ):  # a manifest has its own pins
             continue
         document = comparison.head.document(path)
         if not document or str(old[0]) not in document.content:
@@ -188,7 +188,7 @@ def _versions(changed: _Changed, comparison: Comparison) -> Iterator[_Statement]
                 match = stated.search(key + document.lines[line - 1])
                 parts = version_parts(match[2]) if match and match.start(2) >= len(key) else ()
                 if match and len(parts) >= least and old[: len(parts)] <= parts < new[: len(parts)]:
-                    yield _Statement(path, document, line, match.start(2) - len(key), match[2], match[1], line)
+                    yield _Statement(path, document, line, match.start(2) - len(key), match[2], match[1])
 
 
 def _with_items(path: str, document: Document, line: int) -> Iterator[tuple[int, str]]:
@@ -213,22 +213,17 @@ def _is_override(changed: _Changed, comparison: Comparison) -> bool:
 
 
 def _signals(changed: _Changed, statement: _Statement, new: str, comparison: Comparison) -> Signals:
-    path, document, line, start, old, name, name_line = statement
+    path, document, line, start, old, name = statement
     text, is_named_in_full = document.lines[line - 1], name in changed.setting.names
-    headings = " ".join(document.text(number) for number in islice(blocks_around(path, document, line), 2))
     cells = [cell.strip(" `\"'*") for cell in text.split("|")]
     return {
         "cell": len(cells) > 2 and old in cells,
         "says_default": _SAYS_DEFAULT.search(text) is not None,
         "says_minimum": _SAYS_MINIMUM.search(text) is not None,
-        "below_name": line != name_line and path != changed.path,
         "rest_of_remark": log(1 + len(text[start:].split())) if path == changed.path else 0,
         "in_code_block": is_markdown(path) and line in page_of(document).code_lines,
         "full_name": "." in name,
-        "compound": is_compound(name),
         "word_of_name": not is_named_in_full,
-        "named_often": log(max(1, len(mentions(document, name)))),
-        "under_source": not words_in(split_name(changed.path)[0]).isdisjoint(words_in(headings)),
         "rarity": rarity(old),
         "version": "." in old and is_number(old),
         "patch_release": old.count(".") > 1 and version_parts(old)[:2] == version_parts(new)[:2],
@@ -240,7 +235,7 @@ def _candidate(
     changed: _Changed, statement: _Statement, new: str, count: int, is_override: bool, comparison: Comparison
 ) -> Candidate:
     source, setting, name = changed.path, changed.setting, changed.setting.names[0]
-    path, document, number, start, old, _, _ = statement
+    path, document, number, start, old, _ = statement
     line = document.lines[number - 1]
     fact = f"`{path}` states values that `{source}` sets, such as that of `{name}`."
     if path == source:

@@ -14,7 +14,7 @@ from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, grounds
 from ghapp.text.diff import FileChange
 from ghapp.text.document import Document
-from ghapp.text.files import is_code, is_generated, is_historical, is_manual, is_sample, split_name, tags_of
+from ghapp.text.files import is_code, is_generated, is_sample, split_name, tags_of
 from ghapp.text.lines import is_comment
 from ghapp.text.names import NAME, is_compound, is_keyword, parts_of, respelled, whole_word
 from ghapp.text.vocabulary import may_have
@@ -94,7 +94,7 @@ def _is_whole_string(before: str, after: str) -> bool:
 
 def _mentions_left(removed: _Removed, comparison: Comparison) -> list[_Left]:
     """None while anything still defines the name."""
-    paths = [path for path in comparison.files_with(removed.name) if not is_historical(path)]
+    paths = [path for path in comparison.files_with(removed.name) if comparison.is_kept_up(path)]
     is_plain = not is_compound(removed.name)
     if is_plain and not removed.is_flag and len(paths) > _EVERYDAY_FILES:
         return []
@@ -161,10 +161,8 @@ def _name_signals(removed: _Removed, left: list[_Left], comparison: Comparison) 
         "was_string": removed.role is Role.STRING,
         "was_key": removed.role is Role.KEY,
         "was_flag": removed.is_flag,
-        "capitals": name.isupper(),
         "name_parts": log(max(1, len(parts_of(name)))),
         "source_deleted": not removed.file.new_path,
-        "files_left": log(len({each.path for each in left})),
         "used_in_code": any(not is_sample(path) for path in in_code),
         "removed_elsewhere": any(name in text and path != source for path, text in _removed_texts(comparison)),
     }
@@ -186,13 +184,10 @@ def _candidate(removed: _Removed, new: str, left: _Left, shared: Signals, compar
         "renamed": bool(new),
         "has_new_too": bool(new) and may_have(comparison.searched[path], new),
         "respelled": written != removed.name,
-        "set_off": left.before.endswith(("`", "-", '"', "'")) or not (is_code(path) or is_manual(path)),
-        "as_member": left.before.endswith((".", "->", "::", "#")),
         "in_address": left.before.endswith("/") or left.after.startswith("/"),
         "as_use": role is Role.USE and is_code(path),
         "as_import": role is Role.IMPORT,
         "as_string": role is Role.STRING,
-        "as_key": role is Role.KEY,
         "in_comment": role is Role.COMMENT,
         "names_source": may_have(comparison.searched[path], split_name(source)[0]),
     }

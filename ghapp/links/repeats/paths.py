@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from ghapp.index.markdown import page_of
-from ghapp.index.mentions import MAX_LINE_LENGTH
+from ghapp.index.mentions import MAX_LINE_LENGTH, mentions
 from ghapp.index.positions import Position, position_at
 from ghapp.index.syntax import Role, usage_at
 from ghapp.links.repeats.moves import Gone, gone_paths, paths_by_last_name
@@ -19,7 +19,7 @@ from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, grounds
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document, Tree
-from ghapp.text.files import folders_of, is_code, is_historical, is_markdown, is_sample, split_name
+from ghapp.text.files import folders_of, is_code, is_markdown, is_sample, split_name
 from ghapp.text.globs import any_matches
 from ghapp.text.names import is_compound
 from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder, written_paths
@@ -51,10 +51,12 @@ def find(comparison: Comparison) -> Iterator[Candidate]:
     words = {max(_WORD.findall(split_name(old)[0] or old) or [""], key=len) for old in by_last_name} - {""}
     for path in sorted({path for word in words for path in comparison.files_with(word)}):
         document = comparison.head.document(path)
-        if document and not is_historical(path) and not path.endswith(".gitignore"):
+        if document and comparison.is_kept_up(path) and not path.endswith(".gitignore"):
             for site in _sites(path, document, words):
                 end = _dead_import(site, gone, by_last_name, comparison)
                 end = end or _dead_end(site, gone, by_last_name, comparison)
+                if end and is_code(path) and _is_compiled(end.gone, comparison.head):
+                    continue
                 if end and end.new != site.written.text:  # a relative path between files that moved together holds
                     yield _candidate(site, end, comparison)
     yield from _links_of_moved_pages(gone, comparison)
@@ -86,10 +88,30 @@ def _dead_import(
     if (not dots and _fitting(module, comparison)) or usage_at(path, document, line, start).role is not Role.IMPORT:
         return None
     old, root = gone[meant[0]], meant[0].removesuffix(module)
+    if _is_declared(text, comparison):
+        return None
     is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
     if not old.successor or not old.successor.startswith(root) or is_named_in_code:
         return _DeadEnd(old)
     return _DeadEnd(old, "." * dots + old.successor.removeprefix(root).replace("/", "."))
+
+
+def _is_declared(name: str, comparison: Comparison) -> bool:
+    """Where files name their own package, as in Java, a class keeps its name whichever file it lies in."""
+    package, _, last = name.rpartition(".")
+    for path in comparison.files_with(last):
+        document = comparison.head.document(path)
+        if document and any(line.rstrip("; ") == f"package {package}" for line in document.lines):
+            usages = (usage_at(path, document, each.line, each.start) for each in mentions(document, last))
+            if any(usage.role is Role.DEFINITION for usage in usages):
+                return True
+    return False
+
+
+def _is_compiled(gone: Gone, tree: Tree) -> bool:
+    """Code imports TypeScript under the name that it has once it is compiled."""
+    stem = gone.path.removesuffix("x").removesuffix("js")
+    return stem != gone.path and any(tree.exists(stem + ending) for ending in ("ts", "tsx"))
 
 
 def _dead_end(

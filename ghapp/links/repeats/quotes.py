@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
-from math import log
 from typing import NamedTuple
 
 from ghapp.index.syntax import Role, usage_at
@@ -17,12 +16,12 @@ from ghapp.review.comparison import Comparison
 from ghapp.review.grounds import cited, grounds
 from ghapp.text.diff import FileChange, Hunk
 from ghapp.text.document import Document, once_per_document
-from ghapp.text.files import ending_of, is_code, is_generated, is_historical, is_sample
+from ghapp.text.files import ending_of, is_code, is_generated, is_sample
 from ghapp.text.values import MAX_LINE_LENGTH
+from ghapp.text.vocabulary import may_have
 
 _MAX_TEXTS = 2000
 _MAX_HUNK = 20  # lines; a larger one is a new text, not an edit
-_MAX_HOLDERS = 60  # files with its rarest words; more make it a common phrase
 _MIN_WORDS, _MIN_LETTERS = 4, 20
 _STILL_ALIKE = 0.5
 _STRING = re.compile(r"""(["'`])((?:(?!\1).){20,}?)\1""")
@@ -39,8 +38,7 @@ class _Removed(NamedTuple):
 def find(comparison: Comparison) -> Iterator[Candidate]:
     removed = (each for file in comparison.files for each in _removed_in(file, comparison))
     for each in islice(removed, _MAX_TEXTS):
-        quotes = _quotes_of(each, comparison)
-        yield from (_candidate(each, place, document, len(quotes), comparison) for place, document in quotes)
+        yield from (_candidate(each, place, document, comparison) for place, document in _quotes_of(each, comparison))
     if next(removed, None):
         comparison.notices.append(f"Quotes were sought of only the first {_MAX_TEXTS:,} rewritten lines and strings.")
 
@@ -79,10 +77,11 @@ def _wording(document: Document) -> str:
 
 def _quotes_of(removed: _Removed, comparison: Comparison) -> list[tuple[Location, Document]]:
     """None while the code still has the text, since that may be what is quoted."""
-    paths = [path for path in comparison.files_with(removed.text) if not is_historical(path)]
-    found = []
-    for path in paths if len(paths) <= _MAX_HOLDERS else ():
-        document = comparison.head.document(path)
+    paths = [path for path in comparison.files_with(removed.text) if comparison.is_kept_up(path)]
+    found, words = [], [word for word in removed.text.split() if word.isascii() and word.isalpha()]
+    for path in paths:
+        has_them_all = all(may_have(comparison.searched[path], word) for word in words)
+        document = comparison.head.document(path) if has_them_all else None
         if document and _words(removed.text) in _wording(document):
             is_like_the_source = is_code(path) or ending_of(path) == ending_of(removed.file.path)
             if is_like_the_source and not is_sample(path) and not is_generated(path, document):
@@ -93,7 +92,7 @@ def _quotes_of(removed: _Removed, comparison: Comparison) -> list[tuple[Location
     return found
 
 
-def _candidate(removed: _Removed, place: Location, document: Document, count: int, comparison: Comparison) -> Candidate:
+def _candidate(removed: _Removed, place: Location, document: Document, comparison: Comparison) -> Candidate:
     old, source, hunk, path = removed.text, removed.file.path, removed.hunk, place.path
     added = ((text, number) for number, line in enumerate(hunk.added, hunk.new_start) for text in _texts(line))
     likeness, new, line = max(
@@ -116,13 +115,9 @@ def _candidate(removed: _Removed, place: Location, document: Document, count: in
         message=f"{path}:{place.line} still says {old}, but {source}:{line} {now}.",
         key=quote_key(path, document.text(place.line)),
         signals={
-            "words": log(len(old.split())),
-            "likeness": likeness,
             "was_string": role is Role.STRING,
-            "was_comment": role is Role.COMMENT,
             "verbatim": old in document.content,
             "has_new_too": bool(new) and _words(new) in _wording(document),
-            "files_left": log(count),
         },
         old=old,
         new=new,

@@ -155,7 +155,6 @@ def _new_dead_links(
             key=dead_link_key(path, link.text),
             signals={
                 "others_work": alike[True] / (alike.total() + 1),
-                "to_section": bool(target),
                 "near_miss": bool(meant),
                 "many_dead": len(dead) > _MAX_GUESSES // 4,
             },
