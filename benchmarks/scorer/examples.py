@@ -110,6 +110,18 @@ def lists():
     history = [{"cli.py": source(NAMES[:count]), "options.md": manual(NAMES[:count])} for count in (6, 7, 8)]
     change = {"cli.py": source(NAMES[:9]), "options.md": "# Options\n\n" + manual(NAMES[:8])}
     yield "a manual that is edited elsewhere", Example(history, change, {"options.md": "item"})
+    function = "def build():\n" + lines('    parser.add_argument("--<>")', NAMES[:8], dashed)
+    remark = f'    """For example:\n    {source(NAMES[8:9])}    """\n'
+    yield (
+        "an option in a docstring",
+        Example([{"cli.py": function, "options.md": manual(NAMES[:8])}], {"cli.py": function + remark}, {}),
+    )
+
+    def tested(names):
+        return "#[cfg(test)]\nmod tests {\nfn all() {\n" + lines('    flag("<>");', names, dashed) + "}}\n"
+
+    history = [{"main.rs": tested(NAMES[:8]), "options.md": manual(NAMES[:8])}]
+    yield "an option in a test", Example(history, {"main.rs": tested(NAMES[:9])}, {})
     source, page = LISTS["options and a man page"].values()
     history = [{"main.c": source(NAMES[:count]), "sift.1": page(NAMES[:count])} for count in (5, 6, 7)]
     change = {"main.c": source(NAMES[:8]), "sift.1": ".TH SIFT 1\n" + page(NAMES[:7])}
@@ -377,6 +389,11 @@ def values():
         f"packages/{name}/package.json": f'{{\n"name": "{name}",\n"version": "<>"\n}}\n' for name in ("ant", "bee")
     }
     yield "packages that were born with one version", bumped(packages, ("1.0.0", "1.0.1"), list(packages)[:1], {})
+    first, second = packages
+    yield "packages that are released together", bumped(packages, ("1.0.0", *releases), [first], {second: "value"})
+    services = {f"services/{name}{n}/settings.py": 'API_VERSION = "<>"\n' for name in NAMES for n in range(3)}
+    leader, *left = services
+    yield "a release that leaves many files", bumped(services, releases, [leader], dict.fromkeys(left, "value"))
 
 
 def copies():
@@ -398,6 +415,13 @@ def copies():
         yield f"a later copy of {one}", Example(late, {one: block(2)}, {other: "copy"})
         half = {one: "import log\n\n\n" + block(3), other: "import log\n\n\n" + block(2)}
         yield f"a copy of {one} that got one edit of two", Example(history, half, {other: "copy"})
+
+    def importing(*modules):
+        start = "import os\n" + lines("import <>", modules) + "import sys\n\n"
+        return {"a.py": start + "run_server()\n", "b.py": start + "migrate()\n"}
+
+    history = [importing(*NAMES[:count]) for count in range(3)]
+    yield "files that import the same", Example(history, {"a.py": importing(*NAMES[:3])["a.py"]}, {})
     apart = [{"get.py": block(0), "put.py": block(0)}, *({"get.py": block(count)} for count in (1, 2, 3))]
     yield (
         "copies that are edited apart",
@@ -414,6 +438,13 @@ def packages():
     yield "a chart's version", Example(history, template, {"shop/Chart.yaml": "raised"})
     noted = {"shop/Chart.yaml": chart(10)["shop/Chart.yaml"].replace("note: a", "note: b")}
     yield "a chart's note", Example(history, template | noted, {"shop/Chart.yaml": "raised"})
+
+    def at_the_till(files):
+        return {path.replace("shop", "till"): text for path, text in files.items()}
+
+    apart = [each for files in history for each in (files, at_the_till(files))]
+    missed = {"shop/Chart.yaml": "raised", "till/Chart.yaml": "raised"}
+    yield "two charts' versions", Example(apart, template | at_the_till(template), missed)
     for manifest, asked, lock, locked, old, new in (
         ("go.mod", "require x.io/log v1.2.0\n", "go.sum", "x.io/log v1.2.0 h1:a=\n", "1.2.0", "1.3.0"),
         (

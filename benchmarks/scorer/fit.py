@@ -15,27 +15,34 @@ from benchmarks.scorer.labels import is_right, labels_of, read_labels, read_rows
 from benchmarks.scorer.model import chance, fitted
 from ghapp.config.model import Sensitivity
 from ghapp.review import scorer
+from ghapp.review.candidate import Check
 
 FOLDS = 5
 LEAST_RIGHT, ENOUGH_TO_TELL = 0.7, 10  # a check whose comments are right less often gives only hints
-MARGIN = 0.35  # taken off the log odds, so that four comments in five are right on repositories left out
+# Taken off the log odds, so that four comments in five are right on repositories left out.
+MARGINS = dict.fromkeys(Check, 0.35)
+ROUNDS = 3  # of raising the margin of a check that is right too seldom
 BAR = scorer.COMMENT_CONFIDENCE[Sensitivity.NORMAL]
 LOWEST_BAR = scorer.COMMENT_CONFIDENCE[Sensitivity.HIGH]
 MISSES = Path(__file__).with_name("misses.tsv")
 
 
-def weights_for(rows):
-    weights = fitted(list(labels_of(rows)), log(BAR / (1 - BAR)) + MARGIN)
-    return {check: own | {"bias": own["bias"] - MARGIN} for check, own in weights.items()}
+def log_odds(chance):
+    return log(chance / (1 - chance))
 
 
-def score_left_out(rows):
+def weights_for(rows, margins=MARGINS):
+    weights = fitted(list(labels_of(rows)), {check: log_odds(BAR) + margin for check, margin in margins.items()})
+    return {check: own | {"bias": own["bias"] - margins[check]} for check, own in weights.items()}
+
+
+def score_left_out(rows, margins):
     """Gives each row the score of a model that saw nothing of its repository."""
     names = sorted({row["repository"] for row in rows if row["sort"] != "example"})
     random.Random(21).shuffle(names)
     for fold in range(FOLDS):
         left_out = set(names[fold::FOLDS])
-        weights = weights_for([row for row in rows if row["repository"] not in left_out])
+        weights = weights_for([row for row in rows if row["repository"] not in left_out], margins)
         for row in (row for row in rows if row["repository"] in left_out):
             row["score"] = chance(weights.get(row["check"], {}), row["signals"])
 
@@ -53,14 +60,24 @@ def right_by_check(rows, bar):
     }
 
 
+def shares_right(check, rows, bars):
+    """At each of the bars that leaves the check enough comments to tell."""
+    own = [row for row in rows if row["check"] == check and row["verdict"]]
+    counts = ((bar / 100, right_by_check(own, bar / 100).get(check, (0, 0))) for bar in bars)
+    return {bar: right / count for bar, (right, count) in counts if count >= ENOUGH_TO_TELL}
+
+
+def raised_bars(rows):
+    """The lowest score at which a check is right often enough, where the usual one is too low."""
+    shares = {check: shares_right(check, rows, range(round(100 * BAR), 100)) for check in Check}
+    enough = {check: [bar for bar in own if own[bar] >= LEAST_RIGHT] for check, own in shares.items()}
+    return {check: bars[0] for check, bars in enough.items() if bars and bars[0] > BAR}
+
+
 def is_too_often_wrong(check, rows):
     """A check with too few comments to tell is judged by its surest ones at a high sensitivity."""
-    own = [row for row in rows if row["check"] == check]
-    for hundredths in range(round(100 * BAR), round(100 * LOWEST_BAR) - 1, -1):
-        right, count = right_by_check(own, hundredths / 100).get(check, (0, 0))
-        if count >= ENOUGH_TO_TELL:
-            return right < LEAST_RIGHT * count
-    return False
+    shares = shares_right(check, rows, range(round(100 * BAR), round(100 * LOWEST_BAR) - 1, -1))
+    return next(iter(shares.values()), 1) < LEAST_RIGHT
 
 
 def fates(work, rows, hints_only):
@@ -86,19 +103,25 @@ def main():
     parser.add_argument("--work", type=Path, required=True, metavar="DIR")
     work = parser.parse_args().work
     rows = read_rows(work, read_labels())
-    score_left_out(rows)
+    margins = dict(MARGINS)
+    score_left_out(rows, margins)
+    for _ in range(ROUNDS):
+        if raised := raised_bars(rows):
+            margins |= {check: margins[check] + log_odds(bar) - log_odds(BAR) for check, bar in raised.items()}
+            print("Margins:", ", ".join(f"{check} {margins[check]:.2f}" for check in raised))
+            score_left_out(rows, margins)
     (work / "scores.json").write_text(json.dumps({row["id"]: row.get("score", 0) for row in rows}))
     judged = [row for row in rows if row["verdict"]]
     print(f"{len(rows)} candidates, {len(judged)} of them judged")
     for bar in sorted(scorer.COMMENT_CONFIDENCE.values()):
         print(bar, ", ".join(f"{check} {right}/{of}" for check, (right, of) in right_by_check(judged, bar).items()))
-    hints_only = [check for check in sorted({row["check"] for row in rows}) if is_too_often_wrong(check, judged)]
+    hints_only = [check for check in Check if is_too_often_wrong(check, rows)]
     unjudged = {row["head"] for row in rows if row["sort"] == "push" and row["score"] >= BAR and not row["vetoes"]}
     print(len(unjudged - {row["head"] for row in judged}), "first pushes with a comment have no verdict")
     outcomes = list(fates(work, rows, hints_only))
     MISSES.write_text("".join("\t".join(each) + "\n" for each in outcomes if each[2] != "caught"))
     print({fate: sum(each[2] == fate for each in outcomes) for fate in sorted({each[2] for each in outcomes})})
-    weights = weights_for(rows)
+    weights = weights_for(rows, margins)
     kept = {
         check: {name: round(weight, 2) for name, weight in sorted(own.items()) if name[0] != "@" and round(weight, 2)}
         for check, own in weights.items()

@@ -10,15 +10,15 @@ from scipy.special import expit
 from benchmarks.scorer.directions import DIRECTIONS
 
 TO_SHARED, TO_PRIOR, BIAS_TO_SHARED = 20.0, 4.0, 0.3  # how hard weights are drawn, in labels' worth
-_CLEARANCE = 0.7  # in log odds, between a made-up example and the bar
+_CLEARANCE = 0.7  # in log odds, as the bars are, between a made-up example and the bar
 
 
 def chance(weights, signals):
     return 1 / (1 + exp(-weights.get("bias", 0) - sum(weights.get(name, 0) * x for name, x in signals.items())))
 
 
-def fitted(labels, bar):
-    """The weights of each check. A made-up example pulls only until it is on its side of the bar, given in log odds."""
+def fitted(labels, bars):
+    """The weights of each check. A made-up example pulls only until it is on its side of its check's bar."""
     cells = [
         (index, (label.check, name), value)
         for index, label in enumerate(labels)
@@ -31,6 +31,7 @@ def fitted(labels, bar):
     table = csr_array((values, (indexes, [columns[key] for key in keys])), shape, dtype=float)
     right, counts, made_up = np.array([(each.is_right, each.weight, each.is_made_up) for each in labels]).T
     name_of, side = np.array([names.index(name) for _, name in columns]), 2 * right - 1
+    bar = np.array([bars[label.check] for label in labels])
     prior = np.array([DIRECTIONS.get(name, 0) for name in names])
     pulls = np.array([BIAS_TO_SHARED if name == "bias" else TO_SHARED for _, name in columns])
     to_prior = np.array([BIAS_TO_SHARED if name in ("bias", "@omission") else TO_PRIOR for name in names])

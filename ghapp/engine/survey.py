@@ -23,7 +23,8 @@ def survey(repository: Repository, store: MemoryStore) -> None:
     if last and _is_fresh(last, reached) and not _is_outdated(repository, store, last.commit, reached.commit):
         return
     learned = store.learned()
-    values = [memory for memory in learned if memory.kind is Kind.VALUE]
+    forgotten = [tombstone.memory for tombstone in store.forgotten()]  # or these would come back as companions
+    values = [memory for memory in (*learned, *forgotten) if memory.kind is Kind.VALUE]
     found = surveyed(compare(repository, reached.commit, reached.commit, ()), values)
     before = {memory.id: memory for memory in learned if memory.is_surveyed}
     after = {}

@@ -11,7 +11,7 @@ from ghapp.config.model import Config
 from ghapp.index.generated import is_made_by_a_tool
 from ghapp.index.mentions import mentions
 from ghapp.links.registry import CHECKS, checks, finder
-from ghapp.links.signals import FOUND_FIRST, search_signals, shared_signals
+from ghapp.links.signals import found_at, search_signals, shared_signals
 from ghapp.masking import shape
 from ghapp.memory.changes import is_revert
 from ghapp.memory.model import Kind, Memory, Origin
@@ -23,6 +23,7 @@ from ghapp.review.relevance import is_touched
 from ghapp.review.scorer import HINT_CAP, HINT_CONFIDENCE, strength_of
 from ghapp.text.globs import matches
 
+_MANY_FILES = 8
 _LEARNED = (Origin.HISTORY, Origin.PULL_REQUEST)
 _MENDED = Doubt("mended_on_tip", "The base branch has put this right since the change began.", Effect.SILENCE)
 _PAST = Doubt("of_the_past", "The text there speaks of how things were.")
@@ -51,7 +52,7 @@ def candidates_in(memories: list[Memory], comparison: Comparison, config: Config
         files = Counter(check for check, _ in {(each.check, each.missed.path) for each in wanted})
         for candidate in wanted:
             # Authors rarely forget many files at once. But a thing that is gone is no less so for being named often.
-            crowd = {} if kind is Kind.REFERENCE else {"files_named": log(files[candidate.check])}
+            crowd = {} if kind is Kind.REFERENCE else {"files_named": log(min(_MANY_FILES, files[candidate.check]))}
             yield completed(replace(candidate, signals=candidate.signals | crowd), memories, comparison)
 
 
@@ -69,8 +70,8 @@ def completed(
         return candidate
     signals = shared_signals(candidate, comparison) | candidate.signals
     if not searching:
-        signals |= FOUND_FIRST
-    elif strength_of(candidate.check, signals | FOUND_FIRST) >= HINT_CONFIDENCE:  # else the search would be wasted
+        signals |= found_at(1)
+    elif strength_of(candidate.check, signals | found_at(1, 0)) >= HINT_CONFIDENCE:  # else the search would be wasted
         signals |= search_signals(candidate, memories, comparison)
     is_past = signals["of_the_past"] and candidate.check is not Check.VALUE  # history shows that a value's line follows
     doubts = holding({_TRANSLATED: comparison.is_translated_page(path), _PAST: is_past})

@@ -25,7 +25,7 @@ _MAX_COUNTED_FILES, _MAX_ALIKE_FILES = 60, 30
 _SHORT_FILE = 50  # lines. Too few labelled files are shorter to tell whether that matters.
 _LOWEST_ODDS = -9
 _AS_GOOD_AS_FIRST = 3  # ranks, since one forgotten thing is often missing from several files
-FOUND_FIRST: Signals = {"search_odds": 1, "search_chance": 1, "search_rank": 1}
+_USUAL_ODDS_OF_THE_FIRST = -1.4
 
 
 def shared_signals(candidate: Candidate, comparison: Comparison) -> Signals:
@@ -43,7 +43,10 @@ def shared_signals(candidate: Candidate, comparison: Comparison) -> Signals:
 
 def search_signals(candidate: Candidate, memories: Sequence[Memory], comparison: Comparison) -> Signals:
     rank, odds = _ranks(comparison, tuple(memories)).get(candidate.missed.path, (0, _LOWEST_ODDS))
-    odds = max(odds, _LOWEST_ODDS)
+    return found_at(rank, max(odds, _LOWEST_ODDS))
+
+
+def found_at(rank: int, odds: float = _USUAL_ODDS_OF_THE_FIRST) -> Signals:
     return {
         "search_odds": 1 - odds / _LOWEST_ODDS,
         "search_chance": exp(odds / 2),

@@ -34,8 +34,8 @@ def surveyed(comparison: Comparison, values: list[Memory]) -> Iterator[Memory]:
                 continue  # files that share a value change together for that reason
             confidence = round(score(completed(candidate, [], comparison, searching=False)), 3)
             is_given_up = signals.get("names_missed", 0) > signals.get("names_held", 0)
-            is_strong = confidence >= HINT_CAP or (is_borne_out(candidate.memory) and not is_given_up)
-            if is_strong and not signals.get("imported"):
+            is_strong = is_borne_out(candidate.memory) or (confidence >= HINT_CAP and check is not companions)
+            if is_strong and not (is_given_up or signals.get("imported")):
                 yield replace(candidate.memory, confidence=confidence)
 
 

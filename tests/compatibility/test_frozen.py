@@ -118,12 +118,11 @@ def test_the_memories_still_find_what_was_missed(store, project):
     project.replace("v2.1.4", "v2.2.0", CODE)
     project.replace("250", "500", "limits.py")
     project.replace('"red"', '"red", "blue"', "colours.py")
-    project.replace("        time.sleep(", "        count_retry(request.host)\n        time.sleep(", TWINS[0])
     project.replace("    return parser", '    parser.add_argument("--insecure")\n    return parser', "cli.py")
     with Repository(project.path) as repository:
         findings = review(repository, store, base, project.commit()).findings
     fixes = {finding.missed.path: finding.expected for finding in findings}
-    assert fixes.keys() == {DOCS, "limits.md", "palette.css", TWINS[1], "manual.md"}
+    assert fixes.keys() == {DOCS, "limits.md", "palette.css", "manual.md"}
     assert (fixes[DOCS], fixes["limits.md"]) == ("The current API version is `v2.2.0`.", "Uploads may be up to 500 MB.")
 
 

@@ -7,15 +7,17 @@ from tests.support.reviewing import (
     append,
     applied,
     believing,  # noqa: F401
+    commenting_on_copies,  # noqa: F401
     fixes,
     insert_above,
-    memories,
     move,
     only_comment,
     place,
     prepend,
     review,
 )
+
+pytestmark = pytest.mark.usefixtures("commenting_on_copies")
 
 RETRY = """\
 def send_with_retries(request, attempts):
@@ -138,10 +140,10 @@ def test_deleting_one_copy_is_silent(copied):
 
 @pytest.mark.usefixtures("believing")
 def test_a_twin_that_the_change_moves_keeps_its_memory_and_its_fix(copied):
-    [before] = memories(copied, "mirror")
+    insert_above(copied, BILLING, SLEEP, COUNT)
+    before = only_comment(copied).memory
     prepend(copied, MAIL, '"""Sends mail."""\n\n')
     move(copied, MAIL, "post/outbox.py")
-    insert_above(copied, BILLING, SLEEP, COUNT)
     finding = only_comment(copied)
     assert finding.memory.id == before.id
     assert applied(copied, finding) == copied.read("post/outbox.py").replace(SLEEP, COUNT + SLEEP)
@@ -154,27 +156,6 @@ def test_copies_that_are_mostly_edited_apart_get_no_comment(copied):
         copied.commit()
     insert_above(copied, BILLING, SLEEP, COUNT)
     assert fixes(copied) == {}
-
-
-@pytest.mark.parametrize(("copies", "learned"), [(2, 1), (150, 0)], ids=["ordinary", "sweeping"])
-def test_only_an_ordinary_change_teaches(repo, copies, learned):
-    paths = [f"client_{number}/retry.py" for number in range(copies)]
-    repo.commit({paths[0]: RETRY})
-    repo.commit(dict.fromkeys(paths, RETRY))
-    for edit in ("added line", "replaced line"):
-        repo.replace(*EDITS[edit], *paths)
-        repo.commit()
-    assert len(memories(repo, "mirror")) == learned
-
-
-def test_the_same_import_added_to_two_files_links_nothing(repo):
-    repo.commit({"a.py": "import os\nimport sys\n\nrun_server()\n", "b.py": "import os\nimport sys\n\nmigrate()\n"})
-    for module in ("logging", "pathlib"):
-        for path in ("a.py", "b.py"):
-            insert_above(repo, path, "import sys\n", f"import {module}\n")
-        repo.commit()
-    insert_above(repo, "a.py", "import sys\n", "import socketserver\n")
-    assert fixes(repo) == {}
 
 
 WORKFLOW = """\
@@ -255,14 +236,13 @@ def test_a_later_copy_that_caught_up_has_that_on_its_record(repo, is_repaired):
 def test_a_lapse_that_was_repaired_counts_for_known_twins(repo):
     texts = [block(*STEPS[2:count]) for count in range(2, 6)]
     play(repo, *({"a.py": text, "b.py": text} for text in texts[:3]), {"a.py": texts[3]}, {"b.py": texts[3]})
-    [memory] = memories(repo, "mirror")
-    assert (memory.record.broken, memory.record.repaired) == (0, 1)
-    for changed, missed in (("a.py", "b.py"), ("b.py", "a.py")):
-        repo.write({changed: block(*STEPS[2:6]), missed: texts[3]})
-        assert only_comment(repo).missed.path == missed
+    repo.write({"a.py": block(*STEPS[2:6])})
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.memory.record.broken, finding.memory.record.repaired) == ("b.py", 0, 1)
 
 
 @pytest.mark.parametrize("done", [0, 49])
+@pytest.mark.usefixtures("believing")
 def test_each_of_fifty_edits_is_checked(repo, done):
     def steps(flushed):
         verbs = ["flush"] * flushed + ["write"] * (53 - flushed)

@@ -7,16 +7,7 @@ from tests.links.histories import play
 from tests.support.reviewing import review
 
 # Real changes like these were too often right as they stood, so the fit leaves them to a hint or to a model.
-UNDER_THE_BAR = {
-    "an enum and a when, written at once",
-    "a man page that is edited elsewhere",
-    "a key that most catalogues got",
-    "a removed target",
-    "a remark on a value",
-    "a copy of get.py",
-    "a later copy of get.py",
-    "a copy of get.py that got one edit of two",
-}
+UNDER_THE_BAR = {"a removed target", "a remark on a value"}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -25,10 +16,18 @@ def test_example(repo, name):
     play(repo, *history)
     repo.write(change)
     verdict = review(repo)
-    said = verdict.comments
-    if name in UNDER_THE_BAR:
-        assert {finding.missed.path for finding in said} <= missed.keys()
+    said = {finding.missed.path for finding in verdict.comments}
+    if name in UNDER_THE_BAR or "copy" in missed.values():
+        assert said <= missed.keys()
         weighed = [*verdict.findings, *(each.finding for each in verdict.rejected)]
         assert {(finding.missed.path, finding.check) for finding in weighed} >= missed.items()
     else:
-        assert {finding.missed.path for finding in said} == missed.keys()
+        assert said == missed.keys()
+
+
+@pytest.mark.parametrize(("sensitivity", "level"), [("normal", "hint"), ("high", "comment")])
+def test_a_copy_gets_a_comment_only_at_a_high_sensitivity(repo, sensitivity, level):
+    history, change, _ = EXAMPLES["a rewritten line of a/steps.py"]
+    play(repo, {".github/lockstep.yml": f"sensitivity: {sensitivity}\n"}, *history)
+    repo.write(change)
+    assert [finding.level for finding in review(repo).findings if finding.check == "copy"] == [level]

@@ -235,7 +235,7 @@ def options(flags):
 def test_a_page_that_each_release_brings_up_to_date_is_left_to_it(repo, title, missed):
     for count in range(len(FLAGS) - 3, len(FLAGS) + 1):
         repo.commit({"cli.py": options(FLAGS[:count])})
-        repo.commit({"docs/options.md": page(FLAGS[:count])}, title)
+        repo.commit({"docs/options.md": page(FLAGS[:count])}, title.replace("it", FLAGS[count - 1]))
     repo.write({"cli.py": options([*FLAGS, "keep-going"])})
     assert missed_files(repo) == missed
 

@@ -8,6 +8,7 @@ from tests.support.reviewing import (
     DOCS,
     SERVER,
     append,
+    believing,  # noqa: F401
     cited,
     filled,
     fixes,
@@ -313,6 +314,7 @@ def test_compiled_pins_get_a_fix_unless_they_carry_hashes(repo, tail, fix):
         ("Styled with ui <>.", None),
     ],
 )
+@pytest.mark.usefixtures("believing")
 def test_a_version_that_went_with_its_url_is_fixed_with_the_url_or_not_at_all(repo, other, fixed):
     page = {"a.html": '<link href="https://old.example/ui/<>/ui.css">\n'}
     teach(repo, {**page, "b.html": other + "\n"}, "4.3.0", "4.3.1")

@@ -6,6 +6,7 @@ from tests.support.reviewing import (
     CLIENT,
     DOCS,
     SERVER,
+    believing,  # noqa: F401
     cited,
     filled,
     fixes,
@@ -71,6 +72,7 @@ SORTS = {
 
 @pytest.mark.parametrize("leader", [0, 1], ids=["first leads", "second leads"])
 @pytest.mark.parametrize("sort", SORTS)
+@pytest.mark.usefixtures("believing")
 def test_one_observation_is_enough(repo, sort, leader):
     *lines, first, second, third = SORTS[sort]
     paths = ["app/settings.txt", "deploy/setup.txt"]
@@ -85,6 +87,7 @@ def test_one_observation_is_enough(repo, sort, leader):
     assert finding.expected == lines[1 - leader].replace("<>", third)
 
 
+@pytest.mark.usefixtures("believing")
 def test_a_quoted_phrase_is_linked_but_gets_no_fix(repo):
     files = {"app/settings.txt": 'BANNER = "<>"\n', "deploy/setup.txt": 'expect(page).toContain("<>");\n'}
     teach(repo, files, "Welcome to the shop", "Good to see you again")

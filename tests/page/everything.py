@@ -66,7 +66,6 @@ ONE_SIDED = {
     "tool/options.md": {"tool/main.py": parser([*FLAGS, "sticky-query"])},
     "README.md:1": {"go.mod": replace("1.26", "1.27")},
     "README.md:3": {"docs/guide.md": None},
-    "mail/http.py": {"billing/http.py": before_sleeping("metrics.count_retry(request.url)")},
     "web/levels.js": {"api/levels.py": replace("'high'", "'high', 'urgent'")},
     "web/table.js": {"api/paging.py": replace("750", "900")},
     "docs/prices.md": {"prices.csv": "basic,5\nlarge,9\n"},

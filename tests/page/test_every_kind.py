@@ -56,7 +56,7 @@ def listed(page, url):
 
 def check_the_kinds(page, url):
     kinds = page.get_by_label("Kind").locator("option").evaluate_all("options => options.map(one => one.value)")[1:]
-    assert {*kinds} >= {"value", "mirror", "declared", "rule", "convention", "note", "list", "sync"}
+    assert {*kinds} >= {"value", "declared", "rule", "convention", "note", "list", "sync"}
     lists = [listed(page, f"{url}?kind={kind}") for kind in kinds]
     assert sum(count for count, _ in lists) == int(page.locator("nav .count").inner_text())
     for _, memories in lists:

@@ -44,7 +44,44 @@ def new_field(repo):
     return "api/openapi.json", "openSince"
 
 
-@pytest.mark.parametrize("omission", [new_choice, new_field])
+def later_copy(repo):
+    def role(verbs):
+        return "kind: ClusterRole\nrules:\n- resources:\n  - parcels/status\n  verbs:\n" + "".join(
+            f"  - {verb}\n" for verb in verbs
+        )
+
+    for verbs in (["deletecollection"], ["deletecollection", "impersonate"]):
+        repo.commit({"deploy/role.yaml": role(verbs)})
+        repo.commit({"chart/role.yaml": role(verbs)})
+    repo.write({"deploy/role.yaml": role(["deletecollection", "impersonate", "escalate"])})
+    return "chart/role.yaml", "impersonate"
+
+
+def last_of_many_edits(repo):
+    def steps(edited):
+        calls = (
+            f"check_{'abcdefgh'[n // 8]}{'abcdefgh'[n % 8]}({'answer' if n < edited else 'request'})" for n in range(50)
+        )
+        return "".join(f"def run_{call[6:8]}():\n    prepare_everything()\n    {call}\n\n\n" for call in calls)
+
+    for header in ("", "import os\n", "import sys\n"):
+        repo.commit(dict.fromkeys(("a/steps.py", "b/steps.py"), header + steps(0)))
+    repo.write({"a/steps.py": header + steps(50), "b/steps.py": header + steps(49)})
+    return "b/steps.py", "check_gb(request)"
+
+
+def generated_too_early(repo):
+    def both(field, said):
+        remark = f"{said} names the person who signs for the parcel at the door."
+        return f"type Spec struct {{\n\t// {remark}\n\t{field} string\n}}\n", f"{field}:\n  description: {remark}\n"
+
+    paths = "api/types.go", "crd/parcels.yaml"
+    repo.commit(dict(zip(paths, both("Receiver", "Receiver"), strict=True)))
+    repo.write({paths[0]: both("Recipient", "Recipient")[0], paths[1]: both("Recipient", "Receiver")[1]})
+    return paths[1], "Receiver names"
+
+
+@pytest.mark.parametrize("omission", [new_choice, new_field, later_copy, last_of_many_edits, generated_too_early])
 def test_the_forgotten_spot_is_in_the_question(repo, lockstep, omission):
     path, neighbour = omission(repo)
     question = lockstep("check", "--question").out

@@ -10,16 +10,14 @@ def above(anchor, text):
 
 
 def test_each_sort_of_finding_is_said_once_and_its_fix_is_acknowledged(service):
-    listed, copied = EXAMPLES["options and their manual"], EXAMPLES["a copy of a/steps.py"]
-    raised = EXAMPLES["a chart's version"]
+    listed, raised = EXAMPLES["options and their manual"], EXAMPLES["a chart's version"]
     charts = [{path: text.replace("_", "Of") for path, text in files.items()} for files in raised.history]  # own names
-    repo = service.repo(*listed.history, *copied.history, *charts)
+    repo = service.repo(*listed.history, *charts)
     manual, chart = "docs/options.md", "shop/Chart.yaml"
     renamed = replace("--max-depth", "--depth-limit")
     sorts = [  # a change, what its comment says, and the fix
         (listed.change, "keep-going` is missing", {manual: above("| `--no-color`", "| `--keep-going` | Text. |\n")}),
         ({"cli.py": renamed}, "still uses the old name", {manual: renamed}),
-        (copied.change, "+    check_base_path(", {"b/steps.py": copied.change["a/steps.py"]}),
         (raised.change, chart, {chart: replace("1.0.10", "1.0.11")}),
     ]
     pulls = [repo.open_pull(change) for change, _, _ in sorts]

@@ -61,8 +61,8 @@ def test_a_password_is_linked_without_being_stored_or_shown(repo, workspace, loc
     commands += [["why", key] for key in (memory.id, value_memory(workspace).id)]
     for said in (stored_bytes(workspace).decode("latin-1"), *(lockstep(*command).out for command in commands)):
         assert [secret for secret in secrets if secret[:4] in said] == []
-    promised = lockstep("check").out.splitlines()[-1]
-    assert f"puts {lockstep('check', '--fix').out.count('fixed ')} right" in promised
+    assert "--fix" not in lockstep("check").out
+    assert "fixed " not in lockstep("check", "--fix").out
     assert repo.read("deploy.env") == passwords(secrets[2])["deploy.env"], "a fix never writes a credential"
 
 

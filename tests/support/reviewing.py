@@ -87,3 +87,9 @@ def applied(repo, finding):
 def believing(monkeypatch):
     """The scorer believes every candidate, so that a test sees what the checks and the gate do by themselves."""
     monkeypatch.setattr(scorer, "_FITTED", scorer._Fitted({check: {"bias": 2} for check in Check}, set()))
+
+
+@pytest.fixture
+def commenting_on_copies(monkeypatch):
+    """As at a high sensitivity, but without lowering the bar."""
+    monkeypatch.setattr(scorer, "_FITTED", scorer._Fitted(scorer._FITTED.weights, set()))

@@ -129,7 +129,7 @@ def signals_of(pair: Pair) -> Signals:
         "other_names": relation in (Relation.DIFFERENT, Relation.RIVAL),
         "rarity": rarity(leader.base.value),
         "diverged": follower.moved,
-        "places_left": log(sum(not place.moved for place in pair.places) or 1),
+        "places_left": log(min(_LARGE_LINK, sum(not place.moved for place in pair.places) or 1)),
         "same_line": shape(leader.citation.text) == shape(follower.citation.text),
         "names_alike": likeness(*pair.topics),
         "other_thing": pair.is_other_thing,
