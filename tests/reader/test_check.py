@@ -45,6 +45,16 @@ def test_a_place_is_found_paid_for_once_explained_and_drafted(project, model, lo
     assert model.questions == [question]
 
 
+def test_the_question_says_what_a_shown_file_was_last_edited_for(project, lockstep):
+    for title in ("Sync the guide", "Release 1.4 with DB_PASS=c0rrect-H0rse-77"):
+        append(project, GUIDE, "\nMore.\n")
+        project.commit(message=title)
+    project.write(CHANGE)
+    question = lockstep("check", "--question").out
+    [titles] = [line for line in question.splitlines() if line.startswith("Last edited for: Release 1.4")]
+    assert titles.endswith("; Sync the guide") and "H0rse" not in question
+
+
 def test_findings_neither_go_nor_come_while_both_places_are_left_alone(project, model, lockstep):
     project.write(CHANGE)
     model.answer = finds_the_guide
