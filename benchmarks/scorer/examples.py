@@ -169,6 +169,11 @@ def names():
             f"a renamed function in {path}",
             edited({"shop/rows.py": code, path: text}, "shop/rows.py", "read", "load", {path: "name"}),
         )
+    report = "from shop.rows import read_rows\n" + lines("def <>():\n    pass\n\n", NAMES * 20)
+    files = {"shop/rows.py": code, "shop/report.py": report}
+    yield "a renamed function in a long file", edited(files, "shop/rows.py", "read", "load", {"shop/report.py": "name"})
+    files = {"shop/rows.py": code, "README.md": "```js\nconst read_rows = require('csv')\nread_rows('a')\n```\n"}
+    yield "an example's own variable", edited(files, "shop/rows.py", "read", "load", {})
     files = {"shop/rows.py": code, "README.md": "`read_rows` is deprecated.\n"}
     yield "a name that is said to be old", edited(files, "shop/rows.py", "read", "load", {})
     users = {

@@ -111,13 +111,14 @@ def main():
             print("Margins:", ", ".join(f"{check} {margins[check]:.2f}" for check in raised))
             score_left_out(rows, margins)
     (work / "scores.json").write_text(json.dumps({row["id"]: row.get("score", 0) for row in rows}))
-    judged = [row for row in rows if row["verdict"]]
-    print(f"{len(rows)} candidates, {len(judged)} of them judged")
-    for bar in sorted(scorer.COMMENT_CONFIDENCE.values()):
-        print(bar, ", ".join(f"{check} {right}/{of}" for check, (right, of) in right_by_check(judged, bar).items()))
     hints_only = [check for check in Check if is_too_often_wrong(check, rows)]
-    unjudged = {row["head"] for row in rows if row["sort"] == "push" and row["score"] >= BAR and not row["vetoes"]}
-    print(len(unjudged - {row["head"] for row in judged}), "first pushes with a comment have no verdict")
+    print(f"{len(rows)} candidates, {sum(bool(row['verdict']) for row in rows)} of them judged")
+    print("The margins were chosen on these scores, so the shares are optimistic. Hints only:", *hints_only)
+    speaking = [row for row in rows if row["check"] not in hints_only and not row["vetoes"]]
+    for bar in sorted(scorer.COMMENT_CONFIDENCE.values()):
+        print(bar, ", ".join(f"{check} {right}/{of}" for check, (right, of) in right_by_check(speaking, bar).items()))
+    commented = {row["head"] for row in speaking if row["sort"] == "push" and row["score"] >= BAR}
+    print(len(commented) - right_by_check(speaking, BAR)["all"][1], "more first pushes have a comment, and no verdict")
     outcomes = list(fates(work, rows, hints_only))
     MISSES.write_text("".join("\t".join(each) + "\n" for each in outcomes if each[2] != "caught"))
     print({fate: sum(each[2] == fate for each in outcomes) for fate in sorted({each[2] for each in outcomes})})

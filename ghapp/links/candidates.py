@@ -69,13 +69,19 @@ def completed(
     if candidate.check is Check.STATED:
         return candidate
     signals = shared_signals(candidate, comparison) | candidate.signals
-    if not searching:
+    if not searching or _is_proved(candidate):
         signals |= found_at(1)
     elif strength_of(candidate.check, signals | found_at(1, 0)) >= HINT_CONFIDENCE:  # else the search would be wasted
         signals |= search_signals(candidate, memories, comparison)
     is_past = signals["of_the_past"] and candidate.check is not Check.VALUE  # history shows that a value's line follows
     doubts = holding({_TRANSLATED: comparison.is_translated_page(path), _PAST: is_past})
     return replace(candidate, signals=signals, doubts=candidate.doubts + doubts)
+
+
+def _is_proved(candidate: Candidate) -> bool:
+    """A parser has shown that it is broken, so the search has nothing to add."""
+    signals = candidate.signals
+    return candidate.check in (Check.SECTION, Check.LOCK) or bool(signals.get("as_import") or signals.get("link"))
 
 
 def _is_concerned(memory: Memory, comparison: Comparison) -> bool:

@@ -14,7 +14,7 @@ from ghapp.review.merit import POSSIBLE, chance, of_text
 from ghapp.text import files
 from ghapp.text.document import Tree
 from ghapp.text.names import parts_of
-from ghapp.text.phrases import listed, quoted
+from ghapp.text.phrases import listed, quoted, quoted
 from ghapp.text.secrets import credential_in
 
 _STRENGTH = 0.85
@@ -68,7 +68,7 @@ def _customs(comparison: Comparison) -> Iterator[Memory]:
         places = Counter(place for path in edits for place in (path, *files.folders_of(path)[:1]))
         place = next((place for place, _ in places.most_common() if comparison.head.exists(place.rstrip("/"))), "")
         if place and len(changes) >= _FEWEST_CHANGES and len(edits) >= _OFTEN * len(changes):
-            fact = f"Changes to the code often edit the {subject.lower()} too, as in `{place}`"
+            fact = f"Changes to the code often edit the {subject.lower()} too, as in {quoted(place)}"
             fact += f" ({len(edits)} of the last {len(changes)})."
             yield grounds(Kind.NOTE, [subject], subject, fact, [Citation(place)])
 

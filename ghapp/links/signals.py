@@ -31,11 +31,14 @@ _USUAL_ODDS_OF_THE_FIRST = -1.4
 def shared_signals(candidate: Candidate, comparison: Comparison) -> Signals:
     path, line = candidate.missed.path, candidate.missed.line
     is_stale = candidate.problem in (Problem.STALE_NAME, Problem.STALE_VALUE, Problem.DEAD_LINK)
+    is_edited = path != candidate.changed.path and path in comparison.by_new_path
     return {
         **_of_change(comparison),
         **_of_missed_file(comparison, path),
         **_of_files(comparison, candidate.changed.path, path),
         "generated": candidate.generated,
+        # A name that is gone is as wrong after a fix for something else in its file.
+        "edited": is_edited and candidate.problem is not Problem.STALE_NAME,
         "written_now": is_stale and candidate.missed != candidate.changed and comparison.was_written(path, line),
         "of_the_past": is_stale and _is_about_the_past(path, line, comparison),
     }
@@ -138,7 +141,6 @@ def _of_files(comparison: Comparison, source: str, path: str) -> Signals:
         "same_file": not is_other,
         "same_ending": files.ending_of(path) == files.ending_of(source),
         "other_package": files.in_sibling_packages(source, path) or is_another_manifest,
-        "edited": is_other and path in comparison.by_new_path,
         "held": log1p(record.held) if is_other else 0,
         "share_held": record.held / (record.held + record.broken + 2) if is_other else 0,
         "late": log1p(record.repaired),

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import accumulate, islice
+from textwrap import shorten
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -154,7 +155,9 @@ def _passages(change: Comparison, screen: Screen, passages: Sequence[Passage], d
 def _upkeep(change: Comparison, screen: Screen, path: str) -> Iterator[_Row]:
     """Titles show whether authors edit a file as they go, or leave it to a release or a bot."""
     latest = (change.past()[index] for index in changes_to(change, path)[:_LATEST_EDITS])
-    if titles := "; ".join(_one_line(each.title, screen)[:_TITLE_CHARACTERS] for each in latest):
+    # Whole words only, since a credential that was cut would no longer be known as one.
+    short = (shorten(each.title, _TITLE_CHARACTERS, placeholder="…", break_on_hyphens=False) for each in latest)
+    if titles := _one_line("; ".join(short), screen):
         yield _Row(f"Last edited for: {titles}")
 
 

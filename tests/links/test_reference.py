@@ -142,6 +142,20 @@ def test_a_module_that_becomes_typescript_is_still_imported_by_its_compiled_name
     assert len(fixes(repo)) == stale
 
 
+@pytest.mark.usefixtures("believing")
+def test_but_it_is_not_run_by_that_name(repo):
+    repo.commit({"scripts/build.js": "console.log(1, 2, 3);\n", "run.sh": "node scripts/build.js\n"})
+    move(repo, "scripts/build.js", "scripts/build.ts")
+    assert list(fixes(repo)) == ["run.sh:1"]
+
+
+def test_every_import_of_a_moved_module_gets_a_comment_however_many_there_are(repo):
+    users = {f"shop/part{number}.py": "from shop.rows import read\n" for number in range(400)}
+    repo.commit(users | {"shop/rows.py": "def read(path):\n    return open(path).read()\n"})
+    move(repo, "shop/rows.py", "shop/table.py")
+    assert fixes(repo) == {f"{path}:1": "from shop.table import read" for path in users}
+
+
 def test_a_path_in_a_program_is_not_taken_for_a_moved_fixture(repo):
     repo.commit({"testdata/private.key": "x\n", "help.go": 'var example = "use ./private.key"\n'})
     repo.write({"testdata/private.key": None})

@@ -55,6 +55,16 @@ def test_the_question_says_what_a_shown_file_was_last_edited_for(project, lockst
     assert titles.endswith("; Sync the guide") and "H0rse" not in question
 
 
+@pytest.mark.parametrize("start", ["Rotate the staging database to", "Use"])
+def test_no_part_of_a_password_is_sent_in_such_a_title(project, lockstep, start):
+    password = "Xk9fT2qLm8Zr4Vb7Nw3p"
+    append(project, GUIDE, "\nMore.\n")
+    project.commit({"z.md": f'pause_between_retries\npassword = "{password}"\n'}, f"{start} {password} now")
+    project.write(CHANGE)
+    question = lockstep("check", "--question").out
+    assert start in question and password[:8] not in question
+
+
 def test_findings_neither_go_nor_come_while_both_places_are_left_alone(project, model, lockstep):
     project.write(CHANGE)
     model.answer = finds_the_guide

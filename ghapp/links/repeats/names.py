@@ -111,9 +111,16 @@ def _mentions_left(removed: _Removed, comparison: Comparison) -> list[_Left]:
                 return []
             if is_compound(each.written) or each.before.endswith(("`", "--", "\\-")) or each.usage.role is Role.IMPORT:
                 in_file.append(each)
-        if not any(each.usage.role is Role.DEFINITION and not is_generated(path, document) for each in in_file):
-            left += {each.mention.line: each for each in in_file}.values()  # else the file has one of its own
+        if not any(map(_is_its_own, in_file)):
+            left += {each.mention.line: each for each in in_file}.values()
     return left
+
+
+def _is_its_own(left: _Left) -> bool:
+    """The file defines something of that name itself. In a manual, an example may declare a variable."""
+    if left.usage.role is Role.PROSE:
+        return is_keyword(left.before.strip()) and left.after.startswith(" = ")
+    return left.usage.role is Role.DEFINITION and not is_generated(left.path, left.document)
 
 
 def _keeps_it_alive(left: _Left, removed: _Removed) -> bool:

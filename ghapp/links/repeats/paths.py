@@ -55,7 +55,7 @@ def find(comparison: Comparison) -> Iterator[Candidate]:
             for site in _sites(path, document, words):
                 end = _dead_import(site, gone, by_last_name, comparison)
                 end = end or _dead_end(site, gone, by_last_name, comparison)
-                if end and is_code(path) and _is_compiled(end.gone, comparison.head):
+                if end and _is_compiled(site, end.gone, comparison.head):
                     continue
                 if end and end.new != site.written.text:  # a relative path between files that moved together holds
                     yield _candidate(site, end, comparison)
@@ -88,7 +88,7 @@ def _dead_import(
     if (not dots and _fitting(module, comparison)) or usage_at(path, document, line, start).role is not Role.IMPORT:
         return None
     old, root = gone[meant[0]], meant[0].removesuffix(module)
-    if _is_declared(text, comparison):
+    if _is_declared(comparison, text):
         return None
     is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
     if not old.successor or not old.successor.startswith(root) or is_named_in_code:
@@ -96,22 +96,24 @@ def _dead_import(
     return _DeadEnd(old, "." * dots + old.successor.removeprefix(root).replace("/", "."))
 
 
-def _is_declared(name: str, comparison: Comparison) -> bool:
+@once_per_review
+def _is_declared(comparison: Comparison, name: str) -> bool:
     """Where files name their own package, as in Java, a class keeps its name whichever file it lies in."""
     package, _, last = name.rpartition(".")
     for path in comparison.files_with(last):
         document = comparison.head.document(path)
-        if document and any(line.rstrip("; ") == f"package {package}" for line in document.lines):
+        if document and any(f"\npackage {package}{end}" in f"\n{document.content}" for end in ";\n"):
             usages = (usage_at(path, document, each.line, each.start) for each in mentions(document, last))
             if any(usage.role is Role.DEFINITION for usage in usages):
                 return True
     return False
 
 
-def _is_compiled(gone: Gone, tree: Tree) -> bool:
+def _is_compiled(site: _Site, gone: Gone, tree: Tree) -> bool:
     """Code imports TypeScript under the name that it has once it is compiled."""
     stem = gone.path.removesuffix("x").removesuffix("js")
-    return stem != gone.path and any(tree.exists(stem + ending) for ending in ("ts", "tsx"))
+    is_typescript = stem != gone.path and any(tree.exists(stem + ending) for ending in ("ts", "tsx"))
+    return is_typescript and position_at(site.path, site.document, site.line, site.written.start) is Position.IMPORT
 
 
 def _dead_end(
