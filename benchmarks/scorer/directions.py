@@ -9,6 +9,7 @@ lists_nearest declarations catalogue paths names_held written_elsewhere like_sib
 same_names cell says_default says_minimum full_name renamed as_import was_flag names_source resolves moved link
 repository_path own_name others_work near_miss verbatim agreement alike lines_held edited_alike others_got_it
 odds_followed streak with_this_title named_after_it
+own_version
 """
 _AGAINST = """
 missed dormant routine names_missed values_missed files_missed lines_missed spread less_used elsewhere_in_file

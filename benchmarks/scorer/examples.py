@@ -106,6 +106,15 @@ def lists():
         yield f"{sort}, written at once", Example(together[-1:], change, {target: "item"})
         given_up = [together[0], *({source: write(NAMES[:count])} for count in (7, 8, 9))]
         yield f"{sort}, given up", Example(given_up, {source: write(NAMES[:10])}, {})
+    (source, write), (target, listed) = LISTS["an enum and a when"].items()
+    other = source.replace("Kind.kt", "codes.kt")
+    start = {
+        source: write(NAMES[:8]),
+        target: listed(NAMES[:8]),
+        "core/src/main/use.kt": "val kind = Kind.SortKeyKind\n",
+    }
+    change = {source: write(NAMES[:9]), other: "fun code() = Kind.KeepGoingKind\n"}
+    yield "a member that is put to use at once", Example([start], change, {target: "item"})
     source, manual = LISTS["options and their manual"].values()
     history = [{"cli.py": source(NAMES[:count]), "options.md": manual(NAMES[:count])} for count in (6, 7, 8)]
     change = {"cli.py": source(NAMES[:9]), "options.md": "# Options\n\n" + manual(NAMES[:8])}

@@ -19,8 +19,8 @@ from ghapp.review.candidate import Check
 
 FOLDS = 5
 LEAST_RIGHT, ENOUGH_TO_TELL = 0.7, 10  # a check whose comments are right less often gives only hints
-# Taken off the log odds, so that four comments in five are right on repositories left out.
-MARGINS = dict.fromkeys(Check, 0.35)
+# Taken off the log odds, so that four comments in five are right in repositories that nothing was fitted on.
+MARGINS = dict.fromkeys(Check, 0.64)
 ROUNDS = 3  # of raising the margin of a check that is right too seldom
 BAR = scorer.COMMENT_CONFIDENCE[Sensitivity.NORMAL]
 LOWEST_BAR = scorer.COMMENT_CONFIDENCE[Sensitivity.HIGH]
@@ -75,9 +75,10 @@ def raised_bars(rows):
 
 
 def is_too_often_wrong(check, rows):
-    """A check with too few comments to tell is judged by its surest ones at a high sensitivity."""
+    """A check with too few comments to tell is judged with its best hints, which must not be mostly wrong."""
     shares = shares_right(check, rows, range(round(100 * BAR), round(100 * LOWEST_BAR) - 1, -1))
-    return next(iter(shares.values()), 1) < LEAST_RIGHT
+    bar, share = next(iter(shares.items()), (BAR, 1))
+    return share < (LEAST_RIGHT if bar == BAR else 0.5)
 
 
 def fates(work, rows, hints_only):

@@ -142,6 +142,13 @@ def test_packages_with_their_own_releases_that_once_coincided_are_not_linked(rep
     assert fixes(repo) == {}
 
 
+@pytest.mark.parametrize("new", ["0.0.0", "2.0.0.rc.2"], ids=["a placeholder", "another spelling"])
+def test_what_is_no_new_version_is_not_asked_of_the_other_place(repo, new):
+    teach(repo, {"a.py": 'VERSION = "<>"\n', "b.toml": 'version = "<>"\n'}, "1.9.0", "2.0.0-rc.1", "2.0.0-rc.2")
+    repo.replace("2.0.0-rc.2", new, "b.toml")
+    assert fixes(repo) == {}
+
+
 def test_packages_that_are_always_released_together_are_linked(repo):
     teach(repo, packages("router", "logger"), "1.0.0", "1.1.0", "1.2.0", "1.2.1")
     bump(repo, packages("router"), "1.3.0")

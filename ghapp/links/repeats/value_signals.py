@@ -27,6 +27,7 @@ from ghapp.review.candidate import Signals
 from ghapp.review.comparison import Comparison
 from ghapp.text.document import Tree
 from ghapp.text.files import has_generated_name, in_sibling_packages, is_lock, is_manifest, is_prose, is_sample
+from ghapp.text.names import NAME
 from ghapp.text.values import Swap, is_distinctive, is_number, rarity
 
 _CROWDED_SWAPS = 4  # a file with more different swaps than this had an upgrade of many things
@@ -86,6 +87,12 @@ class Pair:
         return is_development and is_prose(self.follower.base.path) and not any(map(_UNRELEASED.search, held))
 
     @property
+    def is_respelled(self) -> bool:
+        """One place says 1.22 and the other 1.22.0, or one 2.0-rc.1 and the other 2.0.rc.1."""
+        shorter, longer = sorted((each.head.value.replace("-", ".") for each in (self.leader, self.follower)), key=len)
+        return longer in (shorter, f"{shorter}.0")
+
+    @property
     def has_only_stayed(self) -> bool:
         """The follower's file has kept old values and never replaced one, as a list of releases does."""
         return set(self.own_record + self.file_record) == {Outcome.MISSED}
@@ -127,6 +134,7 @@ def signals_of(pair: Pair) -> Signals:
         "files_missed": log1p(pair.file_record.count(Outcome.MISSED)),
         "same_names": relation is Relation.SAME,
         "other_names": relation in (Relation.DIFFERENT, Relation.RIVAL),
+        "own_version": any(map(_is_a_packages_version, pair.memory.citations)),
         "rarity": rarity(leader.base.value),
         "diverged": follower.moved,
         "places_left": log(min(_LARGE_LINK, sum(not place.moved for place in pair.places) or 1)),
@@ -135,6 +143,12 @@ def signals_of(pair: Pair) -> Signals:
         "other_thing": pair.is_other_thing,
         "unreleased": pair.is_unreleased,
     } | {name: holds(pair) for name, holds in _CONDITIONS.items()}
+
+
+def _is_a_packages_version(cited: Citation) -> bool:
+    """A manifest's own. In XML, that of a dependency is written the same."""
+    before = cited.text[: cited.column]
+    return is_manifest(cited.path) and NAME.findall(before) == ["version"] and "<" not in before
 
 
 def _names_another(pair: Pair) -> bool:
@@ -151,10 +165,11 @@ def _names_at(seen: Spot, tree: Tree) -> frozenset[str]:
 
 
 def _is_no_version(pair: Pair) -> bool:
-    """`@v1.2.3` became `@main` or `@v1`, which only a line about the same reference can take."""
+    """`@v1.2.3` became `@main` or `@v1`, which only a line about the same reference can take, or a blank `0.0.0`."""
     old, new = pair.leader.base.value, pair.leader.head.value
     was_version = is_number(old) and old.count(".") > 1
-    return was_version and "." not in new and relation_of(*pair.topics) is not Relation.SAME
+    is_loose = "." not in new and relation_of(*pair.topics) is not Relation.SAME
+    return was_version and (is_loose or not new.strip("0."))
 
 
 def _builds_apart(pair: Pair) -> bool:
@@ -176,12 +191,6 @@ def _only_met(pair: Pair) -> bool:
     ahead, behind = pair.leader.citation.steps[-1], pair.follower.citation.steps[-1]
     is_untried = not pair.own_record and not pair.file_record and ahead.change != behind.change
     return is_untried or (not pair.own_record and relation_of(*pair.topics) is Relation.DIFFERENT)
-
-
-def _is_respelled(pair: Pair) -> bool:
-    """One place says 1.22 and the other 1.22.0."""
-    shorter, longer = sorted((pair.leader.head.value, pair.follower.head.value), key=len)
-    return longer == f"{shorter}.0"
 
 
 def _lost_its_surroundings(pair: Pair) -> bool:
@@ -243,7 +252,6 @@ _CONDITIONS = {
     "separate_builds": _builds_apart,
     "sample_data": _is_sample_data,
     "never_moved": _only_met,
-    "respelled": _is_respelled,
     "wider_edit": _lost_its_surroundings,
     "chosen": _diverged_by_choice,
     "closer_partner": _has_closer_partner,

@@ -19,6 +19,7 @@ _MAX_LEADERS = 8
 _LOCKED = Doubt("locked", "A lock file may move within what its manifest allows.")
 _OTHER_THING = Doubt("other_thing", "The new value belongs to something else than this line names.")
 _UNRELEASED = Doubt("unreleased", "This page has only ever named released versions.")
+_RESPELLED = Doubt("respelled", "The two values differ only in their spelling.")
 _OWN_PACKAGE = Doubt("own_package", "This page still agrees with its own package.")
 
 
@@ -73,6 +74,7 @@ def _candidate(pair: Pair) -> Candidate:
         _LOCKED: pair.is_led_by_a_lock,
         _OTHER_THING: pair.is_other_thing,
         _UNRELEASED: pair.is_unreleased,
+        _RESPELLED: pair.is_respelled,
         _OWN_PACKAGE: pair.follows_its_own_package,
     }
     return Candidate(
