@@ -14,7 +14,7 @@ from ghapp.review.merit import POSSIBLE, chance, of_text
 from ghapp.text import files
 from ghapp.text.document import Tree
 from ghapp.text.names import parts_of
-from ghapp.text.phrases import listed, quoted, quoted
+from ghapp.text.phrases import listed, quoted
 from ghapp.text.secrets import credential_in
 
 _STRENGTH = 0.85

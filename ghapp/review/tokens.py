@@ -6,13 +6,14 @@ from difflib import SequenceMatcher
 from ghapp.index.blocks import block_of
 from ghapp.index.positions import Position, position_at
 from ghapp.index.syntax import Role, usage_at
+from ghapp.masking import shape
 from ghapp.review.candidate import Candidate, Check, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document, indentation
-from ghapp.text.files import is_code, is_manual, tags_of
+from ghapp.text.files import is_code, is_manual, is_sample, is_test, tags_of
 from ghapp.text.lines import is_comment
-from ghapp.text.names import NAME
+from ghapp.text.names import NAME, parts_of
 from ghapp.text.values import Swap, is_distinctive, is_number, version_parts
 
 _TOKEN = re.compile(r"\w+(?:[.+-]\w+)*|.")
@@ -54,7 +55,14 @@ def _is_a_path(candidate: Candidate, edit: Edit, document: Document) -> bool:
     start = text.rfind(candidate.old, 0, last.column + len(candidate.old))
     position = position_at(path, document, edit.line, start) if start >= 0 else Position.OTHER
     is_escaped = position is Position.LINK or _PLAIN.fullmatch(candidate.new) is not None
+    if position is Position.IMPORT and _is_in_an_example(path):
+        return False  # it may be built against a released version
     return candidate.check in (Check.PATH, Check.SECTION) and position is not Position.OTHER and is_escaped
+
+
+def _is_in_an_example(path: str) -> bool:
+    folders = (f"{word}/" for word in parts_of(path.rpartition("/")[0]))
+    return any(is_sample(folder) and not is_test(folder) for folder in folders)
 
 
 def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document) -> bool:
@@ -65,6 +73,8 @@ def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document)
     if "yaml" in tags_of(path) and _ENDS_IN_A_ZERO.fullmatch(swap.new) and text[swap.column - 1] in " [":
         return False  # unquoted, 1.20 is 1.2
     are_numbers = is_number(candidate.old) and is_number(candidate.new)
+    if are_numbers and _is_one_of_several_versions(candidate.old, line, document):
+        return False
     if candidate.check is not Check.DEFAULT and are_numbers and (role is not Role.COMMENT or "." in candidate.old):
         return True  # history, or a person, has tied this very place to the other
     if role in (Role.PROSE, Role.COMMENT):
@@ -73,6 +83,12 @@ def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document)
         is_tied = candidate.check is not Check.DEFAULT and is_distinctive(candidate.old)
         return text.count(swap.old) == 1 and (is_cell or is_tied or (is_last_word and is_manual(path)))
     return " " not in swap.new and (role is Role.STRING or (role is Role.USE and not is_code(path)))
+
+
+def _is_one_of_several_versions(old: str, line: int, document: Document) -> bool:
+    """In such a list, the new one may be meant to join it."""
+    beside = (document.text(number) for number in (line - 1, line + 1))
+    return any(shape(text) == shape(document.text(line)) and old not in text for text in beside)
 
 
 def _breaks_a_range(swap: Swap, text: str, rest: str) -> bool:

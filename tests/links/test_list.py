@@ -123,6 +123,7 @@ def test_a_new_file_of_another_sort_is_not_asked_for(repo):
 
 
 @pytest.mark.parametrize("key", ["cart.coupon", "What is a coupon?"])
+@pytest.mark.usefixtures("believing")
 def test_a_key_that_code_asks_for_belongs_in_the_original_catalogue_alone(repo, key):
     page = "".join(f'<p>{{{{ $t("{each}") }}}}</p>\n' for each in KEYS)
     repo.commit({"views/cart.vue": page, "lang/en.json": catalogue(KEYS), "lang/de.json": catalogue(KEYS[:3], "de")})

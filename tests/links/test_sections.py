@@ -4,7 +4,7 @@ import pytest
 
 from ghapp.render.findings import headline
 from ghapp.render.withholding import screened
-from tests.support.reviewing import append, fixes, only_comment, review
+from tests.support.reviewing import append, believing, fixes, only_comment, review  # noqa: F401
 
 GUIDE = "# Guide\n\n## Install\n\nRun it.\n\n## Proxy settings\n\nSet it.\n\n## Logging\n\nRead it.\n"
 INDEX = "See [this](guide.md#install), [that](guide.md#logging) and [proxies](guide.md#proxy-settings).\n"
@@ -81,6 +81,7 @@ def test_a_link_is_not_fixed_with_an_anchor_that_leads_elsewhere(repo, heading):
     assert fixes(repo) == {"docs/index.md:1": None}
 
 
+@pytest.mark.usefixtures("believing")
 def test_a_token_in_a_dead_link_is_not_quoted(repo):
     repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX})
     append(repo, "docs/index.md", "\n[Sign in](guide.md#token=a8Fk29xLq0Zp)\n")

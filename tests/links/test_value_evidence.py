@@ -233,6 +233,7 @@ def test_formatting_triggers_nothing_and_loses_nothing(repo):
 
 
 @pytest.mark.parametrize("path", ["Chart.yaml", "zone/Chart.yaml"])
+@pytest.mark.usefixtures("believing")
 def test_a_further_place_joins_and_the_id_stays(versioned, path):
     [before] = memories(versioned, "value")
     versioned.commit({path: "appVersion: v2.1.4\n"})

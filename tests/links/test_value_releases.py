@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reviewing import fixes, only_comment, review, teach
+from tests.support.reviewing import believing, fixes, only_comment, review, teach  # noqa: F401
 
 COMPARE = "[Unreleased]: https://example.com/tool/compare/v<>...main"
 
@@ -77,6 +77,7 @@ def test_another_names_version_in_the_place_of_a_removed_line_is_no_bump(repo):
     assert fixes(repo) == {}
 
 
+@pytest.mark.usefixtures("believing")
 def test_a_file_that_holds_only_a_short_number(repo):
     teach(repo, {".nvmrc": "<>\n", "Dockerfile": "FROM node:<>-alpine\n"}, "12", "14", "16", "18", "20", "22")
     repo.write({".nvmrc": "24\n"})

@@ -116,6 +116,7 @@ def test_the_memory_names_the_identifier_and_its_evidence(versioned):
     assert memory.evidence[0].pull == 412
 
 
+@pytest.mark.usefixtures("believing")
 def test_places_in_one_file(repo):
     readme = "# Tool\n\nDownload tool-<>.zip.\n\n## Maven\n\n    <version><></version>\n"
     teach(repo, {"README.md": readme}, "1.4.2", "1.4.3")
@@ -185,7 +186,8 @@ def test_the_right_lookalike_is_fixed(lookalikes, names):
 
 def test_the_right_lookalike_leads(lookalikes):
     lookalikes.write({"pom.xml": dependencies(logging="1.4.3", parser="1.5.0", testing="1.4.3")})
-    assert fixes(lookalikes) == {"README.md:1": "Uses parser 1.5.0."}
+    finding = only_comment(lookalikes)
+    assert (place(finding.changed), place(finding.missed), finding.new) == ("pom.xml:7", "README.md:1", "1.5.0")
 
 
 def test_changing_another_lookalike_is_silent(lookalikes):

@@ -33,8 +33,8 @@ def neighbour_of(item: Item, group: Group, listing: Listing) -> Mention:
     return listing.listed[next(above, next(iter(listing.listed)))]
 
 
-def insertion(missing: list[Item], neighbour: Mention, listing: Listing) -> Edit | None:
-    """Into a run of lines that differ only in their name: in the alphabet's order if they keep it, or else last."""
+def insertion(missing: list[Item], neighbour: Mention, group: Group, listing: Listing) -> Edit | None:
+    """Into a run of lines that differ only in their name: in the alphabet's order, or else in the source's."""
     lines = listing.document.lines
     text = lines[neighbour.line - 1]
     before, after = text[: neighbour.start], text[neighbour.end :].rstrip(",|\\ ")
@@ -54,7 +54,9 @@ def insertion(missing: list[Item], neighbour: Mention, listing: Listing) -> Edit
     if listed == sorted(listed, key=str.lower):
         names.sort(key=str.lower)
         places = {sum(other.lower() < name.lower() for other in listed) for name in names}
-    if len(places) > 1:
+    elif missing[0].line:  # the order may mean something. Files have none, and go last.
+        places = {neighbour.line - first + 1} if _keeps_the_order(missing[0], group, listing) else set()
+    if len(places) != 1:
         return None
     index, separator = places.pop(), run[0][2]
     added = [f"{before}{name}{after}{separator}" for name in names]
@@ -62,6 +64,14 @@ def insertion(missing: list[Item], neighbour: Mention, listing: Listing) -> Edit
         return Edit(first + index, (), tuple(added))
     ending = f"{before}{names[-1]}{after}{run[-1][2]}"
     return Edit(last, (lines[last - 1],), (f"{before}{listed[-1]}{after}{separator}", *added[:-1], ending))
+
+
+def _keeps_the_order(item: Item, group: Group, listing: Listing) -> bool:
+    """Whether the listing has the siblings as the source does, and among them the one right before the item."""
+    in_source = sorted(group.siblings, key=lambda each: each.line)
+    places = [listing.listed[each.name] for each in in_source if each.name in listing.listed]
+    earlier = [each.name for each in in_source if each.line < item.line]
+    return places == sorted(places) and bool(earlier) and earlier[-1] in listing.listed
 
 
 def _written(listing: Listing, sibling: str) -> str:

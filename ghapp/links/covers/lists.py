@@ -119,7 +119,8 @@ def _candidate(
         adds, lacks = f"{first.path}:{first.line} adds {named}", "them" if names[1:] else "it"
     else:
         adds, lacks = f"{first.path} is new", named
-    edit = insertion(missing, neighbour, listing) if listing.frame.is_exact and listing.frame != FULL_KEY else None
+    is_plain = listing.frame.is_exact and listing.frame != FULL_KEY
+    edit = insertion(missing, neighbour, group, listing) if is_plain else None
     places = {locale_pattern(each[0].path) or each[0].path for each in by_file}
     signals = listing_signals(group, listing, comparison) | item_signals(missing, group, listing, comparison)
     return Candidate(

@@ -137,6 +137,8 @@ def _dead_end(
     for target, folder in readings(text, was_at):
         if old := gone.get(target):
             is_from_its_folder = folder == was_at[: was_at.rfind("/") + 1]
+            if folder and not is_from_its_folder:
+                return _DeadEnd(old)  # that it starts from a folder in between is a guess
             start = path[: path.rfind("/") + 1] if is_from_its_folder else folder
             return _DeadEnd(old, old.successor and rewritten(text, start, old.successor))
     # A path may start further in than the root does, or further out, as a module's or a container's does.

@@ -92,10 +92,12 @@ def _to_lost_sections(
 
 
 def _successor(file: FileChange, heading: Heading, document: Document) -> str:
-    """The anchor of the new heading, where one line replaced the old one. Sites differ on any but a plain one."""
+    """The anchor of the new heading, where only that line was replaced. Sites differ on any but a plain one."""
     hunk = file.hunk_at(heading.line)
     new = _plain_anchors(document).get(hunk.new_start, "")
-    return new if len(hunk.removed) == len(hunk.added) == 1 and "--" not in new and new == new.strip("-") else ""
+    body = next((line for line in range(hunk.new_start + 1, len(document.lines) + 1) if document.text(line)), 0)
+    is_renamed = len(hunk.removed) == len(hunk.added) == 1 and body not in file.written_lines
+    return new if is_renamed and "--" not in new and new == new.strip("-") else ""
 
 
 @once_per_document

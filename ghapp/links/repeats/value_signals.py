@@ -28,7 +28,7 @@ from ghapp.review.comparison import Comparison
 from ghapp.text.document import Tree
 from ghapp.text.files import has_generated_name, in_sibling_packages, is_lock, is_manifest, is_prose, is_sample
 from ghapp.text.names import NAME
-from ghapp.text.values import Swap, is_distinctive, is_number, rarity
+from ghapp.text.values import Swap, is_distinctive, is_number, rarity, version_parts
 
 _CROWDED_SWAPS = 4  # a file with more different swaps than this had an upgrade of many things
 _LARGE_LINK = 8  # places
@@ -96,6 +96,22 @@ class Pair:
     def has_only_stayed(self) -> bool:
         """The follower's file has kept old values and never replaced one, as a list of releases does."""
         return set(self.own_record + self.file_record) == {Outcome.MISSED}
+
+    @property
+    def needs_a_person(self) -> bool:
+        """A version was lowered, or the follower's lock file would fall behind, or a page may mean another line."""
+        old, new, path = self.leader.base.value, self.leader.head.value, self.follower.head.path
+        if "." in old and "." in new and is_number(new) and version_parts(new) < version_parts(old):
+            return True
+        change, folder = self.comparison, path[: path.rfind("/") + 1]
+        if is_manifest(path) and not _is_a_packages_version(self.follower.citation):
+            beside = (folder + name for name in change.head.names_in(folder))
+            return any(is_lock(other) and other not in change.by_new_path for other in beside)
+        source = self.leader.head.path
+        if not (is_prose(path) and is_distinctive(old)) or is_prose(source) or is_lock(source):
+            return False
+        document = change.head.document(source)
+        return document is not None and old in document.content.replace(new, "")
 
     @property
     def follows_its_own_package(self) -> bool:
@@ -232,7 +248,7 @@ def _is_repointed(pair: Pair) -> bool:
     return leader.base.path != pair.follower.base.path and bool(before and re.search(new, before.content))
 
 
-def _was_passed_over(pair: Pair) -> bool:
+def was_passed_over(pair: Pair) -> bool:
     """Whoever edited the follower's file probably saw the place."""
     comparison, path = pair.comparison, pair.follower.head.path
     if pair.follower.base.path not in comparison.by_old_path:
@@ -256,5 +272,5 @@ _CONDITIONS = {
     "chosen": _diverged_by_choice,
     "closer_partner": _has_closer_partner,
     "repointed": _is_repointed,
-    "passed_over": _was_passed_over,
+    "passed_over": was_passed_over,
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from ghapp.links.repeats.value_signals import LinkedPlace, Pair, signals_of
+from ghapp.links.repeats.value_signals import LinkedPlace, Pair, signals_of, was_passed_over
 from ghapp.masking import shape
 from ghapp.memory.ids import value_key
 from ghapp.memory.model import Citation, Memory, Step
@@ -13,10 +13,12 @@ from ghapp.review.candidate import Candidate, Check, Doubt, Location, Problem, h
 from ghapp.review.comparison import Comparison
 from ghapp.review.scorer import score
 from ghapp.text.diff import Edit
+from ghapp.text.files import has_generated_name
 from ghapp.text.values import Swap, apply_swaps
 
 _MAX_LEADERS = 8
 _LOCKED = Doubt("locked", "A lock file may move within what its manifest allows.")
+_REGENERATED = Doubt("regenerated", "A tool wrote that file in this change, and left the line.")
 _OTHER_THING = Doubt("other_thing", "The new value belongs to something else than this line names.")
 _UNRELEASED = Doubt("unreleased", "This page has only ever named released versions.")
 _RESPELLED = Doubt("respelled", "The two values differ only in their spelling.")
@@ -47,7 +49,7 @@ def _judge(memory: Memory, places: list[LinkedPlace], comparison: Comparison) ->
             pairs = (Pair(memory, leader, place, places, comparison) for leader in leaders)
             candidate, pair = max(((_candidate(pair), pair) for pair in pairs), key=lambda each: score(each[0]))
             is_guess = is_tied or pair.is_other_thing or pair.is_unreleased or pair.has_only_stayed
-            yield replace(candidate, edit=None) if is_guess else candidate
+            yield replace(candidate, edit=None) if is_guess or pair.needs_a_person else candidate
 
 
 def _as_of(citation: Citation, value: str) -> Citation:
@@ -56,7 +58,8 @@ def _as_of(citation: Citation, value: str) -> Citation:
     later = next((index for index in reversed(range(len(steps))) if steps[index].old == value), None)
     if value == citation.value or later is None:
         return citation
-    return replace(citation, steps=steps[:later] or (Step(0, "", value),))
+    followers = tuple((path, outcomes[: later - len(steps)]) for path, outcomes in citation.followers)
+    return replace(citation, steps=steps[:later] or (Step(0, "", value),), followers=followers)
 
 
 def _candidate(pair: Pair) -> Candidate:
@@ -72,6 +75,7 @@ def _candidate(pair: Pair) -> Candidate:
         message = f"{place.head.label} still says {old}, but {leader.head.label} now says {new}."
     doubts: dict[Doubt, object] = {
         _LOCKED: pair.is_led_by_a_lock,
+        _REGENERATED: has_generated_name(place.head.path) and was_passed_over(pair),
         _OTHER_THING: pair.is_other_thing,
         _UNRELEASED: pair.is_unreleased,
         _RESPELLED: pair.is_respelled,
