@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.clones import find_clone
 from benchmarks.scorer.fit import weights_for
 from benchmarks.scorer.labels import read_labels, read_rows, write_labels
-from benchmarks.scorer.model import chance
+from ghapp.review.scorer import chance_of
 
 PER_CHANGE = 2  # of one check
 
@@ -30,7 +30,7 @@ def drawn(rows, seed, count):
 
     def turn(row):
         crowd = by_check[row["check"]] * by_project[row["repository"], row["check"]]
-        return generator.expovariate(chance(weights[row["check"]], row["signals"]) ** 3 / crowd**0.4)
+        return generator.expovariate(chance_of(weights[row["check"]], row["signals"]) ** 3 / crowd**0.4)
 
     found = []
     for row in sorted((row for row in rows if not row["verdict"]), key=turn):

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.scorer.labels import is_right, labels_of, read_labels, read_rows
-from benchmarks.scorer.model import chance, fitted
+from benchmarks.scorer.model import fitted
 from ghapp.config.model import Sensitivity
 from ghapp.review import scorer
 from ghapp.review.candidate import Check
@@ -44,7 +44,7 @@ def score_left_out(rows, margins):
         left_out = set(names[fold::FOLDS])
         weights = weights_for([row for row in rows if row["repository"] not in left_out], margins)
         for row in (row for row in rows if row["repository"] in left_out):
-            row["score"] = chance(weights.get(row["check"], {}), row["signals"])
+            row["score"] = scorer.chance_of(weights.get(row["check"], {"bias": 0}), row["signals"])
 
 
 def right_by_check(rows, bar):

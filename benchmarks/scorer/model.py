@@ -1,7 +1,5 @@
 """A logistic model in which each check has its own weights, drawn towards those that all checks share."""
 
-from math import exp
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
@@ -11,10 +9,6 @@ from benchmarks.scorer.directions import DIRECTIONS
 
 TO_SHARED, TO_PRIOR, BIAS_TO_SHARED = 20.0, 4.0, 0.3  # how hard weights are drawn, in labels' worth
 _CLEARANCE = 0.7  # in log odds, as the bars are, between a made-up example and the bar
-
-
-def chance(weights, signals):
-    return 1 / (1 + exp(-weights.get("bias", 0) - sum(weights.get(name, 0) * x for name, x in signals.items())))
 
 
 def fitted(labels, bars):

@@ -32,10 +32,10 @@ def surveyed(comparison: Comparison, values: list[Memory]) -> Iterator[Memory]:
             ends, signals = {candidate.changed.path, candidate.missed.path}, candidate.signals
             if len(ends) == 1 or (check is companions and any(ends <= files for files in sharing)):
                 continue  # files that share a value change together for that reason
+            if signals.get("imported") or signals.get("names_missed", 0) > signals.get("names_held", 0):
+                continue  # no list, or one that was given up
             confidence = round(score(completed(candidate, [], comparison, searching=False)), 3)
-            is_given_up = signals.get("names_missed", 0) > signals.get("names_held", 0)
-            is_strong = is_borne_out(candidate.memory) or (confidence >= HINT_CAP and check is not companions)
-            if is_strong and not (is_given_up or signals.get("imported")):
+            if is_borne_out(candidate.memory) or (confidence >= HINT_CAP and check is not companions):
                 yield replace(candidate.memory, confidence=confidence)
 
 

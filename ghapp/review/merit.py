@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import pairwise
-from math import exp, log1p
+from math import log1p
 from pkgutil import get_data
 
 from msgspec import json
 
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.search import is_stated
+from ghapp.review.scorer import chance_of
 from ghapp.text import files
 from ghapp.text.values import is_number
 
@@ -23,9 +24,7 @@ ON_TOPIC = 0.25  # each topic is rare, so its chances run low
 
 
 def chance(model: str, features: Features) -> float:
-    weights = _models()[model]
-    odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in features.items())
-    return 1 / (1 + exp(-max(odds, -50)))
+    return chance_of(_models()[model], features)
 
 
 def merit_of(memory: Memory) -> float:

@@ -1,5 +1,6 @@
 """The one place where signals, feedback and vetoes become a score and a level."""
 
+from collections.abc import Mapping
 from math import exp
 from pkgutil import get_data
 
@@ -47,10 +48,14 @@ def score(candidate: Candidate, feedback: Feedback | None = None, on_check: Feed
 def strength_of(check: Check, signals: Signals) -> float:
     if check is Check.STATED:
         return signals["record"]
-    weights = _FITTED.weights[check]
+    strength = chance_of(_FITTED.weights[check], signals)
+    return min(strength, _UNPROVEN_CAP) if check in _FITTED.hints_only else strength
+
+
+def chance_of(weights: Mapping[str, float], signals: Mapping[str, float]) -> float:
+    """A logistic model. A signal without a weight counts for nothing."""
     odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signals.items())
-    chance = 1 / (1 + exp(-max(odds, -50)))
-    return min(chance, _UNPROVEN_CAP) if check in _FITTED.hints_only else chance
+    return 1 / (1 + exp(-max(odds, -50)))
 
 
 def level_of(confidence: float, sensitivity: Sensitivity) -> Level | None:

@@ -176,10 +176,8 @@ def _versions(changed: _Changed, comparison: Comparison) -> Iterator[_Statement]
     for path, known in comparison.searched.items():
         if not any(start in known for start in starts):
             continue
-        if (
-            path == source or is_code(path) or is_manifest(path) or not comparison.is_kept_up(path)
-        ):  # a manifest has its own pins
-            continue
+        if path == source or is_code(path) or is_manifest(path) or not comparison.is_kept_up(path):
+            continue  # a manifest has its own pins
         document = comparison.head.document(path)
         if not document or str(old[0]) not in document.content:
             continue

@@ -248,7 +248,7 @@ def _is_repointed(pair: Pair) -> bool:
     return leader.base.path != pair.follower.base.path and bool(before and re.search(new, before.content))
 
 
-def was_passed_over(pair: Pair) -> bool:
+def _was_passed_over(pair: Pair) -> bool:
     """Whoever edited the follower's file probably saw the place."""
     comparison, path = pair.comparison, pair.follower.head.path
     if pair.follower.base.path not in comparison.by_old_path:
@@ -272,5 +272,5 @@ _CONDITIONS = {
     "chosen": _diverged_by_choice,
     "closer_partner": _has_closer_partner,
     "repointed": _is_repointed,
-    "passed_over": was_passed_over,
+    "passed_over": _was_passed_over,
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from ghapp.links.repeats.value_signals import LinkedPlace, Pair, signals_of, was_passed_over
+from ghapp.links.repeats.value_signals import LinkedPlace, Pair, signals_of
 from ghapp.masking import shape
 from ghapp.memory.ids import value_key
 from ghapp.memory.model import Citation, Memory, Step
@@ -73,9 +73,10 @@ def _candidate(pair: Pair) -> Candidate:
         message = f"{place.head.label} went from {old} to {found}, but {leader.head.label} went to {new}."
     else:
         message = f"{place.head.label} still says {old}, but {leader.head.label} now says {new}."
+    signals = signals_of(pair) if pair.has_timelines else {"record": pair.memory.confidence}
     doubts: dict[Doubt, object] = {
         _LOCKED: pair.is_led_by_a_lock,
-        _REGENERATED: has_generated_name(place.head.path) and was_passed_over(pair),
+        _REGENERATED: has_generated_name(place.head.path) and signals.get("passed_over"),
         _OTHER_THING: pair.is_other_thing,
         _UNRELEASED: pair.is_unreleased,
         _RESPELLED: pair.is_respelled,
@@ -85,7 +86,7 @@ def _candidate(pair: Pair) -> Candidate:
         check=Check.VALUE if pair.has_timelines else Check.STATED,
         memory=pair.memory,
         problem=Problem.DIVERGED if place.moved else Problem.STALE_VALUE,
-        signals=signals_of(pair) if pair.has_timelines else {"record": pair.memory.confidence},
+        signals=signals,
         doubts=holding(doubts) if pair.has_timelines else (),
         changed=Location(leader.head.path, leader.head.line),
         missed=Location(place.head.path, place.head.line),
