@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, tell
 from ghapp.engine.config import valid_rules
-from ghapp.engine.overview import shortlisted, today_in
+from ghapp.engine.overview import rules_in_force, shortlisted
 from ghapp.engine.recall import first_that_verify
 from ghapp.engine.workspace import Workspace
 from ghapp.exchange.lines import write_lines
@@ -50,10 +50,10 @@ def _from_server(url: str, path: Path) -> list[Archived]:
 def _markdown(workspace: Workspace) -> str:
     memories = workspace.store.recent()
     checkout = workspace.checkout()
-    today = today_in(checkout, workspace.store, valid_rules(checkout, tell))
+    rules = rules_in_force(workspace.store, valid_rules(checkout, tell))
     # The section goes into a guide, which need not be told what the guides say.
-    unsaid = [memory for memory in (*memories, *today.rules) if not memory.is_quoted]
-    listed = first_that_verify(shortlisted(workspace.store, unsaid, today), checkout, MAX_MEMORIES)
+    unsaid = [memory for memory in (*memories, *rules) if not memory.is_quoted]
+    listed = first_that_verify(shortlisted(workspace.store, unsaid), checkout, MAX_MEMORIES)
     # Sorted, so that the file changes little from one export to the next.
     listed.sort(key=lambda verified: (verified.spots[0].path, verified.memory.id))
     return agents_section(listed, len(memories)) + "\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 from ghapp.cli.common import add_workspace_arguments, catch_up, open_workspace, output_style, path_locator, tell
 from ghapp.engine.checklist import checklist_for
 from ghapp.engine.config import valid_rules
-from ghapp.engine.overview import in_order, shortlisted, today_in
+from ghapp.engine.overview import in_order, rules_in_force, shortlisted
 from ghapp.engine.whole_tree import excusing_old_differences
 from ghapp.errors import LockstepError
 from ghapp.memory.model import Kind, Memory
@@ -37,12 +37,12 @@ def run(arguments: argparse.Namespace) -> int:
         learned, store, root = catch_up(workspace), workspace.store, workspace.repository.work_tree
         asleep = {memory.id: without_code(memory) for memory in store.sleeping()}
         checkout = workspace.checkout()
-        today = today_in(checkout, store, valid_rules(checkout, tell))
-        everything = [*store.recent(), *today.rules, *asleep.values()]
+        rules = rules_in_force(store, valid_rules(checkout, tell))
+        everything = [*store.recent(), *rules, *asleep.values()]
         paths = {_from_root(path, root) for path in arguments.paths}
         matching = _matching(everything, Search(arguments.search, kind=arguments.kind or ""), paths)
-        listed = matching if arguments.json else in_order(store, matching, today)
-        shown = listed if arguments.json or arguments.all else shortlisted(store, listed, today)
+        listed = matching if arguments.json else in_order(store, matching)
+        shown = listed if arguments.json or arguments.all else shortlisted(store, listed)
         brief = {one.id: one for one in shown}
         # A repeat may be the one memory that shows what is out of step.
         listed = [brief.get(one.id, one) for one in listed if one.id in brief or is_worth_listing(one)]

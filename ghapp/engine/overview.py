@@ -1,12 +1,10 @@
 """What the summary and the page say of a whole repository: its best memories, and what is out of step."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from ghapp import clock
 from ghapp.config.model import Config
 from ghapp.engine.config import rules_in
-from ghapp.engine.listable import has_lost_its_example
 from ghapp.engine.shortlist import shortlist
 from ghapp.engine.whole_tree import whole_tree_verdict
 from ghapp.git.repository import Repository
@@ -16,36 +14,25 @@ from ghapp.memory.search import Search
 from ghapp.review.strength import is_worth_listing
 from ghapp.store.drift import Drift, load_drift, save_drift
 from ghapp.store.memories import MemoryStore
-from ghapp.text.document import Tree
 
 CONSIDERED = 200
 _OF_EACH_SORT = 20
 _MOST_QUOTED = 2000
 
 
-class Today(NamedTuple):
-    """What one tree adds to the stored memories, and takes from them."""
-
-    rules: Sequence[Memory]  # the configuration's
-    outdated: Collection[str]  # ids
-
-
-def today_in(tree: Tree, store: MemoryStore, rules: Sequence[Memory]) -> Today:
-    rules = store.without_forgotten(rules)
+def rules_in_force(store: MemoryStore, configured: Sequence[Memory]) -> list[Memory]:
+    """No store lists the configuration's rules, but `why` and `forget` must know their ids."""
+    rules = store.without_forgotten(configured)
     store.keep_grounds(rules)
-    return Today(rules, [memory.id for memory in _considered(store) if has_lost_its_example(memory, tree)])
+    return rules
 
 
-def stored_today(store: MemoryStore) -> Today:
-    """As of the default branch's last push, for those who have no tree at hand."""
-    drift = load_drift(store)
-    return Today(drift.rules, drift.outdated)
+def best_memories(store: MemoryStore, rules: Sequence[Memory] | None = None) -> list[Memory]:
+    """The one list that people and agents are shown. The cost does not depend on how many memories there are.
 
-
-def best_memories(store: MemoryStore, today: Today | None = None) -> list[Memory]:
-    """The one list that people and agents are shown. The cost does not depend on how many memories there are."""
-    today = today or stored_today(store)
-    return shortlisted(store, [*_considered(store), *today.rules], today)
+    Those who have no tree at hand get the rules as of the default branch's last push.
+    """
+    return shortlisted(store, [*_considered(store), *(load_drift(store).rules if rules is None else rules)])
 
 
 def _considered(store: MemoryStore) -> list[Memory]:
@@ -61,14 +48,14 @@ def quoted_from_guides(store: MemoryStore) -> list[Memory]:
     return [memory for memories in found for memory in memories if memory.is_quoted]
 
 
-def shortlisted(store: MemoryStore, memories: Sequence[Memory], today: Today) -> list[Memory]:
-    return shortlist([memory for memory in memories if memory.id not in today.outdated], _worths(store, memories))
+def shortlisted(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
+    return shortlist(memories, _worths(store, memories))
 
 
-def in_order(store: MemoryStore, memories: Sequence[Memory], today: Today) -> list[Memory]:
+def in_order(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
     """Each of them once: the shortlist comes first, and those that can only hint come last."""
-    places = {one.id: place for place, one in enumerate(shortlisted(store, memories, today))}
     worths = _worths(store, memories)
+    places = {one.id: place for place, one in enumerate(shortlist(memories, worths))}
     return sorted(
         memories, key=lambda one: (places.get(one.id, len(places)), not is_worth_listing(one), -worths[one.id], one.id)
     )
@@ -83,15 +70,8 @@ def survey_drift(repository: Repository, store: MemoryStore, tip: str, config: C
     """Keeps the result for the page. The whole tree is read again only if that does not hold all of this tip's."""
     known = load_drift(store)
     is_known = known.commit == tip and not known.left_out
-    today = today_in(repository.tree(tip), store, rules_in(config, repository.tree(tip)))
+    rules = rules_in_force(store, rules_in(config, repository.tree(tip)))
     found = known if is_known else whole_tree_verdict(repository, store, tip, tip, config)
-    drift = Drift(
-        tip,
-        found.findings,
-        found.notices,
-        forgotten=known.forgotten,
-        rules=tuple(today.rules),
-        outdated=frozenset(today.outdated),
-    )
+    drift = Drift(tip, found.findings, found.notices, forgotten=known.forgotten, rules=tuple(rules))
     save_drift(store, drift)
     return drift

@@ -7,7 +7,6 @@ from itertools import islice
 from msgspec import Struct
 
 from ghapp import clock
-from ghapp.engine.listable import has_lost_its_example
 from ghapp.engine.overview import quoted_from_guides
 from ghapp.links.covers.habits import Habit, habits_around
 from ghapp.memory.adherence import adherence_to
@@ -52,13 +51,12 @@ def recall(
     unstored = store.without_forgotten([*rules, *learned])
     candidates = [*stored, *unstored]
     results: list[Recalled] = []
-    for memory in rank(candidates, query, paths, store.feedback(candidates), clock.now())[
-        : limit * _CHECKED_PER_RESULT
-    ]:
+    ranked = rank(candidates, query, paths, store.feedback(candidates), clock.now())
+    for memory in ranked[: limit * _CHECKED_PER_RESULT]:
         verified = verify(memory, tree)
         if memory.pending and all(seen.status is Status.GONE for seen in verified.spots):
             continue  # it belongs to another branch
-        if is_unworded(memory) or has_lost_its_example(memory, tree):
+        if is_unworded(memory):
             continue
         result = Recalled(verified, problem_with(verified, tree))
         if fit([*results, result]):

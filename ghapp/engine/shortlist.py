@@ -7,12 +7,27 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from ghapp.config.model import CONFIG_PATH
-from ghapp.engine.listable import has_support
+from ghapp.memory.families import unfolded
 from ghapp.memory.identity import said_already
+from ghapp.memory.lifecycle import has_drifted
 from ghapp.memory.model import Kind, Memory
+from ghapp.memory.redaction import is_unworded
 from ghapp.memory.search import is_stated
-from ghapp.review.merit import LIKELY, merit_of, topics_of
-from ghapp.text.files import ending_of, is_changelog, is_code, is_lock, is_test, locale_pattern
+from ghapp.review.merit import LIKELY, POSSIBLE, merit_of, topics_of
+from ghapp.review.strength import is_borne_out
+from ghapp.text.files import (
+    ending_of,
+    is_changelog,
+    is_code,
+    is_historical,
+    is_lock,
+    is_prose,
+    is_sample,
+    is_test,
+    is_translation,
+    is_vendored,
+    locale_pattern,
+)
 from ghapp.text.phrases import listed, quoted
 from ghapp.text.words import terms_in
 
@@ -20,6 +35,7 @@ _EACH_FURTHER = 0.9  # of one sort, so that the start of the list has every sort
 _SAME_SHARE = 0.6  # of a passage's words, or of a rule's files
 _LONG_RECIPE = 4  # steps; a place that is one of so many may well have a rule of its own
 _MAX_FACT_LENGTH, _MAX_STEPS, _COMPARED_PLACES = 1200, 8, 40
+_OUT_OF_USE_SECONDS = 3 * 365 * 24 * 60 * 60
 _CHANGELOG = "topic changelog"
 _STEPS = (Kind.LIST, Kind.COMPANION)
 
@@ -27,7 +43,7 @@ _STEPS = (Kind.LIST, Kind.COMPANION)
 def shortlist(memories: Sequence[Memory], worths: Mapping[str, float]) -> list[Memory]:
     """One for each rule, the best first, its fact naming the further cases. What anybody stated stays by itself."""
     newest = max((memory.updated for memory in memories if memory.evidence), default=0)
-    supported = [memory for memory in memories if has_support(memory, newest)]
+    supported = [memory for memory in memories if _has_support(memory, newest)]
     declared = [memory for memory in supported if is_stated(memory) or memory.is_marker]
     repeats = {habit.id for habit, _ in said_already(supported, declared)} | {memory.id for memory in declared}
     scores = {memory.id: worths[memory.id] ** 0.5 * merit_of(memory) for memory in supported}
@@ -48,6 +64,25 @@ def shortlist(memories: Sequence[Memory], worths: Mapping[str, float]) -> list[M
         scores[memory.id] *= _EACH_FURTHER ** seen[memory.kind, memory.is_quoted]
         seen[memory.kind, memory.is_quoted] += not is_stated(memory)
     return sorted(told, key=lambda one: (one.source.person != CONFIG_PATH, -scores[one.id], one.id))
+
+
+def _has_support(memory: Memory, newest_change: int) -> bool:
+    """A review asks less, because it also has the change before it: a link that holds by chance rarely fits one."""
+    if memory.is_quoted or is_stated(memory) or memory.is_marker or memory.cites_examples:
+        return merit_of(memory) >= POSSIBLE
+    if any(map(has_drifted, unfolded([memory]))):
+        return False  # it is shown as out of step, or not at all
+    paths = [cited.path for at, cited in enumerate(memory.citations) if _counts(cited.path, memory.kind, at > 0)]
+    is_out_of_use = memory.evidence and newest_change - memory.updated > _OUT_OF_USE_SECONDS
+    is_linked = len(paths) >= min(2, len(memory.citations))
+    return is_linked and not (is_out_of_use or is_unworded(memory)) and is_borne_out(memory)
+
+
+def _counts(path: str, kind: Kind, follows: bool) -> bool:
+    """Recorded output follows the code, and so does a changelog. That code has a test goes without saying."""
+    is_output = follows and kind in (Kind.LIST, Kind.COMPANION) and not is_code(path)
+    is_copy = is_vendored(path) or (is_prose(path) and is_translation(path))
+    return not (is_copy or (is_sample(path) and not is_output) or (is_historical(path) and kind is not Kind.COMPANION))
 
 
 def _rule_of(memory: Memory) -> Hashable:
@@ -141,14 +176,16 @@ def _in_words(cases: list[Memory]) -> str:
 
 
 def _recipe(cases: list[Memory]) -> str:
-    """Sentences that open alike become one, in which each place keeps its own figures."""
+    """Sentences that are alike up to the place that follows become one, in which each place keeps its own figures."""
     steps = defaultdict(list)
     for case in cases:
-        fact, record = case.fact.removesuffix("."), case.record
-        if case.kind is Kind.LIST:
-            opening, joint, step = fact.partition(" listed ")
+        fact, record, place = case.fact.removesuffix("."), case.record, quoted(_paths(case)[-1])
+        fact = fact.replace(quoted(case.citations[-1].path), place)
+        if case.kind is Kind.COMPANION:  # a list's sentence has them
+            fact += f" ({record.held} of {record.held + record.broken + record.repaired} times)"
+        opening, named, rest = fact.rpartition(place)
+        if opening and case.citations[0].path != case.citations[-1].path:
+            steps[opening].append(named + rest)
         else:
-            opening, joint, step = fact.replace(case.citations[-1].path, _paths(case)[-1]).partition(", ")
-            step += f" ({record.held} of {record.held + record.broken + record.repaired} times)"
-        steps[opening + joint].append(step)
+            steps[fact] = []
     return " ".join(f"{opening}{'; '.join(each)}." for opening, each in steps.items())

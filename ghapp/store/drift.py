@@ -24,7 +24,6 @@ class Drift(Struct, frozen=True):
     left_out: int = 0
     forgotten: frozenset[str] = frozenset()  # the tombstones that stood before the branch was read
     rules: tuple[Memory, ...] = ()  # the configuration's
-    outdated: frozenset[str] = frozenset()  # the ids of learned memories whose example the branch has lost
 
     @property
     def count(self) -> int:

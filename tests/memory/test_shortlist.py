@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from ghapp.config.model import Config
 from ghapp.engine.comparing import compare
 from ghapp.engine.config import read_config
-from ghapp.engine.listable import has_lost_its_example
 from ghapp.engine.overview import best_memories, survey_drift
 from ghapp.engine.shortlist import shortlist
 from ghapp.engine.workspace import Workspace
@@ -19,6 +18,7 @@ from tests.support.reviewing import review
 from tests.support.services import SCOPE, services
 
 YEAR = 365 * 24 * 60 * 60
+NAMES = ["dry-run", "log-level", "max-depth", "no-cache", "out-dir", "skip-tests", "time-limit", "user-agent"]
 
 
 @pytest.fixture
@@ -149,8 +149,18 @@ def test_a_recipe_is_one_memory_in_which_each_place_has_its_figures(every_link_i
     [memory] = listed(FLAGS, *steps, link(Kind.COMPANION, "cli.zsh", "form.html"))
     assert (memory.id, memory.fact) == (
         FLAGS.id,
-        "Every name like `dry_run` in `cli.py` is also listed in `manual.md` (20 of 20); in `cli.zsh` (9 of 9)."
+        "Every name like `dry_run` in `cli.py` is also listed in `manual.md` (20 of 20); `cli.zsh` (9 of 9)."
         " When `cli.py` changes, `form.html` changes too (8 of 10 times).",
+    )
+
+
+@pytest.mark.parametrize("source", ["a, b.py", "as listed here.py"])
+def test_a_recipe_does_not_cut_a_path_that_has_words_of_its_sentence(source, every_link_is_likely):
+    steps = [link(Kind.LIST, source, "a.md"), link(Kind.LIST, source, "b.md")]
+    [memory] = listed(*steps, link(Kind.COMPANION, source, "c.md"), link(Kind.COMPANION, source, "d.md"))
+    assert memory.fact == (
+        f"Every name like `dry_run` in `{source}` is also listed in `a.md` (20 of 20); `b.md` (20 of 20)."
+        f" When `{source}` changes, `c.md` changes too (20 of 20 times); `d.md` changes too (20 of 20 times)."
     )
 
 
@@ -166,12 +176,17 @@ def test_one_sort_does_not_fill_the_start_of_the_list(every_link_is_likely):
     assert FLAGS in shortlist([*notes, FLAGS], worths)[:10]
 
 
-def test_a_sentence_whose_example_is_gone_is_outdated(repo):
-    repo.commit({"cli.py": "DRY_RUN = 1\n", "manual.md": "--dry-run\n"})
-    with Workspace(repo.path) as workspace:
-        tree = workspace.checkout()
-        assert not has_lost_its_example(replace(FLAGS, fact="Every flag like `dryRun` in `cli.py`."), tree)
-        assert has_lost_its_example(replace(FLAGS, fact="Every flag like `wetRun` in `cli.py`."), tree)
+def test_a_sentence_gets_another_example_as_soon_as_its_own_is_gone(repo, lockstep, monkeypatch):
+    def commit(names):
+        code = "".join(f'parser.add_argument("--{name}")\n' for name in names)
+        repo.commit({"cli.py": code, "docs/options.md": "".join(f"- `--{name}`: An option.\n" for name in names)})
+        printed = lockstep("memories", "--all", "--kind", "list").said
+        return [name for name in NAMES if name in printed]
+
+    monkeypatch.setattr("ghapp.engine.survey._STALE_SHARE", 2)  # as in a long history, where a survey is seldom due
+    [example] = commit(NAMES)
+    [other] = commit([name for name in NAMES if name != example])
+    assert other != example
 
 
 def test_every_surface_lists_rules_guides_and_conventions_and_why_knows_them(repo, lockstep):

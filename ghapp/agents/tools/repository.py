@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ghapp.agents.tools.answers import DATA_NOTE, RELATED_BUDGET, checked_json, fits, recall_json
 from ghapp.engine.checklist import checklist_for
 from ghapp.engine.config import valid_rules
-from ghapp.engine.overview import best_memories, today_in
+from ghapp.engine.overview import best_memories, rules_in_force
 from ghapp.engine.recall import first_that_verify, recall
 from ghapp.engine.remember import Remembered, Statement, remember
 from ghapp.engine.teaching import teaching_tip
@@ -53,8 +53,8 @@ class RepositoryMemory:
         """The best memories that verify, without waiting for any learning; and notices."""
         with self._open() as workspace:
             store, tree = workspace.store, workspace.checkout()
-            today = today_in(tree, store, valid_rules(tree, self._untold.append))
-            memories = first_that_verify(best_memories(store, today), tree, limit)
+            rules = rules_in_force(store, valid_rules(tree, self._untold.append))
+            memories = first_that_verify(best_memories(store, rules), tree, limit)
         return memories, list(dict.fromkeys(self._untold))
 
     def all(self) -> Json:

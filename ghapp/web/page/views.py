@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fastapi.responses import HTMLResponse
 from msgspec.structs import asdict, replace
 
-from ghapp.engine.overview import CONSIDERED, in_order, stored_today
+from ghapp.engine.overview import CONSIDERED, in_order
 from ghapp.github.errors import RateLimited, Unavailable
 from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Explanation, has_drifted
@@ -54,11 +54,11 @@ class Excerpt(NamedTuple):
 
 def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
     store = visit.store
-    count_stored, trial, today = store.counter(), store.holdout(), stored_today(store)
+    count_stored, trial, all_rules = store.counter(), store.holdout(), load_drift(store).rules
 
     def rules(wanted: Search) -> list[Memory]:
         """No store holds the configuration's. They stand at the top of the first page."""
-        return [rule for rule in today.rules if labels_of(rule) >= wanted.labels()]
+        return [rule for rule in all_rules if labels_of(rule) >= wanted.labels()]
 
     def count(wanted: Search) -> Count:
         stored = count_stored(wanted.labels()) if wanted.labels() else Count(store.count())
@@ -67,7 +67,7 @@ def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
     # Memories are put in their final order one batch at a time, so that the cost does not grow with the store.
     start, configured = offset - offset % CONSIDERED, rules(search)
     batch, has_more = store.best(CONSIDERED, search, start)
-    rest = in_order(store, batch, today)[offset - start :]
+    rest = in_order(store, batch)[offset - start :]
     found = Count(len(configured) + start + len(batch)) if batch and not has_more else count(search)
     # A click on the map replaces the paths, and keeps the other filters.
     mapped = store.best(CONSIDERED, replace(search, paths=()))[0] if start or search.paths else batch
