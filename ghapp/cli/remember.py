@@ -11,7 +11,7 @@ from ghapp.engine.remember import Statement
 from ghapp.errors import LockstepError
 from ghapp.memory.lifecycle import LIFETIME_DAYS
 from ghapp.memory.model import TERM_NAMES, Origin, Source, Terms
-from ghapp.memory.terms import checked_terms, has_check
+from ghapp.memory.terms import checked_terms
 from ghapp.render.life import remembered_lines
 
 _TERMS = {
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     terms = checked_terms(Terms(**{name: getattr(arguments, name) for name in TERM_NAMES}))
     if not (arguments.cite or terms.scope):
         raise LockstepError("say where it holds: give --cite, --applies-to, or --when and --then.")
-    if not (arguments.fact or has_check(terms)):
+    if not (arguments.fact or terms.has_check):
         raise LockstepError("say what holds: give --fact.")
     with open_workspace(arguments) as workspace:
         root = workspace.repository.work_tree

@@ -14,7 +14,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ghapp.config.model import Config, ConfigError, Mode, Rule, Sensitivity
 from ghapp.errors import LockstepError
 from ghapp.memory.model import TERM_NAMES, Kind, Terms
-from ghapp.memory.terms import checked_terms, glob_mistake, has_check, kind_of, tidy_glob
+from ghapp.memory.terms import checked_terms, glob_mistake, tidy_glob
 from ghapp.text.encoding import has_undecoded_bytes
 
 MAX_DEPTH = 8
@@ -44,7 +44,7 @@ def parse_config(text: str) -> Config:
             raise _error(key, f"{key.value} is set twice. Keep one.")
         settings[key.value] = _READERS[key.value](value, key.value)
     config = Config(**settings)
-    if unused := {kind_of(rule.terms) for rule in config.rules} - config.kinds:
+    if unused := {rule.terms.kind for rule in config.rules} - config.kinds:
         rules = next(value for key, value in root.value if key.value == "rules")
         raise _error(rules, f"these rules would never be used. Add {' and '.join(sorted(unused))} to `kinds`.")
     if config.holdout and config.fail_check:
@@ -182,7 +182,7 @@ def _rule(node: Node, key: str) -> Rule:
         raise _error(node, str(error)) from None
     if not terms.scope:
         raise _error(node, "this rule names no files. Give it `when` and `then`, or `applies_to`.")
-    if not (message or has_check(terms)):
+    if not (message or terms.has_check):
         raise _error(node, "this rule says nothing. Give it `require`, `forbid` or a `message`.")
     return Rule(terms, message)
 

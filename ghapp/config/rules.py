@@ -3,7 +3,7 @@
 from ghapp.config.model import CONFIG_PATH, Config, Rule
 from ghapp.memory.ids import configured_id
 from ghapp.memory.model import Citation, Memory, Origin, Source
-from ghapp.memory.terms import has_check, in_words, kind_of, subject_for
+from ghapp.memory.terms import in_words, subject_for
 
 
 def configured(config: Config, path: str = CONFIG_PATH) -> list[Memory]:
@@ -14,8 +14,8 @@ def configured(config: Config, path: str = CONFIG_PATH) -> list[Memory]:
 def _memory(rule: Rule, path: str) -> Memory:
     terms = rule.terms
     return Memory(
-        id=configured_id(terms, "" if has_check(terms) else rule.message),
-        kind=kind_of(terms),
+        id=configured_id(terms, "" if terms.has_check else rule.message),
+        kind=terms.kind,
         subject=subject_for(terms),
         fact=rule.message or in_words(terms),
         citations=(Citation(path),),

@@ -16,7 +16,6 @@ from ghapp.folders import data_dir
 from ghapp.git.checkout import root_commit
 from ghapp.git.repository import Repository
 from ghapp.memory.model import Memory, digest
-from ghapp.memory.search import is_stated
 from ghapp.memory.verification import stands_in
 from ghapp.saving import write_atomically
 from ghapp.store.memories import MemoryStore
@@ -146,7 +145,7 @@ def _is_of(repository: Repository, store: MemoryStore) -> bool:
         return True
     # All of its history may have been rewritten since. The lines that people cited are then the last sign.
     head = repository.find_commit("HEAD")
-    cited = [one for one in _all_memories(store) if is_stated(one) and all(place.line for place in one.citations)]
+    cited = [one for one in _all_memories(store) if one.is_stated and all(place.line for place in one.citations)]
     return bool(head and cited and all(stands_in(memory, repository.tree(head)) for memory in cited))
 
 

@@ -9,7 +9,6 @@ from ghapp.git.objects import GitTree
 from ghapp.git.repository import Repository
 from ghapp.memory.adherence import adherence_to
 from ghapp.memory.model import Kind, Memory
-from ghapp.memory.terms import kind_of
 from ghapp.text.encoding import decode_lines
 
 _FOLDER = ".github"
@@ -91,7 +90,7 @@ def _standing(rule: Rule, tree: GitTree) -> str:
         examples_of(terms, tree)
     except LockstepError as error:
         return f"The rule for `{terms.scope}` will have no effect yet: {error}"
-    is_convention = kind_of(terms) is Kind.CONVENTION
+    is_convention = terms.kind is Kind.CONVENTION
     return f"The convention for `{terms.scope}` {adherence_to(terms, tree).figures}." if is_convention else ""
 
 

@@ -9,7 +9,7 @@ from ghapp.memory.identity import ids_of, place_of
 from ghapp.memory.ids import one_name_id
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import ONE_NAME, Kind, Memory, Origin
-from ghapp.memory.reach import BETWEEN_FILES, is_family
+from ghapp.memory.reach import BETWEEN_FILES
 from ghapp.memory.verification import find_spot
 from ghapp.review.candidate import Location, Problem
 from ghapp.review.verdict import Finding, Rejection
@@ -67,14 +67,14 @@ def _repeats(finding: Finding, stone: Tombstone, head: Tree) -> bool:
         return False
     if forgotten.is_one_name:
         return False
-    if forgotten.kind in BETWEEN_FILES and memory.kind in BETWEEN_FILES and not is_family(forgotten):
+    if forgotten.kind in BETWEEN_FILES and memory.kind in BETWEEN_FILES and not forgotten.is_family:
         files, cited = [finding.changed.path, finding.missed.path], [place.path for place in forgotten.citations]
         if len(set(files)) > 1 and (files == cited or (forgotten.kind is Kind.COPY and files[::-1] == cited)):
             return True
     if memory.kind is forgotten.kind and memory.source.origin is Origin.HISTORY:
         return False  # another value on the same lines, say
     is_about_its_values = forgotten.kind is Kind.VALUE and finding.problem is Problem.STALE_VALUE
-    if (finding.vagueness or is_about_its_values) and stone.reach and is_family(forgotten):  # it cites only examples
+    if (finding.vagueness or is_about_its_values) and stone.reach and forgotten.is_family:  # it cites only examples
         return replace(stone.reach, kinds=(memory.kind,)).holds(memory)
     changed, missed = (_places_at(location, stone, head) for location in (finding.changed, finding.missed))
     if finding.vagueness:  # its line is a guess

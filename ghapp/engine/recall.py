@@ -13,8 +13,6 @@ from ghapp.memory.adherence import adherence_to
 from ghapp.memory.model import Citation, Memory
 from ghapp.memory.ranking import rank
 from ghapp.memory.redaction import is_unworded
-from ghapp.memory.search import is_stated
-from ghapp.memory.terms import has_check
 from ghapp.memory.verification import Spot, Status, Verified, verify
 from ghapp.review.verdict import Verdict
 from ghapp.stated.contradictions import contradiction
@@ -107,7 +105,7 @@ def problem_with(verified: Verified, tree: Tree) -> str:
     memory = verified.memory
     if (adherence := verified.adherence) and adherence.total and not adherence.is_followed:
         return f"The code does not follow this convention, so reviews leave it out. {adherence.summary}"
-    if has_check(memory.terms):  # its citations are only examples
+    if memory.terms.has_check:  # its citations are only examples
         return ""
     if gone := [seen.citation.label for seen in verified.spots if seen.status is Status.GONE]:
         return f"What was cited at {', '.join(gone[:3])} is no longer there."
@@ -115,7 +113,7 @@ def problem_with(verified: Verified, tree: Tree) -> str:
         holders = {seen.value: seen.label for seen in verified.spots if seen.value}
         return f"Out of step: {', '.join(f'{label} says {value}' for value, label in list(holders.items())[:3])}."
     changed = [seen for seen in verified.spots if seen.status is Status.CHANGED]
-    if is_stated(memory) and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.spots])):
+    if memory.is_stated and (clash := contradiction(memory.fact, [_as_now(s, tree) for s in verified.spots])):
         return f"The fact says {clash.stated}, but {clash.citation.label} says {clash.found}."
     if changed and memory.cites_examples:
         return f"{changed[0].label} has changed since this was stored."

@@ -12,7 +12,6 @@ from ghapp.memory.identity import said_already
 from ghapp.memory.lifecycle import has_drifted
 from ghapp.memory.model import Kind, Memory
 from ghapp.memory.redaction import is_unworded
-from ghapp.memory.search import is_stated
 from ghapp.review.merit import LIKELY, POSSIBLE, merit_of, topics_of
 from ghapp.review.strength import is_borne_out
 from ghapp.text.files import (
@@ -44,7 +43,7 @@ def shortlist(memories: Sequence[Memory], worths: Mapping[str, float]) -> list[M
     """One for each rule, the best first, its fact naming the further cases. What anybody stated stays by itself."""
     newest = max((memory.updated for memory in memories if memory.evidence), default=0)
     supported = [memory for memory in memories if _has_support(memory, newest)]
-    declared = [memory for memory in supported if is_stated(memory) or memory.is_marker]
+    declared = [memory for memory in supported if memory.is_stated or memory.is_marker]
     repeats = {habit.id for habit, _ in said_already(supported, declared)} | {memory.id for memory in declared}
     scores = {memory.id: worths[memory.id] ** 0.5 * merit_of(memory) for memory in supported}
     rules: dict[Hashable, dict[Hashable, Memory]] = defaultdict(dict)
@@ -62,13 +61,13 @@ def shortlist(memories: Sequence[Memory], worths: Mapping[str, float]) -> list[M
     seen: Counter[tuple[Kind, bool]] = Counter()
     for memory in sorted(told, key=lambda one: (-scores[one.id], one.id)):
         scores[memory.id] *= _EACH_FURTHER ** seen[memory.kind, memory.is_quoted]
-        seen[memory.kind, memory.is_quoted] += not is_stated(memory)
+        seen[memory.kind, memory.is_quoted] += not memory.is_stated
     return sorted(told, key=lambda one: (one.source.person != CONFIG_PATH, -scores[one.id], one.id))
 
 
 def _has_support(memory: Memory, newest_change: int) -> bool:
     """A review asks less, because it also has the change before it: a link that holds by chance rarely fits one."""
-    if memory.is_quoted or is_stated(memory) or memory.is_marker or memory.cites_examples:
+    if memory.is_quoted or memory.is_stated or memory.is_marker or memory.cites_examples:
         return merit_of(memory) >= POSSIBLE
     if any(map(has_drifted, unfolded([memory]))):
         return False  # it is shown as out of step, or not at all

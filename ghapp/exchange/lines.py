@@ -13,8 +13,7 @@ from ghapp.exchange.objects import agent_in, decode, objects_in, statement_from
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, has_expired
 from ghapp.memory.model import TERM_NAMES, Memory, Origin, Source, Terms
 from ghapp.memory.redaction import without_secrets
-from ghapp.memory.search import is_stated
-from ghapp.memory.terms import checked_terms, has_check, kind_of
+from ghapp.memory.terms import checked_terms
 from ghapp.render.json import Json, memory_json, time_json
 from ghapp.stated.statements import MAX_LENGTHS
 from ghapp.store.archive import Archived, check_entry
@@ -99,7 +98,7 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Archived]:
         check_entry(entry)
         if memory := entry.memory or entry.sleeping:
             _check_terms(memory)
-        if memory and is_stated(memory):
+        if memory and memory.is_stated:
             # Format 1 knew fewer credentials, so its cited lines may hold one. The store takes that out.
             cited = without_secrets(memory) if fields["archive"]["format"] == 1 else memory
             check_stated(replace(memory, citations=cited.citations))
@@ -111,7 +110,7 @@ def _entries(fields: Mapping[str, Any], anchor: Anchor) -> list[Archived]:
 
 def _check_terms(memory: Memory) -> None:
     terms = checked_terms(memory.terms)
-    is_whole = kind_of(terms) is memory.kind and (terms.scope or not has_check(terms))
+    is_whole = terms.kind is memory.kind and (terms.scope or not terms.has_check)
     if (memory.cites_examples or terms != Terms()) and not is_whole:
         raise LockstepError(f"the scope or the check of {memory.short_id} does not fit its kind. Export again.")
 

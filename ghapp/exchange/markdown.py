@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ghapp.memory.search import is_stated
 from ghapp.memory.verification import Verified
 from ghapp.render.markdown import code, counted, message, paragraphs, text
 from ghapp.stated.statements import MAX_LENGTHS
@@ -30,7 +29,7 @@ def _item(verified: Verified) -> str:
     places = ", ".join(code(seen.label) for seen in verified.spots[:_MAX_PLACES])
     more = len(verified.spots) - _MAX_PLACES
     is_repeated = " ".join(memory.fact.split()).startswith(memory.subject.removesuffix("…")) and " " in memory.subject
-    is_repeated |= not is_stated(memory)  # a learned memory's subject only shortens its fact
+    is_repeated |= not memory.is_stated  # a learned memory's subject only shortens its fact
     subject = "" if is_repeated else f"{text(memory.subject)}: "
     lines = [
         f"- {subject}{message(memory.fact, limit)}",

@@ -15,8 +15,6 @@ from ghapp.links.signals import found_at, search_signals, shared_signals
 from ghapp.masking import shape
 from ghapp.memory.changes import is_revert
 from ghapp.memory.model import Kind, Memory, Origin
-from ghapp.memory.search import is_stated
-from ghapp.memory.terms import has_check
 from ghapp.review.candidate import Candidate, Check, Doubt, Effect, Problem, holding
 from ghapp.review.comparison import Comparison
 from ghapp.review.relevance import is_touched
@@ -88,7 +86,7 @@ def _is_concerned(memory: Memory, comparison: Comparison) -> bool:
     """What a survey stored is mostly only shown: each review reads the tree itself."""
     if memory.kind is Kind.DECLARED:
         return True  # a marker can break through a change to its target alone
-    if memory.kind not in (Kind.VALUE, Kind.COMPANION, Kind.COPY) and not is_stated(memory):
+    if memory.kind not in (Kind.VALUE, Kind.COMPANION, Kind.COPY) and not memory.is_stated:
         return False
     if memory.is_surveyed and memory.source.origin is Origin.HISTORY and memory.confidence < HINT_CAP:
         return False  # it was kept only to be listed, and must not sway the search
@@ -98,7 +96,7 @@ def _is_concerned(memory: Memory, comparison: Comparison) -> bool:
     paths = (path for file in files for path in (file.new_path, file.old_path) if path)
     if terms.scope and any(matches(terms.scope, path) for path in paths):
         return True
-    return not has_check(terms) and is_touched(memory, comparison)
+    return not terms.has_check and is_touched(memory, comparison)
 
 
 def _is_mended_on_tip(candidate: Candidate, comparison: Comparison) -> bool:

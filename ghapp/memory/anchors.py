@@ -66,7 +66,7 @@ def _same_but_for_value(citation: Citation, document: Document) -> list[int]:
     """Lines that differ from the cited one in a string or a name rather than in numbers."""
     if not citation.value:
         return []
-    prefix, suffix = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    prefix, suffix = citation.around_value
     start, end = prefix[: (len(prefix) + 1) // 2], suffix[len(suffix) - len(suffix) // 2 :]
     texts = ((number, line.strip()) for number, line in enumerate(document.lines, 1))
     return [
@@ -99,7 +99,7 @@ def _best_by_context(citation: Citation, document: Document, candidates: list[in
 
 
 def _same_frame(citation: Citation, text: str) -> bool:
-    prefix, suffix = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    prefix, suffix = citation.around_value
     return len(prefix + suffix) > 3 and text.startswith(prefix) and text.endswith(suffix)
 
 

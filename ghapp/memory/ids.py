@@ -4,20 +4,18 @@ Tombstones and feedback hold the ids, and comments on GitHub hold the keys. So a
 forgotten, or repeats a comment.
 """
 
-import re
 from collections.abc import Iterable
 
 from ghapp.masking import shape
 from ghapp.memory.model import QUOTED, TERM_NAMES, Citation, Kind, Memory, Terms, digest
 from ghapp.text.values import is_number
 
+_WITHOUT_QUOTES = str.maketrans("", "", "`\"'")
+
 
 def place_keys(citation: Citation) -> list[str]:
     """Names for the cited place that outlast moves, renames and a rebuild. The first is today's."""
-    text = citation.text
-    masked = shape(
-        text[: citation.column] + "0" + text[citation.column + len(citation.value) :] if citation.value else text
-    )
+    masked = shape("0".join(citation.around_value) if citation.value else citation.text)
     # With a string masked, little may be left to tell a line from the next one in its list.
     is_ambiguous = citation.has_lookalikes or (citation.value and not is_number(citation.value))
     context = (*citation.before[:1], *citation.scope) if is_ambiguous else ()
@@ -27,7 +25,7 @@ def place_keys(citation: Citation) -> list[str]:
 
 def text_key(text: str) -> str:
     """Names a sentence whatever its letter case, spacing, quotes and final stop."""
-    return digest("text", " ".join(re.sub(r"[`\"']", "", text.casefold()).split()).rstrip(".! "))
+    return digest("text", " ".join(text.casefold().translate(_WITHOUT_QUOTES).split()).rstrip(".! "))
 
 
 def terms_key(terms: Terms) -> str:

@@ -83,6 +83,15 @@ class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
     vouched: str = ""  # a digest of what a note was said about, once those lines have been rewritten
 
     @property
+    def lines(self) -> tuple[str, ...]:
+        return (self.text, *self.body)
+
+    @property
+    def around_value(self) -> tuple[str, str]:
+        """The first cited line before its value, and after it."""
+        return self.text[: self.column], self.text[self.column + len(self.value) :]
+
+    @property
     def label(self) -> str:
         if not self.line:
             return self.path
@@ -173,6 +182,16 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
     def scope(self) -> str:
         return self.when or self.applies_to
 
+    @property
+    def has_check(self) -> bool:
+        return bool(self.when or self.require or self.forbid)
+
+    @property
+    def kind(self) -> Kind:
+        if self.when:
+            return Kind.RULE
+        return Kind.CONVENTION if self.has_check else Kind.NOTE
+
 
 class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str
@@ -199,6 +218,15 @@ class Memory(Struct, frozen=True, omit_defaults=True, gc=False):
     is_member: bool = False  # the rule has other cases too, and is stored as one memory
     members: tuple["Memory", ...] = ()
     further_scopes: tuple[str, ...] = ()  # beside `terms.applies_to`, since a guide may give several globs
+
+    @property
+    def is_stated(self) -> bool:
+        return self.source.origin in (Origin.PERSON, Origin.AGENT)
+
+    @property
+    def is_family(self) -> bool:
+        """Also where its members were not kept."""
+        return self.id == self.family
 
     @property
     def is_marker(self) -> bool:

@@ -29,18 +29,13 @@ class Reach(Struct, frozen=True, gc=False):
 def reach_of(memory: Memory) -> Reach | None:
     """A family reaches all links like its own. A link between files reaches what other kinds say of those files."""
     paths = {cited.path for cited in memory.citations}
-    if is_family(memory):
+    if memory.is_family:
         kinds = BETWEEN_FILES if memory.kind in BETWEEN_FILES else (memory.kind,)
         counts = Counter(pattern for path in paths for pattern in patterns_of(path))
         return Reach(kinds, tuple(sorted({_widest(path, counts) for path in paths})))
     if memory.kind in BETWEEN_FILES and len(paths) > 1:
         return Reach(tuple(kind for kind in BETWEEN_FILES if kind is not memory.kind), tuple(sorted(paths)))
     return None
-
-
-def is_family(memory: Memory) -> bool:
-    """Also where its members were not kept."""
-    return memory.id == memory.family
 
 
 def patterns_of(*paths: str) -> set[str]:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from ghapp.memory.ids import place_keys
 from ghapp.memory.model import Citation, Memory, Terms
-from ghapp.memory.search import is_stated
 from ghapp.text.secrets import WITHHELD, credential_in, credentials_in, may_hold_credential, without_credentials
 
 ERASED = "[erased]"
@@ -24,7 +23,7 @@ def without_secrets(memory: Memory) -> Memory:
         return memory
     stand_ins = _stand_ins(memory.citations)
 
-    blocks = [(cited.text, *cited.body) for cited in memory.citations] + [old.added for old in memory.precedents]
+    blocks = [cited.lines for cited in memory.citations] + [old.added for old in memory.precedents]
     found = {text[start:end] for text in map("\n".join, blocks) for start, end, _ in credentials_in(text)}
     known = sorted(
         (value for value in {*found, *stand_ins} if len(value) >= _MIN_TELLING_LENGTH), key=len, reverse=True
@@ -46,10 +45,10 @@ def without_secrets(memory: Memory) -> Memory:
         evidence=tuple(replace(change, title=cleaned(change.title)) for change in memory.evidence),
         precedents=tuple(replace(old, added=()) if found else old for old in memory.precedents),
     )
-    if not is_stated(memory):
+    if not memory.is_stated:
         return unworded(kept) if cites_a_credential(memory) else kept
     if memory.cites_examples:  # it could never be verified by lines that are withheld, and the file is example enough
-        examples = (Citation(c.path) if WITHHELD in "".join((c.text, *c.body)) else c for c in kept.citations)
+        examples = (Citation(c.path) if WITHHELD in "".join(c.lines) else c for c in kept.citations)
         return replace(kept, citations=tuple(dict.fromkeys(examples)))
     return kept
 
@@ -70,7 +69,7 @@ def unworded(memory: Memory) -> Memory:
 
 def is_unworded(memory: Memory) -> bool:
     """Such a memory still finds a missed place, but tells a reader nothing."""
-    return not is_stated(memory) and memory.fact.startswith(_UNWORDED)
+    return not memory.is_stated and memory.fact.startswith(_UNWORDED)
 
 
 def without_secret_neighbours(citation: Citation) -> Citation:
@@ -85,7 +84,7 @@ def without_secret_neighbours(citation: Citation) -> Citation:
 
 def without_code(memory: Memory) -> Memory:
     """What a person or an agent said stays. History's words are made of the code."""
-    if not is_stated(memory):
+    if not memory.is_stated:
         return erased(memory)
     return replace(memory, citations=tuple(map(_bare, memory.citations)))
 
@@ -124,11 +123,7 @@ def _stand_ins(citations: Iterable[Citation]) -> dict[str, str]:
     valued = [citation for citation in citations if citation.value]
     steps = (value for citation in valued for step in citation.steps for value in (step.old, step.new))
     values = dict.fromkeys(filter(None, (*steps, *(citation.value for citation in valued))))
-    lines = {
-        (citation.text[: citation.column], citation.text[citation.column + len(citation.value) :])
-        for citation in valued
-        if may_hold_credential(citation.text)
-    }
+    lines = {citation.around_value for citation in valued if may_hold_credential(citation.text)}
     is_secret = any(
         found.start < len(start + value) and len(start) < found.end
         for start, end in (("", ""), *lines)

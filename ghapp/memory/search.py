@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from ghapp.memory.model import Memory, Origin
+from ghapp.memory.model import Memory
 from ghapp.text.files import folders_of
 from ghapp.text.words import terms_in
 
@@ -35,14 +35,10 @@ def labels_of(memory: Memory) -> set[str]:
         *(f"word:{term}" for term in search_terms(memory)),
         *(f"in:{place.strip('/')}" for path in paths for place in (path, *folders_of(path))),
         f"kind:{memory.kind}",
-        *(["stated"] if is_stated(memory) else []),
+        *(["stated"] if memory.is_stated else []),
     }
-
-
-def is_stated(memory: Memory) -> bool:
-    return memory.source.origin in (Origin.PERSON, Origin.AGENT)
 
 
 def search_terms(memory: Memory) -> Collection[str]:
     cited = {f"{citation.path} {citation.value}" for citation in memory.citations[:_SEARCHED_PLACES]}
-    return terms_in(" ".join((memory.subject, memory.fact, memory.reason * is_stated(memory), *cited)))
+    return terms_in(" ".join((memory.subject, memory.fact, memory.reason * memory.is_stated, *cited)))

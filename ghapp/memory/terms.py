@@ -6,7 +6,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from ghapp.errors import LockstepError
-from ghapp.memory.model import TERM_NAMES, Kind, Terms
+from ghapp.memory.model import TERM_NAMES, Terms
 from ghapp.text.document import Tree
 from ghapp.text.globs import matches
 from ghapp.text.patterns import groups_in, literal, pattern_mistake
@@ -49,7 +49,7 @@ def checked_terms(terms: Terms) -> Terms:
         raise LockstepError("a rule needs both `when` and `then`: which files change, and which must change with them.")
     if terms.when and (terms.applies_to or terms.forbid):
         raise LockstepError("`applies_to` and `forbid` do not go with `when` and `then`. State them separately.")
-    if terms.where and not has_check(terms):
+    if terms.where and not terms.has_check:
         raise LockstepError("`where` only picks lines. Add `require` or `forbid` to say what holds for them.")
     return replace(terms, **{name: tidy_glob(getattr(terms, name)) for name in ("when", "then", "applies_to")})
 
@@ -66,14 +66,6 @@ def _mistake_in(name: str, written: str) -> str:
     if not mistake and (kind := credential_in(written)):
         return f"seems to hold {kind}. Memories are shown to every reader: leave it out."
     return mistake
-
-
-def has_check(terms: Terms) -> bool:
-    return kind_of(terms) is not Kind.NOTE
-
-
-def kind_of(terms: Terms) -> Kind:
-    return Kind.RULE if terms.when else Kind.CONVENTION if terms.require or terms.forbid else Kind.NOTE
 
 
 def in_words(terms: Terms) -> str:

@@ -76,7 +76,7 @@ def find_spot(citation: Citation, tree: Tree, renamed: Mapping[str, str] | None 
 
 def spot_at(citation: Citation, path: str, document: Document, line: int) -> Spot:
     """Compare a citation with the line that is known to be its counterpart."""
-    cited = (citation.text, *citation.body)
+    cited = citation.lines
     found = tuple(document.text(number)[:MAX_LINE_LENGTH] for number in range(line, line + len(cited)))
     followed = citation.value and follow_value(citation.text, found[0], citation.column, citation.value)
     column, value = followed or (0, "")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ghapp.commands import MAX_COMMANDS
 from ghapp.memory.adherence import Adherence
 from ghapp.memory.model import Memory
-from ghapp.memory.terms import has_check, in_words
+from ghapp.memory.terms import in_words
 from ghapp.render.life import what_is_left
 from ghapp.render.markdown import code, counted, message, paragraphs, row, table_head
 from ghapp.render.memory_rows import places_of
@@ -106,7 +106,7 @@ def restored(outcome: str) -> str:
 
 
 def remembered(memory: Memory, adherence: Adherence | None = None, similar: Sequence[Memory] = ()) -> str:
-    if has_check(memory.terms):
+    if memory.terms.has_check:
         effect = f"Pull requests will be checked for this: {message(in_words(memory.terms))} For example"
     elif memory.cites_examples:
         scope = f" or {'add a file to' if memory.terms.is_inferred else 'a file in'} {code(memory.terms.scope)}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import SHORT_ID_LENGTH, Citation, Memory
-from ghapp.memory.terms import has_check, in_words
+from ghapp.memory.terms import in_words
 from ghapp.render.style import BOLD, DIM, YELLOW, Style
 from ghapp.stated.merging import Result
 
@@ -16,7 +16,7 @@ def remembered_lines(memory: Memory, result: Result, style: Style, locate: Calla
     for citation in memory.citations:
         label = Citation(locate(citation.path), citation.line, citation.end_line).label
         yield f"  {style(label)}  {style(citation.text[:100], DIM)}".rstrip()
-    if has_check(memory.terms):
+    if memory.terms.has_check:
         yield style(f"Reviews check this: {in_words(memory.terms)}")
     elif memory.cites_examples:
         yield "It is a note: reviews show it when its lines change, and agents can recall it."

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ghapp.memory.model import Citation
-from ghapp.memory.search import is_stated
 from ghapp.memory.verification import Spot, Status, Verified
 from ghapp.render.markdown import counted
 from ghapp.render.style import BOLD, CYAN, DIM, RED, YELLOW, Style
@@ -55,7 +54,7 @@ def _entry(verified: Verified, style: Style, locate: Callable[[str], str], is_sl
     flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
     flag += ("  " + style("sleeping", DIM)) * is_sleeping
     # A learned memory's subject only shortens its fact.
-    has_own_subject = is_stated(memory) or memory.is_quoted
+    has_own_subject = memory.is_stated or memory.is_quoted
     title, *rest = dict.fromkeys((memory.subject, memory.fact) if has_own_subject else (memory.fact,))
     yield f"{style(memory.short_id, YELLOW)} {style(memory.kind, CYAN)}  {style(title, BOLD)}{flag}"
     yield from ("  " + style(fact) for fact in rest)

@@ -10,7 +10,6 @@ from pkgutil import get_data
 from msgspec import json
 
 from ghapp.memory.model import Kind, Memory
-from ghapp.memory.search import is_stated
 from ghapp.review.scorer import chance_of
 from ghapp.text import files
 from ghapp.text.values import is_number
@@ -31,7 +30,7 @@ def merit_of(memory: Memory) -> float:
     """Only what was found by counting is in doubt. A guide's passage has its chance as its confidence."""
     if memory.is_quoted:
         return (memory.confidence - DESCRIPTION) / (RULE - DESCRIPTION)
-    is_vouched_for = is_stated(memory) or memory.is_marker or memory.cites_examples or memory.kind is Kind.SYNC
+    is_vouched_for = memory.is_stated or memory.is_marker or memory.cites_examples or memory.kind is Kind.SYNC
     return 1 if is_vouched_for else chance("link", of_link(memory))
 
 

@@ -47,7 +47,7 @@ def score(candidate: Candidate, feedback: Feedback | None = None, on_check: Feed
 
 def strength_of(check: Check, signals: Signals) -> float:
     if check is Check.STATED:
-        return signals["record"]
+        return signals["strength"]
     strength = chance_of(_FITTED.weights[check], signals)
     return min(strength, _UNPROVEN_CAP) if check in _FITTED.hints_only else strength
 

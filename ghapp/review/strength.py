@@ -2,7 +2,6 @@
 
 from ghapp.config.model import Sensitivity
 from ghapp.memory.model import Kind, Memory, Origin
-from ghapp.memory.search import is_stated
 from ghapp.review.merit import POSSIBLE, merit_of
 from ghapp.review.scorer import COMMENT_CONFIDENCE
 
@@ -17,10 +16,10 @@ def is_borne_out(memory: Memory) -> bool:
 
 
 def can_comment(memory: Memory) -> bool:
-    if memory.kind is Kind.NOTE or (memory.kind is Kind.CONVENTION and not is_stated(memory)):
+    if memory.kind is Kind.NOTE or (memory.kind is Kind.CONVENTION and not memory.is_stated):
         return False
     return memory.source.origin is Origin.PERSON or memory.confidence >= COMMENT_CONFIDENCE[Sensitivity.NORMAL]
 
 
 def is_worth_listing(memory: Memory) -> bool:
-    return is_stated(memory) or memory.cites_examples or can_comment(memory)
+    return memory.is_stated or memory.cites_examples or can_comment(memory)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from math import log1p, sqrt
 
 from ghapp.memory.model import Memory
-from ghapp.memory.search import is_stated
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.search.habits import habits
 from ghapp.search.odds import WEIGHTS, Features, put_forward, ranked
@@ -28,7 +27,7 @@ def ranked_files(comparison: Comparison, memories: Sequence[Memory]) -> dict[str
         if len(paths) <= _MAX_LINKED and not paths.isdisjoint(comparison.by_new_path):
             for path in sorted(paths & unchanged):
                 known = features.get(path) or query_of(comparison).index.role_of(path)
-                features[path] = known | {"stated_link" if is_stated(memory) else "learned_link": 1}
+                features[path] = known | {"stated_link" if memory.is_stated else "learned_link": 1}
     return ranked(features, WEIGHTS["files"] | _LINK_WEIGHTS)
 
 

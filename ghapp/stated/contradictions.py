@@ -37,10 +37,10 @@ class Contradiction(NamedTuple):
 def contradiction(fact: str, citations: Sequence[Citation]) -> Contradiction | None:
     """A cited line that holds another value than the one which the fact states."""
     stated = _stated_numbers(fact, citations)
-    everywhere = [number for cited in citations for text in _lines(cited) for number in NUMBER.findall(text)]
+    everywhere = [number for cited in citations for text in cited.lines for number in NUMBER.findall(text)]
     unsupported = [claim for claim in stated if not any(_agree(claim, number) for number in everywhere)]
     for cited in citations:
-        here = [number for text in (cited.value, *_lines(cited)) for number in NUMBER.findall(text)]
+        here = [number for text in (cited.value, *cited.lines) for number in NUMBER.findall(text)]
         if any(_agree(claim, number) for claim in stated for number in here):
             continue
         for claim in filter(is_distinctive, stated):
@@ -73,10 +73,6 @@ def reworded(text: str, swaps: Iterable[tuple[str, str]]) -> str:
 
 def _as_a_whole(old: str) -> str:
     return re.escape(old) if is_number(old) else rf"(?<![\w/-]){re.escape(old)}(?![\w-]|[./]\w)"
-
-
-def _lines(citation: Citation) -> tuple[str, ...]:
-    return (citation.text, *citation.body)
 
 
 def _stated_numbers(fact: str, citations: Sequence[Citation]) -> list[str]:
@@ -117,7 +113,7 @@ def _agree(claim: str, number: str) -> bool:
 
 def _assigned_otherwise(fact: str, cited: Citation, unsupported: list[str]) -> Contradiction | None:
     """A short number or a string counts only where the fact names what the line assigns it to."""
-    document = Document(list(_lines(cited)))
+    document = Document(list(cited.lines))
     for line, text in enumerate(document.lines, 1):
         last = _LAST_VALUE.search(text)
         value = (last["string"] or last["number"]) if last else ""

@@ -9,8 +9,7 @@ from ghapp.memory.data_values import COMMENTING
 from ghapp.memory.lifecycle import Healed, describe_change, lost_an_anchor
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Record
 from ghapp.memory.redaction import without_secret_neighbours
-from ghapp.memory.search import is_stated
-from ghapp.memory.terms import files_matching, has_check
+from ghapp.memory.terms import files_matching
 from ghapp.memory.verification import find_spot, wording_key
 from ghapp.stated.citations import MAX_CITATIONS
 from ghapp.stated.contradictions import contradiction, mentions, reworded
@@ -29,7 +28,7 @@ def healed(memory: Memory, advance: Advance, absent: Sequence[Citation] = ()) ->
     """What a person stated never ends: it sleeps. So does an agent's memory whose lines are gone."""
     outcome = _healed(memory, advance, absent)
     is_a_persons = memory.source.origin is Origin.PERSON
-    return outcome._replace(sleeps=not outcome.memory and (is_a_persons or (outcome.sleeps and is_stated(memory))))
+    return outcome._replace(sleeps=not outcome.memory and (is_a_persons or (outcome.sleeps and memory.is_stated)))
 
 
 def woken(memory: Memory, tree: Tree, absent: Sequence[Citation]) -> Healed:
@@ -55,7 +54,7 @@ def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Hea
             lost.append(old)
         elif old in memory.citations or all(found.label != other.label for _, other in pairs):
             pairs.append((old, without_secret_neighbours(found)))
-    if has_check(memory.terms):  # it is verified at each use, and any file in its scope can serve as an example
+    if memory.terms.has_check:  # it is verified at each use, and any file in its scope can serve as an example
         examples = [new for _, new in pairs] or map(Citation, files_matching(memory.terms.scope, advance.new)[:1])
         return Healed(replace(memory, citations=tuple(examples) or memory.citations))
     if len(pairs) < (1 if memory.cites_examples else 2):
@@ -85,7 +84,7 @@ def _healed(memory: Memory, advance: Advance, absent: Sequence[Citation]) -> Hea
     if new.fact != memory.fact:
         detail = f"{detail} The fact was reworded to match.".strip()
     labels = [(replace(old, path=now.path).label, now.label) for old, now in pairs if old.line]
-    return Healed(_reworded(new, labels), detail, absent=tuple(lost[:MAX_CITATIONS]) if is_stated(memory) else ())
+    return Healed(_reworded(new, labels), detail, absent=tuple(lost[:MAX_CITATIONS]) if memory.is_stated else ())
 
 
 def moved_apart(memory: Memory, old: Tree, new: Tree) -> bool:
@@ -98,7 +97,7 @@ def moved_apart(memory: Memory, old: Tree, new: Tree) -> bool:
 def _marked(old: Citation, new: Citation, fact: str, swaps: list[tuple[str, str]]) -> Citation:
     """Nobody has said that a note holds for a rewritten line, unless its fact was reworded along with the line."""
     followed = [swap for swap in swaps if mentions(fact, swap[0])]
-    before, after = [reworded(line, followed) for line in (old.text, *old.body)], (new.text, *new.body)
+    before, after = [reworded(line, followed) for line in old.lines], new.lines
     is_kept = {wording_key([line]) for line in before} <= {wording_key([line]) for line in after}
     vouched = old.vouched or ("" if is_kept else wording_key(before))
     return replace(new, vouched="" if vouched == wording_key(after) else vouched)
@@ -107,7 +106,7 @@ def _marked(old: Citation, new: Citation, fact: str, swaps: list[tuple[str, str]
 def _still_shows(memory: Memory, new: Citation) -> bool:
     if memory.kind is Kind.VALUE and not new.value:
         return False
-    return not credential_in("\n".join((new.text, *new.body)))
+    return not credential_in("\n".join(new.lines))
 
 
 def _values(citations: tuple[Citation, ...]) -> set[str]:
@@ -143,10 +142,10 @@ def _value_swaps(pairs: list[_Pair]) -> list[tuple[str, str]]:
         if old.value and new.value:
             successors.setdefault(old.value, set()).add(new.value)
         if len(old.body) == len(new.body):
-            for before, after in zip((old.text, *old.body), (new.text, *new.body), strict=True):
+            for before, after in zip(old.lines, new.lines, strict=True):
                 for swap in swaps_between(before, after):
                     successors.setdefault(swap.old, set()).add(swap.new)
-    cited = "\n".join(text for _, new in pairs for text in (new.text, *new.body))
+    cited = "\n".join(text for _, new in pairs for text in new.lines)
     swaps = ((old, new - {old}) for old, new in successors.items() if _is_code(old) and not mentions(cited, old))
     return [(old, min(new)) for old, new in swaps if len(new) == 1]
 
@@ -154,7 +153,7 @@ def _value_swaps(pairs: list[_Pair]) -> list[tuple[str, str]]:
 def _vanished_names(fact: str, pairs: list[_Pair]) -> set[str]:
     """The names that the fact shared with its lines, if it shares none any more."""
     before, after = (
-        {name for cited in side for name in _NAME.findall(" ".join((cited.text, *cited.body))) if _is_code(name)}
+        {name for cited in side for name in _NAME.findall(" ".join(cited.lines)) if _is_code(name)}
         for side in zip(*pairs, strict=True)
     )
     named = set(_NAME.findall(fact))

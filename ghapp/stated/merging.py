@@ -9,7 +9,6 @@ from ghapp.memory.data_values import COMMENTING
 from ghapp.memory.identity import all_names, count_named, covers, outranks_history, place_of, places_of, same_places
 from ghapp.memory.ids import terms_key, text_key
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Terms
-from ghapp.memory.terms import has_check
 from ghapp.stated.citations import MAX_CITATIONS
 
 Result = Literal["stored", "refreshed", "corrected", "known"]
@@ -69,7 +68,7 @@ def would_replace(new: Memory, old: Memory) -> bool:
 
 
 def _adds_check(new: Memory, old: Memory) -> bool:
-    return has_check(new.terms) and not has_check(old.terms)
+    return new.terms.has_check and not old.terms.has_check
 
 
 def _claim(memory: Memory) -> tuple[object, ...]:
@@ -79,12 +78,12 @@ def _claim(memory: Memory) -> tuple[object, ...]:
 
 def _repeats(new: Memory, old: Memory) -> bool:
     """The same sentence. "These must match" may be said of many sets of places, so links also need one in common."""
-    if has_check(new.terms) and has_check(old.terms):
+    if new.terms.has_check and old.terms.has_check:
         return terms_key(new.terms) == terms_key(old.terms)
     if text_key(new.fact) != text_key(old.fact):
         return False
     if new.cites_examples and old.cites_examples:
-        return not all(map(_is_stated, (new.terms, old.terms))) or new.terms.scope == old.terms.scope
+        return not all(map(_has_stated_scope, (new.terms, old.terms))) or new.terms.scope == old.terms.scope
     return count_named(places_of(new), all_names(places_of(old))) > 0
 
 
@@ -93,18 +92,18 @@ def _revises(new: Memory, old: Memory) -> bool:
         return covers(new, old)
     if text_key(new.subject) != text_key(old.subject):
         return False
-    if _is_stated(new.terms) and (new.terms.scope, new.terms.then) == (old.terms.scope, old.terms.then):
+    if _has_stated_scope(new.terms) and (new.terms.scope, new.terms.then) == (old.terms.scope, old.terms.then):
         return True
     return same_places(new, old) or _labels(new) == _labels(old)
 
 
-def _is_stated(terms: Terms) -> bool:
+def _has_stated_scope(terms: Terms) -> bool:
     return bool(terms.scope) and not terms.is_inferred
 
 
 def _says_more(old: Terms, new: Terms) -> bool:
     """Saying a sentence again without its scope or its check takes neither away."""
-    return has_check(old) or not new.scope or (_is_stated(old) and not _is_stated(new))
+    return old.has_check or not new.scope or (_has_stated_scope(old) and not _has_stated_scope(new))
 
 
 def _with_earlier(citations: tuple[Citation, ...], earlier: tuple[Citation, ...]) -> tuple[Citation, ...]:

@@ -7,7 +7,7 @@ from ghapp.errors import LockstepError
 from ghapp.memory.adherence import MAX_FILES, adherence_to, sample
 from ghapp.memory.model import Citation, Kind, Terms
 from ghapp.memory.siblings import sibling_globs, siblings_of
-from ghapp.memory.terms import files_matching, glob_for, kind_of, then_for
+from ghapp.memory.terms import files_matching, glob_for, then_for
 from ghapp.text.document import Tree
 from ghapp.text.globs import matches
 
@@ -24,7 +24,7 @@ def examples_of(terms: Terms, tree: Tree, most_files: int = MAX_FILES) -> tuple[
         )
     if terms.when:
         paths = _pairs(terms, paths, tree)
-    elif kind_of(terms) is Kind.CONVENTION:
+    elif terms.kind is Kind.CONVENTION:
         paths = _followers(terms, tree, most_files)
     return tuple(map(Citation, dict.fromkeys(paths[: _EXAMPLES * (2 if terms.when else 1)])))
 

@@ -39,7 +39,7 @@ def with_shared_value(
     """
     if len(citations) < 2 or any(not cited.line or is_changelog(cited.path) for cited in citations):
         return None
-    texts = [(cited.text, *cited.body) for cited in citations]
+    texts = [cited.lines for cited in citations]
     candidates = {value for lines in texts for text in lines for value in _values_in(text)}
     for value in sorted(candidates, key=lambda v: (-rarity(v), column_of(v, statement) is None, not is_number(v), v)):
         pointed = []
@@ -85,9 +85,9 @@ def _is_part_of_a_name(text: str, number: re.Match[str]) -> bool:
 
 def _pointing_at(value: str, cited: Citation) -> Citation | None:
     """Only `line`, `text` and the value are right in the result: a range must be anchored anew."""
-    for offset, text in enumerate((cited.text, *cited.body)):
+    for offset, text in enumerate(cited.lines):
         if (column := column_of(value, text)) is not None and not records_the_past(text):
-            above = (*reversed((cited.text, *cited.body)[:offset]), *cited.before)
+            above = (*reversed(cited.lines[:offset]), *cited.before)
             return replace(cited, line=cited.line + offset, text=text, before=above, value=value, column=column)
     return None
 
@@ -138,7 +138,7 @@ def _related(first: Citation, second: Citation, strictly: bool) -> bool:
 
 def _defines(citation: Citation) -> bool:
     """Whether the line does nothing but give the value a name."""
-    before, after = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    before, after = citation.around_value
     return _DEFINITION_START.fullmatch(before) is not None and _DEFINITION_END.fullmatch(after) is not None
 
 

@@ -15,7 +15,7 @@ from ghapp.memory.ids import stated_id, terms_key, text_key
 from ghapp.memory.lifecycle import LIFETIME_SECONDS
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Source, Terms
 from ghapp.memory.redaction import without_secret_neighbours
-from ghapp.memory.terms import checked_terms, has_check, in_words, is_text, kind_of, subject_for
+from ghapp.memory.terms import checked_terms, in_words, is_text, subject_for
 from ghapp.stated.citations import parse_citation, parse_citations
 from ghapp.stated.contradictions import contradiction
 from ghapp.stated.scopes import examples_of, inferred_scope
@@ -43,7 +43,7 @@ def memory_from(statement: Statement, source: Source, tree: Tree, now: int, most
     """`most_files` is how many may be read to verify a convention."""
     subject, fact, reason, category = (_checked_text(name, getattr(statement, name)) for name in MAX_LENGTHS)
     terms = checked_terms(statement.terms)
-    if not (fact or has_check(terms)):
+    if not (fact or terms.has_check):
         raise LockstepError("the fact is empty. Say in a sentence what holds for the cited lines.")
     citations = _anchored(statement.citations, tree)
     if not (citations or terms.scope):
@@ -51,7 +51,7 @@ def memory_from(statement: Statement, source: Source, tree: Tree, now: int, most
             "a memory needs a citation. Name the lines that show the fact, as path:line, or give it a scope."
         )
     is_person = source.origin is Origin.PERSON
-    kind, confidence = kind_of(terms), 0.0
+    kind, confidence = terms.kind, 0.0
     if terms == Terms():
         kind, confidence, citations = _as_link(citations, f"{subject} {fact}", tree, is_person)
     if kind in (Kind.NOTE, Kind.CONVENTION) and not terms.scope and (scope := inferred_scope(citations, tree)):
@@ -83,7 +83,7 @@ def memory_from(statement: Statement, source: Source, tree: Tree, now: int, most
         expires=0 if is_person else now + LIFETIME_SECONDS,
         terms=terms,
     )
-    if has_check(terms):
+    if terms.has_check:
         return replace(memory, id=stated_id(terms_key(terms)))
     names = [text_key(fact)] if kind is Kind.NOTE else sorted(place[0] for place in places_of(memory))
     return replace(memory, id=stated_id(*names))
@@ -127,7 +127,7 @@ def _anchored(written: Sequence[str] | str, tree: Tree) -> tuple[Citation, ...]:
     parsed = [*parse_citations([item for item in items if item not in whole]), *map(parse_citation, whole)]
     citations = tuple(dict.fromkeys(_anchor(citation, tree) for citation in parsed))
     for citation in citations:
-        if kind := credential_in("\n".join((citation.text, *citation.body))):
+        if kind := credential_in("\n".join(citation.lines)):
             raise LockstepError(
                 f"{citation.label} seems to hold {kind}, and cited lines are stored. Cite another line, or the file."
             )

@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 from ghapp.memory.identity import PlaceKeys, all_names, ids_of, places_of, share_a_link
 from ghapp.memory.ids import check_id, id_today
 from ghapp.memory.model import Feedback, Memory
-from ghapp.memory.reach import Reach, is_family, reach_of
+from ghapp.memory.reach import Reach, reach_of
 from ghapp.store.backend import Backend, Row
 from ghapp.store.tables import META, Table, reach_tags, reach_tags_of, transact, trim
 
@@ -42,14 +42,14 @@ _TOTALS = Table(META, Feedback)
 
 def placed(about: MemoryFeedback, memory: Memory) -> MemoryFeedback:
     """With what finds the memory again under another id."""
-    if is_family(memory):
+    if memory.is_family:
         return replace(about, id=memory.id, reach=reach_of(memory))
     return replace(about, id=id_today(memory), places=_linked_places(memory))
 
 
 def with_reach(feedback: Iterable[MemoryFeedback], memories: Iterable[Memory]) -> list[MemoryFeedback]:
     """For feedback as 0.2.0 wrote it, which knew a family, or a link between moved files, only by its id."""
-    known = {memory.id: memory for memory in memories if is_family(memory) or id_today(memory) != memory.id}
+    known = {memory.id: memory for memory in memories if memory.is_family or id_today(memory) != memory.id}
     return [placed(about, known[about.id]) if about.id in known else about for about in feedback]
 
 

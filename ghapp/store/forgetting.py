@@ -11,7 +11,6 @@ from ghapp.memory.families import unfolded
 from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, RevisionKind, State, Tombstone, revision_of, without_words
 from ghapp.memory.model import Memory, Origin
-from ghapp.memory.reach import is_family
 from ghapp.memory.redaction import erased, has_its_text
 from ghapp.store.backend import Backend, Row
 from ghapp.store.lookup import Found
@@ -77,7 +76,7 @@ def restoring_rows(
     if not (stone := found.tombstone):
         return [], Restored(found.memory, f"{found.memory.short_id} is not forgotten.")
     memory = stone.memory
-    own_ids = [memory.id] if is_family(memory) else ids_of(memory)
+    own_ids = [memory.id] if memory.is_family else ids_of(memory)
     if not any(key.startswith(asked) for key in own_ids):
         raise LockstepError(f"{asked} was forgotten as a part of {memory.short_id}. Restore that.")
 

@@ -10,9 +10,8 @@ from ghapp.memory.identity import PlaceKeys, all_names, cited_paths, covers, ids
 from ghapp.memory.ids import id_today, text_key
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import Memory, Origin
-from ghapp.memory.reach import is_family, reach_of
+from ghapp.memory.reach import reach_of
 from ghapp.memory.redaction import without_secrets
-from ghapp.memory.search import is_stated
 from ghapp.store.backend import Backend, Row
 from ghapp.store.tables import FORGOTTEN, id_tags, path_tags, reach_tags, reach_tags_of, transact
 
@@ -23,7 +22,7 @@ def tombstone_for(memory: Memory, by: str, now: int) -> Tombstone:
     if memory.is_one_name:
         return Tombstone(memory, by, now)
     places = () if memory.cites_examples or memory.members else places_of(memory)
-    return Tombstone(memory, by, now, places, text_key(memory.fact) if is_stated(memory) else "", reach_of(memory))
+    return Tombstone(memory, by, now, places, text_key(memory.fact) if memory.is_stated else "", reach_of(memory))
 
 
 def sparing(tombstone: Tombstone, live: Collection[Memory]) -> Tombstone:
@@ -31,7 +30,7 @@ def sparing(tombstone: Tombstone, live: Collection[Memory]) -> Tombstone:
     forgotten = tombstone.memory
 
     def is_twin(other: Memory) -> bool:
-        if is_stated(other) or other.kind is forgotten.kind:
+        if other.is_stated or other.kind is forgotten.kind:
             return False
         return covers(forgotten, other) or bool(tombstone.reach and tombstone.reach.holds(other))
 
@@ -41,9 +40,9 @@ def sparing(tombstone: Tombstone, live: Collection[Memory]) -> Tombstone:
 
 def with_reach(tombstone: Tombstone, live: Collection[Memory]) -> Tombstone:
     """For a tombstone as 0.2.0 wrote it. Whatever has lived beside a family's so far goes on living."""
-    if (key := id_today(old := tombstone.memory)) not in ids_of(old) and not is_family(old):
+    if (key := id_today(old := tombstone.memory)) not in ids_of(old) and not old.is_family:
         return replace(tombstone, memory=replace(old, former_ids=(*old.former_ids, key)))
-    if tombstone.reach or not is_family(tombstone.memory) or not (reach := reach_of(tombstone.memory)):
+    if tombstone.reach or not tombstone.memory.is_family or not (reach := reach_of(tombstone.memory)):
         return tombstone
     return replace(tombstone, reach=reach, spared=tuple(sorted(one.id for one in unfolded(live) if reach.holds(one))))
 

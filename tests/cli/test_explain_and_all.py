@@ -12,7 +12,7 @@ from tests.support.reviewing import SERVER, filled, move, teach
 
 
 def test_no_feedback_lifts_a_doubt_into_a_comment():
-    sure, praised = finding(signals={"record": 0.9}), Feedback(acted_on=20)
+    sure, praised = finding(signals={"strength": 0.9}), Feedback(acted_on=20)
     assert level_of(score(sure, praised), "normal") == "comment"
     assert level_of(score(replace(sure, doubts=(Doubt("any", "A reason."),)), praised), "high") == "hint"
 

@@ -132,7 +132,7 @@ def _is_passing(citations: tuple[Citation, ...], joint_moves: int) -> bool:
 
 def _is_setting(citation: Citation) -> bool:
     """Whether the line does nothing but give the value a name, as a constant or a line of configuration does."""
-    before, after = citation.text[: citation.column], citation.text[citation.column + len(citation.value) :]
+    before, after = citation.around_value
     is_field = after == "," or (after == ";" and "=" in before)  # code that passes a variable along
     if is_field or is_test(citation.path) or len(before) > _MAX_SETTING:
         return False

@@ -33,7 +33,7 @@ def _judge(memory: Memory, file: FileChange, comparison: Comparison) -> Iterator
         yield Candidate(
             memory=memory,
             problem=Problem.BROKEN_CONVENTION,
-            signals={"record": _CONFIDENCE.get(memory.source.origin, memory.confidence)},
+            signals={"strength": _CONFIDENCE.get(memory.source.origin, memory.confidence)},
             doubts=doubts_about(memory, path, comparison),
             changed=Location(path, line),
             missed=Location(path, line),

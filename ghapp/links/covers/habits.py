@@ -94,7 +94,7 @@ def departures(stated: Sequence[Memory], comparison: Comparison) -> Iterator[Can
                 yield Candidate(
                     memory=memory,
                     problem=Problem.BROKEN_CONVENTION,
-                    signals={"record": memory.confidence},
+                    signals={"strength": memory.confidence},
                     doubts=(UNPROVEN,),
                     changed=Location(path, 1),
                     missed=Location(path, 1),

@@ -29,7 +29,7 @@ def _of_a_person(memory: Memory, comparison: Comparison) -> Iterator[Candidate]:
     stale = set()
     for candidate in find_stale_values([memory], comparison):
         stale.add(candidate.missed)
-        yield replace(candidate, check=Check.STATED, signals={"record": CONFIDENCE}, doubts=())
+        yield replace(candidate, check=Check.STATED, signals={"strength": CONFIDENCE}, doubts=())
     at_base = (comparison.at_base(citation) for citation in memory.citations)
     spots = [(seen, comparison.at_head(seen)) for seen in at_base if seen.status is not Status.GONE]
     edited = [(then, now) for then, now in spots if edits_to(comparison, _part(then, now))]

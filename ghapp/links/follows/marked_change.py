@@ -182,7 +182,7 @@ def _fault(memory: Memory, cause: Location, marker: Location, problem: str) -> C
     return Candidate(
         memory=memory,
         problem=Problem.UNKNOWN_TARGET,
-        signals={"record": CONFIDENCE},
+        signals={"strength": CONFIDENCE},
         changed=cause,
         missed=marker,
         message=f"{marker.path}:{marker.line}: {problem}",

@@ -141,7 +141,7 @@ def _with_fixes(tie: Tie, comparison: Comparison) -> Iterator[Candidate]:
             missed=Location(path, line),
             message=f"{path}:{line} still says {swap.old}, but {changed.path}:{changed.line} now says {swap.new}.",
             key=sync_key(path, text.replace(swap.old, "")),
-            signals={"record": _SHARED_TEXT if is_sure else tie.memory.confidence},
+            signals={"strength": _SHARED_TEXT if is_sure else tie.memory.confidence},
             old=swap.old,
             new=swap.new,
             found=swap.old,

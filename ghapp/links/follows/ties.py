@@ -52,7 +52,7 @@ def unfollowed(tie: Tie, changed: Location, comparison: Comparison) -> Candidate
         missed=Location(follower.path, tie.line or next(stale, follower.lines.start if follower.lines else 1)),
         message=f"{tie.opening or f'{changed.path}:{changed.line} changed'}, but {tie.lack}",
         key=tie.key,
-        signals={"record": tie.confidence},
+        signals={"strength": tie.confidence},
         doubts=tie.doubts,
         command=tie.command,
         vagueness=tie.vagueness,

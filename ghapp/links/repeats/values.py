@@ -73,7 +73,7 @@ def _candidate(pair: Pair) -> Candidate:
         message = f"{place.head.label} went from {old} to {found}, but {leader.head.label} went to {new}."
     else:
         message = f"{place.head.label} still says {old}, but {leader.head.label} now says {new}."
-    signals = signals_of(pair) if pair.has_timelines else {"record": pair.memory.confidence}
+    signals = signals_of(pair) if pair.has_timelines else {"strength": pair.memory.confidence}
     doubts: dict[Doubt, object] = {
         _LOCKED: pair.is_led_by_a_lock,
         _REGENERATED: has_generated_name(place.head.path) and signals.get("passed_over"),

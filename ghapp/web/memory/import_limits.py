@@ -15,7 +15,6 @@ from ghapp.exchange.lines import MAX_MEMORY_BYTES, check_stated
 from ghapp.exchange.objects import agent_name
 from ghapp.memory.lifecycle import LIFETIME_SECONDS, Revision, RevisionKind, Tombstone, Trail
 from ghapp.memory.model import ID_LENGTH, Citation, Kind, Memory, Origin, Source
-from ghapp.memory.terms import kind_of
 from ghapp.stated.shared_value import confidence_in, with_shared_value
 from ghapp.store.archive import Archived
 from ghapp.store.memories import MemoryStore
@@ -66,7 +65,7 @@ def _as_an_agents(memory: Memory, login: str) -> Memory:
     latest_end = clock.now() + LIFETIME_SECONDS
     return Memory(
         id=memory.id,
-        kind=Kind.VALUE if pointed else kind_of(memory.terms),
+        kind=Kind.VALUE if pointed else memory.terms.kind,
         subject=memory.subject,
         fact=memory.fact,
         citations=pointed or citations,

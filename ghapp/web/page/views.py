@@ -14,7 +14,7 @@ from ghapp.memory.identity import ids_of
 from ghapp.memory.lifecycle import Explanation, has_drifted
 from ghapp.memory.model import TERM_NAMES, Citation, Kind, Memory
 from ghapp.memory.redaction import has_its_text
-from ghapp.memory.search import Search, is_stated, labels_of
+from ghapp.memory.search import Search, labels_of
 from ghapp.memory.verification import Spot, Verified, find_spot
 from ghapp.render.areas import ties
 from ghapp.render.findings import by_memory
@@ -112,7 +112,7 @@ def memory(visit: Visit, id_prefix: str) -> HTMLResponse:
         drift,
         findings=findings,
         values_differ=not found.members and Verified(found, tuple(spots)).out_of_step,
-        is_erased=is_stated(found) and not has_its_text(found),
+        is_erased=found.is_stated and not has_its_text(found),
         commit=code and code.commit,
         terms={name.replace("_", " "): term for name in TERM_NAMES if (term := getattr(found.terms, name))},
         excerpts=[_excerpt(found, seen, code.tree, is_withheld) for seen in shown.spots] if code else [],
@@ -155,7 +155,6 @@ def _page(visit: Visit, view: str, drift: Drift | None = None, **values: object)
         drift=drift,
         has_sleeping=bool(visit.store.sleeping(1)),
         can_comment=can_comment,
-        is_stated=is_stated,
         per_page=PER_PAGE,
         drifted={finding.memory.id for finding in drift.findings},
         damage=visit.store.damage(),
