@@ -12,8 +12,9 @@ from ghapp.errors import LockstepError
 BYTE_ORDER_MARK = "\ufeff"
 _BINARY_PROBE = 8000  # as far as git looks for a NUL
 _SURROGATE = re.compile("[\udc80-\udcff]")
-_KEPT_BYTE = re.compile("[\U0010fe80-\U0010feff]")
 _SHIFT = 0x10FE00 - 0xDC00
+_SURROGATE_FOR = {chr(code + _SHIFT): chr(code) for code in range(0xDC80, 0xDD00)}
+_TO_SURROGATES = str.maketrans(_SURROGATE_FOR)
 
 
 def decode_path(raw: bytes) -> str:
@@ -50,19 +51,20 @@ def decode_own_file(raw: bytes, name: str) -> str:
     """For what is written for Lockstep, in which a byte that means nothing is a mistake."""
     if not (decoded := decode_file(raw)):
         raise LockstepError(f"{name} is binary, UTF-32, or UTF-16 without a byte order mark. Save it as UTF-8.")
-    text = decoded[0]
-    if found := _KEPT_BYTE.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        raise LockstepError(f"line {line} of {name} is not UTF-8. Save it as UTF-8.")
-    return text
+    try:  # the text cannot tell, since an export quotes the characters that stand for other files' bytes
+        webencodings.decode(raw, "utf-8", "strict")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LockstepError(f"line {line} of {name} is not UTF-8. Save it as UTF-8.") from None
+    return decoded[0]
 
 
 def encode_text(text: str, encoding: str) -> bytes:
-    return _KEPT_BYTE.sub(lambda kept: chr(ord(kept[0]) - _SHIFT), text).encode(encoding, "surrogateescape")
+    return text.translate(_TO_SURROGATES).encode(encoding, "surrogateescape")
 
 
 def has_undecoded_bytes(text: str) -> bool:
-    return _KEPT_BYTE.search(text) is not None
+    return not _SURROGATE_FOR.keys().isdisjoint(text)
 
 
 def _storable(text: str) -> str:

@@ -80,6 +80,16 @@ def test_everything_round_trips_between_local_stores(project, twin, lockstep, lo
     assert lockstep(twin, "check").status == 0
 
 
+def test_an_export_that_quotes_a_file_in_another_encoding_is_imported(project, twin, lockstep):
+    (project.path / "old.py").write_bytes("# Gr\xfc\xdfe\nGREETING = 'caf\xe9'\n".encode("latin-1"))
+    project.commit()
+    lockstep(project, "remember", "--fact", "The greeting is French.", "--cite", "old.py:2")
+    backup = twin.path / "backup.jsonl"
+    backup.write_text(lockstep(project, "export").out, encoding="utf-8")
+    assert lockstep(twin, "import", backup).status == 0
+    assert "The greeting is French." in lockstep(twin, "export").out
+
+
 @pytest.mark.parametrize(
     "content",
     [
