@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ghapp import clock
 from ghapp.engine.learn import learn_one_change
 from ghapp.git.repository import Repository
+from ghapp.memory.changes import MAX_TITLE_LENGTH
 from ghapp.memory.data_values import HINTING, holds_distinctive_data
 from ghapp.memory.identity import all_names, cited_paths, count_named, covers, place_of, places_of, same_places
 from ghapp.memory.ids import provisional_id
@@ -16,10 +17,10 @@ from ghapp.memory.redaction import cites_a_credential, without_secrets
 from ghapp.stated.corrections import moved_apart
 from ghapp.store.memories import MemoryStore
 from ghapp.store.provisional import confirm_taught, replace_taught
+from ghapp.text.secrets import without_credentials
 
 MAX_PER_PULL = 20
 _MAX_PULLS_PER_MEMORY = 10
-_MAX_TITLE_LENGTH = 120
 
 
 def learn_from_pull(
@@ -27,7 +28,7 @@ def learn_from_pull(
 ) -> list[Memory]:
     """Replace what a writer's pull request taught before by what it teaches now. Returns what is news."""
     merge_base = repository.merge_base(base_tip, head)
-    ref = ChangeRef(head, clock.now(), number, title[:_MAX_TITLE_LENGTH])
+    ref = ChangeRef(head, clock.now(), number, without_credentials(title)[:MAX_TITLE_LENGTH])
     proposals = learn_one_change(repository, merge_base, head, ref) if merge_base else []
     if merge_base and merge_base != base_tip:
         trees = repository.tree(merge_base), repository.tree(base_tip)
@@ -76,9 +77,8 @@ def confirm_pull(store: MemoryStore, number: int) -> None:
 
 def _tempered(proposal: Memory) -> Memory:
     """Nobody has accepted the change yet, so like an agent's memory it needs a distinctive value to comment."""
-    if proposal.kind is not Kind.VALUE or 2 * sum(map(holds_distinctive_data, proposal.citations)) > len(
-        proposal.citations
-    ):
+    distinctive = sum(map(holds_distinctive_data, proposal.citations))
+    if proposal.kind is not Kind.VALUE or 2 * distinctive > len(proposal.citations):
         return proposal
     citations = tuple(replace(citation, steps=()) for citation in proposal.citations)
     return replace(proposal, citations=citations, confidence=min(proposal.confidence, HINTING))

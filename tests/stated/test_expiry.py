@@ -40,6 +40,13 @@ def push(repo, workspace):
     return push
 
 
+def test_a_title_is_not_cut_in_the_middle_of_a_credential(repo, workspace, push):
+    push(version_files("v2.2.0"))
+    head, title = repo.git("rev-parse", "pr7"), "Rotate " * 15 + "AKIA" + "Q7" * 8
+    [memory] = learn_from_pull(workspace.repository, workspace.store, workspace.default_tip(), head, 8, title)
+    assert {change.title for change in memory.evidence} == {"", "Rotate " * 15 + "[withheld]"}
+
+
 def test_an_open_pull_request_teaches_other_branches_for_28_days_after_its_last_push(repo, workspace, push, clock):
     [memory] = push(version_files("v2.2.0"))
     assert (memory.source.origin, memory.source.pull) == (Origin.PULL_REQUEST, 7)
