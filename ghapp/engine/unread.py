@@ -11,6 +11,7 @@ from ghapp.memory.model import Memory
 from ghapp.text.diff import FileChange
 from ghapp.text.files import tags_of
 from ghapp.text.globs import any_matches
+from ghapp.text.phrases import listed
 
 _NAMED_FILES = 5
 _TOO_LARGE = f"Files over {MAX_FILE_BYTES // 2**20} MiB are not read"
@@ -36,9 +37,9 @@ def unread_files(
         if not any_matches(config.ignore_paths, path) and (cause := _cause(repository.objects, trees, path)):
             by_cause[cause].append(path)
     for cause, unread in by_cause.items():
-        more = f" and {len(unread) - _NAMED_FILES:,} more" if len(unread) > _NAMED_FILES else ""
+        named = listed(unread, quote=False, rest="more", most=_NAMED_FILES)
         yield (
-            f"{cause}, so no rule, marker or value was checked in {', '.join(unread[:_NAMED_FILES])}{more}. "
+            f"{cause}, so no rule, marker or value was checked in {named}. "
             "List a file under ignore_paths if it needs no check."
         )
 

@@ -7,8 +7,6 @@ from ghapp.memory.verification import Status, verify
 from ghapp.store.memories import MemoryStore
 from ghapp.text.document import Tree
 
-__all__ = ["Explanation", "why"]
-
 
 def why(
     store: MemoryStore, id_prefix: str, tree: Tree | None = None, renamed: Mapping[str, str] | None = None

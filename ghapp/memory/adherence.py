@@ -9,6 +9,7 @@ from ghapp.memory.terms import files_matching
 from ghapp.text.document import Document, Tree
 from ghapp.text.files import is_generated
 from ghapp.text.patterns import pattern
+from ghapp.text.phrases import listed
 
 MAX_FILES = 500  # read for one convention; a larger scope is sampled
 FOLLOWED_SHARE = 0.75  # below it, the code contradicts a convention
@@ -53,9 +54,9 @@ class Adherence(Struct, frozen=True, gc=False):
     def summary(self) -> str:
         """The figures and the exceptions, as a sentence."""
         places = [Citation(usage.path, line).label for usage in self.usages for line in usage.faults]
-        more = len(places) - _NAMED_EXCEPTIONS
-        named = ", ".join(places[:_NAMED_EXCEPTIONS]) + f" and {more:,} more" * (more > 0)
-        return f"It {self.figures}." + f" Exceptions: {named}." * bool(places)
+        if not places:
+            return f"It {self.figures}."
+        return f"It {self.figures}. Exceptions: {listed(places, quote=False, rest='more', most=_NAMED_EXCEPTIONS)}."
 
 
 def adherence_to(terms: Terms, tree: Tree, most_files: int = MAX_FILES) -> Adherence:

@@ -89,7 +89,7 @@ def _best_by_context(citation: Citation, document: Document, candidates: list[in
     # The line above often names an entry. If it is gone, a line that says something else is probably another entry.
     is_nameless = any(mark.offset == -1 and mark.shape not in document.lines_by_shape for mark in citation.landmarks)
     scored = []
-    for line in {*nearest, *favoured, *_beside_context(citation, document, candidates)}:
+    for line in {*nearest, *favoured}:
         context, is_same = _context_match(citation, document, line), document.text(line) == citation.text
         score = round(context + position.get(line, 0) + SAME_TEXT * is_same, 6)
         needed = MIN_CONTEXT_MATCH * (2 if is_nameless and not is_same else 1)
@@ -101,15 +101,6 @@ def _best_by_context(citation: Citation, document: Document, candidates: list[in
 def _same_frame(citation: Citation, text: str) -> bool:
     prefix, suffix = citation.around_value
     return len(prefix + suffix) > 3 and text.startswith(prefix) and text.endswith(suffix)
-
-
-def _beside_context(citation: Citation, document: Document, candidates: list[int]) -> set[int]:
-    """Among very many lookalikes, those near a rare line of the citation's context."""
-    if len(candidates) <= MAX_CANDIDATES:
-        return set()
-    rare = [document.lines_by_shape.get(masked, []) for masked in (*citation.before, *citation.after)]
-    reach = range(-2 * CONTEXT_LINES, 2 * CONTEXT_LINES + 1)
-    return {line + step for lines in rare if len(lines) <= 10 for line in lines for step in reach} & set(candidates)
 
 
 def _context_match(citation: Citation, document: Document, line: int) -> float:

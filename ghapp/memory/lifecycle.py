@@ -11,11 +11,12 @@ from ghapp.memory.identity import PlaceKeys, all_names, place_of, places_of
 from ghapp.memory.model import Citation, Feedback, Kind, Memory
 from ghapp.memory.reach import Reach
 from ghapp.memory.verification import Spot
+from ghapp.text.phrases import listed
 
 LIFETIME_DAYS = 28
 LIFETIME_SECONDS = LIFETIME_DAYS * 24 * 60 * 60
 _LISTED_PLACES = 20
-_NAMED_PLACES = 3
+_NAMED_VALUES = 3
 
 
 class State(StrEnum):
@@ -150,12 +151,11 @@ def _outline(memory: Memory) -> list[tuple[str, str, str]]:
 
 
 def _values(memory: Memory) -> str:
-    return " and ".join(sorted({citation.value for citation in memory.citations if citation.value})[:_NAMED_PLACES])
+    return " and ".join(sorted({citation.value for citation in memory.citations if citation.value})[:_NAMED_VALUES])
 
 
 def _named(citations: list[Citation]) -> str:
-    more = len(citations) - _NAMED_PLACES
-    return ", ".join(citation.label for citation in citations[:_NAMED_PLACES]) + (f" and {more} more" * (more > 0))
+    return listed((citation.label for citation in citations), quote=False, rest="more")
 
 
 def has_drifted(memory: Memory) -> bool:

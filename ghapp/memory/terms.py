@@ -14,12 +14,6 @@ from ghapp.text.secrets import credential_in
 
 MAX_GLOB_LENGTH = 300
 _MAX_SUBJECT_LENGTH = 200
-_GLOB_MISTAKES = (
-    (r"\\", "has a backslash. Put / between folders, and write a literal * as [*]"),
-    (r"^[\u201c\u2018]", "has curly quotes. Use straight ones"),
-    (r"\{[^{}]*,[^{}]*\}", "has a {a,b} list, which .gitignore patterns lack. Write a pattern for each"),
-    (r"(^|/)\.\.?(/|$)|^!?/*$", "names no file. Write a path from the repository's root"),
-)
 _PIECE = re.compile(r"(?s)(?:^|(?<=/))\*\*(?:/|$)|\*+|\[[!^]?.[^\]]*\]|.")
 
 
@@ -37,7 +31,15 @@ def glob_mistake(written: str) -> str:
     """The rest of a sentence about what is wrong with a glob, if anything is."""
     if len(glob := tidy_glob(written)) > MAX_GLOB_LENGTH:
         return f"is longer than {MAX_GLOB_LENGTH} characters. Use wildcards"
-    return next((mistake for sign, mistake in _GLOB_MISTAKES if re.search(sign, glob)), "")
+    if "\\" in glob:
+        return "has a backslash. Put / between folders, and write a literal * as [*]"
+    if glob.startswith(("\u201c", "\u2018")):
+        return "has curly quotes. Use straight ones"
+    if any("}" in rest and "," in rest.partition("}")[0] for rest in glob.split("{")[1:]):
+        return "has a {a,b} list, which .gitignore patterns lack. Write a pattern for each"
+    if {".", ".."} & set(glob.split("/")) or not glob.removeprefix("!").strip("/"):
+        return "names no file. Write a path from the repository's root"
+    return ""
 
 
 def checked_terms(terms: Terms) -> Terms:

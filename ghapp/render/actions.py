@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ghapp.render.annotations import annotated_place
+from ghapp.render.annotations import annotated_place, annotation_lines
 from ghapp.render.markdown import clip, code, counted, message, row, table_head
 from ghapp.render.printable import printable, printable_lines
 from ghapp.render.sections import Section, fit
@@ -18,7 +18,7 @@ def workflow_commands(verdict: Verdict) -> Iterator[str]:
         place = annotated_place(finding)
         yield _command(
             _severity(finding),
-            _annotation(finding),
+            clip("\n".join(annotation_lines(finding)), MAX_QUOTED),
             file=place.path,
             line=str(max(1, place.line)),
             title=f"Lockstep: {finding.memory.subject}",
@@ -49,15 +49,6 @@ def _severity(finding: Finding) -> str:
     if finding.level is Level.HINT:
         return "notice"
     return "error" if finding.can_fail else "warning"
-
-
-def _annotation(finding: Finding) -> str:
-    lines = [finding.sentence]
-    if finding.generated:
-        lines.append("The file is generated: regenerate it.")
-    elif edit := finding.edit:
-        lines += [*(f"-{text}" for text in edit.removed), *(f"+{text}" for text in edit.added)]
-    return clip("\n".join(lines), MAX_QUOTED)
 
 
 def _command(name: str, said: str, **properties: str) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from ghapp.commands import MAX_COMMANDS
 from ghapp.memory.adherence import Adherence
 from ghapp.memory.model import Memory
-from ghapp.memory.terms import in_words
-from ghapp.render.life import what_is_left
+from ghapp.render.life import what_is_left, what_it_does
 from ghapp.render.markdown import code, counted, message, paragraphs, row, table_head
-from ghapp.render.memory_rows import places_of
+from ghapp.render.memory_rows import cited_files
 from ghapp.render.sections import MAX_BYTES, Section, fit
 from ghapp.render.withholding import screened_memory
 
@@ -101,22 +100,12 @@ def forgotten(memory: Memory) -> str:
     return paragraphs(f"Forgot {code(memory.short_id)}. {what_is_left(memory)}", f"> {message(memory.fact)}")
 
 
-def restored(outcome: str) -> str:
-    return message(outcome)
-
-
 def remembered(memory: Memory, adherence: Adherence | None = None, similar: Sequence[Memory] = ()) -> str:
-    if memory.terms.has_check:
-        effect = f"Pull requests will be checked for this: {message(in_words(memory.terms))} For example"
-    elif memory.cites_examples:
-        scope = f" or {'add a file to' if memory.terms.is_inferred else 'a file in'} {code(memory.terms.scope)}"
-        effect = "The check will show it to pull requests that edit the cited code" + scope * bool(memory.terms.scope)
-    else:
-        effect = "Pull requests will be told when they change only some of these places"
     return paragraphs(
         f"Remembered as {code(memory.short_id)}.",
         f"> {message(memory.fact)}",
-        f"{effect}: {places_of(memory)}.",
+        f"It cites {cited_files(memory)}.",
+        message(what_it_does(memory)),
         message(adherence.summary) if adherence else "",
         *(f"{code(old.short_id)} is similar. If this replaces it, forget it: {message(old.fact)}" for old in similar),
     )

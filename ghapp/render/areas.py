@@ -9,8 +9,7 @@ from ghapp.memory.families import unfolded
 from ghapp.memory.model import Memory
 from ghapp.text.files import ending_of, folders_of
 
-CONVENTIONS, TOP_LEVEL, ELSEWHERE = "Conventions", "Top-level files", "Elsewhere"
-_TOPICS, _MAP_AREAS = 20, 50  # an area has at least one share in so many
+_MAP_AREAS = 50  # an area has at least one share in so many
 _MANY_SIBLINGS = 4
 _AREAS_PER_MEMORY = 6
 _PLACES_PER_MEMORY, _MEMBERS = 40, 20
@@ -22,28 +21,13 @@ class Tie(NamedTuple):
     memories: int
 
 
-def by_topic(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
-    """Under the folder that sets each off, or one of three names. Topics and their memories keep the given order."""
-    areas = _areas([[folders_of(memory.citations[0].path)] for memory in memories if memory.citations], _TOPICS)
-    groups = defaultdict(list)
-    for memory in memories:
-        if memory.cites_examples or not memory.citations:
-            groups[CONVENTIONS].append(memory)
-        else:
-            groups[_area_of(folders_of(memory.citations[0].path), areas) or TOP_LEVEL].append(memory)
-    lone = [topic for topic, group in groups.items() if len(group) == 1 and topic.endswith("/")]
-    if len(lone) > 1:
-        groups[ELSEWHERE] = [groups.pop(topic)[0] for topic in lone]
-    return dict(groups)
-
-
 def ties(memories: Sequence[Memory]) -> list[Tie]:
     """The strongest first. A file that many memories cite is an area of its own."""
     # A family ties only what each of its members does: the packages that share a rule are not tied to each other.
     rules = [
         [_nested(link) for link in unfolded([memory])[:_MEMBERS]] for memory in memories if not memory.cites_examples
     ]
-    areas = _without_siblings(_areas([[nested for link in rule for nested in link] for rule in rules], _MAP_AREAS))
+    areas = _without_siblings(_areas([[nested for link in rule for nested in link] for rule in rules]))
     counts: Counter[tuple[str, str]] = Counter()
     for rule in rules:
         linked = (list(dict.fromkeys(_area_of(nested, areas) for nested in link))[:_AREAS_PER_MEMORY] for link in rule)
@@ -61,14 +45,14 @@ def _nested(memory: Memory) -> list[list[str]]:
     return [[path, *folders_of(path.rstrip("/"))] for path in paths]
 
 
-def _areas(cited: Sequence[Sequence[list[str]]], shares: int) -> set[str]:
+def _areas(cited: Sequence[Sequence[list[str]]]) -> set[str]:
     """`cited` has for each memory its places, each with the folders around it, innermost first."""
     weights: dict[str, float] = defaultdict(float)
     for places in cited:
         for nested in places:
             for area in nested:
                 weights[area] += 1 / len(places)
-    return {area for area, weight in weights.items() if weight >= len(cited) / shares}
+    return {area for area, weight in weights.items() if weight >= len(cited) / _MAP_AREAS}
 
 
 def _without_siblings(areas: set[str]) -> set[str]:
@@ -79,4 +63,4 @@ def _without_siblings(areas: set[str]) -> set[str]:
 
 
 def _area_of(nested: list[str], areas: set[str]) -> str:
-    return next((area for area in nested if area in areas), nested[-1] if nested else "")
+    return next((area for area in nested if area in areas), nested[-1])

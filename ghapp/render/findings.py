@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ghapp.memory.model import Kind, Memory, Origin
 from ghapp.render.links import Links
-from ghapp.render.markdown import clip, code, counted, fence, joined, message, paragraphs, text
+from ghapp.render.markdown import clip, code, counted, fence, message, paragraphs, text
 from ghapp.render.sections import Section, fit
 from ghapp.render.withholding import WHY_WITHHELD, shows_credential, withheld
 from ghapp.review.candidate import Problem
 from ghapp.review.verdict import Finding
 from ghapp.text.diff import Edit
+from ghapp.text.phrases import listed
 
 Group = Sequence[Finding]  # the findings of one memory
 
@@ -79,7 +80,7 @@ def headline(group: Group) -> str:
         case Problem.UNTOUCHED:
             return f"{counted(len(group), 'linked place')} did not change."
         case Problem.MISSING_NAME:
-            return f"{_names(first)} {'are' if first.also else 'is'} missing from {places}."
+            return f"{missing_names(first)} {'are' if first.also else 'is'} missing from {places}."
         case Problem.STALE_NAME:
             return f"{places} still {'uses' if one else 'use'} the old name {old}."
         case Problem.MISSING_FILE:
@@ -102,9 +103,13 @@ def _value(value: str) -> str:
     return code(value, _MAX_VALUE)
 
 
-def _names(finding: Finding) -> str:
-    names = [*map(_value, (finding.new, *finding.also))]
-    return joined(names if len(names) <= _MAX_NAMES else [*names[:_MAX_NAMES], f"{len(names) - _MAX_NAMES} more"])
+def missing_names(finding: Finding) -> str:
+    return listed(map(_value, (finding.new, *finding.also)), quote=False, rest="more", most=_MAX_NAMES)
+
+
+def what_is_wrong(finding: Finding) -> str:
+    """For a finding about one place, its message without that place."""
+    return finding.message.removeprefix(f"{finding.missed.path}:{finding.missed.line}").lstrip(": ")
 
 
 def _grounds(group: Group, links: Links, source: str) -> str:
@@ -135,7 +140,7 @@ def _grounds(group: Group, links: Links, source: str) -> str:
 def evidence(memory: Memory, links: Links) -> str:
     shown = list(dict.fromkeys(links.change(change) for change in memory.evidence))[:_MAX_EVIDENCE]
     earlier = max(memory.record.held, len(memory.evidence)) - len(shown)
-    return joined([*shown, counted(earlier, "other change")] if earlier > 0 else shown)
+    return listed([*shown, counted(earlier, "other change")] if earlier > 0 else shown, quote=False)
 
 
 def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
@@ -145,9 +150,9 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
         case Problem.UNKNOWN_TARGET:
             return text(finding.message)
         case Problem.BROKEN_CONVENTION:
-            return f"{link} {message(finding.message.removeprefix(f'{missed.path}:{missed.line} '))}"
+            return f"{link} {message(what_is_wrong(finding))}"
         case Problem.DEAD_LINK:
-            return f"{link} {text(finding.message.removeprefix(f'{missed.path}:{missed.line} '))}"
+            return f"{link} {text(what_is_wrong(finding))}"
         case Problem.MISSING_FILE if missed.path.endswith("/"):
             return f"{links.place(head, missed.path)} has no new file."
         case Problem.MISSING_FILE:
@@ -159,7 +164,7 @@ def _place(finding: Finding, group: Group, links: Links, head: str) -> str:
         case Problem.STALE_VALUE | Problem.STALE_NAME:
             return f"{link} still says {_value(finding.old)}."
         case Problem.MISSING_NAME:
-            return f"{link} lacks {_names(finding)}."
+            return f"{link} lacks {missing_names(finding)}."
         case Problem.MISSING_EDIT:
             return f"{link} lacks this edit."
         case Problem.UNTOUCHED:

@@ -7,6 +7,7 @@ from ghapp.memory.model import SHORT_ID_LENGTH, Citation, Memory
 from ghapp.memory.terms import in_words
 from ghapp.render.style import BOLD, DIM, YELLOW, Style
 from ghapp.stated.merging import Result
+from ghapp.text.phrases import quoted
 
 _RESULTS = {"stored": "Remembered", "refreshed": "Refreshed", "corrected": "Corrected", "known": "Already known as"}
 
@@ -16,14 +17,18 @@ def remembered_lines(memory: Memory, result: Result, style: Style, locate: Calla
     for citation in memory.citations:
         label = Citation(locate(citation.path), citation.line, citation.end_line).label
         yield f"  {style(label)}  {style(citation.text[:100], DIM)}".rstrip()
-    if memory.terms.has_check:
-        yield style(f"Reviews check this: {in_words(memory.terms)}")
-    elif memory.cites_examples:
-        yield "It is a note: reviews show it when its lines change, and agents can recall it."
-        if memory.terms.scope:
-            yield style(f"It also applies to {memory.terms.scope}.")
-    else:
-        yield "A change to one of these places but not the others will be reported."
+    yield style(what_it_does(memory))
+
+
+def what_it_does(memory: Memory) -> str:
+    terms = memory.terms
+    if terms.has_check:
+        return f"Reviews check this: {in_words(terms)}"
+    if not memory.cites_examples:
+        return "A change to one of these places but not the others will be reported."
+    files = "new files" if terms.is_inferred else "files"
+    scope = f" It also applies to {files} in {quoted(terms.scope)}." if terms.scope else ""
+    return f"It is a note: reviews show it when its lines change, and agents can recall it.{scope}"
 
 
 def what_is_left(forgotten: Memory) -> str:

@@ -23,7 +23,7 @@ def memory_listing(
 ) -> Iterator[str]:
     """Those that are out of step come last, where a terminal leaves them in view."""
     for verified in sorted(memories, key=lambda verified: verified.out_of_step):
-        yield from _entry(screened_verified(verified), style, locate, verified.memory.id in sleeping)
+        yield from _memory_lines(screened_verified(verified), style, locate, verified.memory.id in sleeping)
         yield ""
     if left_out:
         yield f"Left out: {counted(left_out, 'memory', 'memories')} too weak or said already. Add --all to see them."
@@ -49,7 +49,7 @@ def checklist_listing(checklist: Checklist, style: Style, locate: Callable[[str]
         yield ""
 
 
-def _entry(verified: Verified, style: Style, locate: Callable[[str], str], is_sleeping: bool) -> Iterator[str]:
+def _memory_lines(verified: Verified, style: Style, locate: Callable[[str], str], is_sleeping: bool) -> Iterator[str]:
     memory = verified.memory
     flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
     flag += ("  " + style("sleeping", DIM)) * is_sleeping

@@ -89,11 +89,6 @@ def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def joined(items: Iterable[str]) -> str:
-    *first, last = items
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def _word(word: str) -> str:
     if not _ACTIVE.search(word):
         return _escaped(word)

@@ -70,7 +70,7 @@ def note_item(verified: Verified, links: Links, head: str) -> str:
     return f"- {message(memory.fact)}<br><sub>{code(memory.short_id)} · {message(origin(memory))} · {places}</sub>"
 
 
-def places_of(memory: Memory) -> str:
+def cited_files(memory: Memory) -> str:
     return "; ".join(_shortened(_by_file(memory), "file"))
 
 
@@ -100,8 +100,7 @@ def origin(memory: Memory) -> str:
 
 def rates(feedback: Feedback) -> str:
     """What became of findings in closed pull requests; empty until there is something to count."""
-    closed = feedback.acted_on + feedback.dismissed + feedback.merged_as_is
-    thumbs = feedback.thumbs_up + feedback.thumbs_down
+    closed, thumbs = feedback.findings, feedback.thumbs
     parts = []
     if closed:
         parts.append(

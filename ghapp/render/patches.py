@@ -7,6 +7,7 @@ import string
 import zlib
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from io import BytesIO
 from itertools import accumulate, takewhile
 from operator import eq
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from ghapp.text.secrets import credential_in
 
 _CONTEXT = 3
 _LONGEST_LINE = 1000
-_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 # Another bot's command, or the inside of a key, which does not say what it is.
 _UNSHOWABLE = re.compile(r"(?mi)^ \s*/[a-z]|^.\s*[a-z0-9+/]{64,76}$")
 _END = "End of the patch.\n"  # git skips it, and so no harm is done if copying drops the last line end
@@ -39,8 +39,8 @@ def git_patch(files: Sequence[FixedFile]) -> str:
     """A file whose lines cannot be shown as they are, such as with CRLF or near a credential, goes in binary form."""
     parts = []
     for file in files:
-        old = _LINE.findall(file.old)
-        changes = _changes(old, _LINE.findall(file.new))
+        old = BytesIO(file.old).readlines()
+        changes = _changes(old, BytesIO(file.new).readlines())
         a, b = (_quoted(f"{side}/{file.path}") for side in "ab")
         hunks = _showable(b"".join(_hunks(old, changes)))
         body = f"--- {a}\n+++ {b}\n{hunks}" if hunks else _binary(file, _delta(file, old, changes))

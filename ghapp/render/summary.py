@@ -1,6 +1,6 @@
 """The check run's summary: the verdict, then what needs attention, and the rest folded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import quote
@@ -8,7 +8,6 @@ from urllib.parse import quote
 from ghapp.config.model import CONFIG_PATH
 from ghapp.memory.model import Feedback, Memory
 from ghapp.memory.ranking import worth
-from ghapp.render.areas import by_topic
 from ghapp.render.findings import by_memory, describe
 from ghapp.render.links import Links
 from ghapp.render.markdown import clip, code, counted, fence, message, paragraphs, text
@@ -28,8 +27,7 @@ from ghapp.review.verdict import Finding, Level, Verdict
 GREEN_BYTES = 7_900
 RELATED_BUDGET = 6_000  # characters of passages, among which the summary finds its few
 _RELATED = 3
-_BEST = 20
-_IN_OVERVIEW, _PER_TOPIC = 100, 12
+_BEST, _BEST_ON_A_BRANCH = 20, 100
 _UNFOLDED_ROWS, _MAX_ROWS = 5, 100
 _FINDING_BYTES, _HINT_BYTES = 15_000, 1_500
 _GREEN_TABLE_BYTES = 2_200
@@ -107,7 +105,7 @@ def pull_request_summary(verdict: Verdict, links: Links, extras: Extras | None =
 
 
 def branch_summary(branch: str, head: str, stale: Sequence[Finding], links: Links, extras: Extras) -> Output:
-    """For the default branch's head: what is out of step today, then the best memories by topic."""
+    """For the default branch's head: what is out of step today, then the best memories."""
     if count := len(stale):
         title = f"{counted(count, 'place')} out of step"
         opening = (
@@ -120,6 +118,7 @@ def branch_summary(branch: str, head: str, stale: Sequence[Finding], links: Link
         title, opening = _NOTHING_LEARNED
     rows = [stale_row(finding, links, head) for finding in stale[:_MAX_ROWS]]
     shown, folded = rows[:_UNFOLDED_ROWS], rows[_UNFOLDED_ROWS:]
+    best = list(filter(is_worth_listing, extras.others))[:_BEST_ON_A_BRANCH]
     parts: list[str | Section] = [
         opening,
         _remarks(extras.remarks),
@@ -133,7 +132,7 @@ def branch_summary(branch: str, head: str, stale: Sequence[Finding], links: Link
             rest=_ALL_DRIFT,
             max_bytes=MAX_BYTES // 4,
         ),
-        *_overview(extras),
+        Section(map(stored_item, best), len(best), "What Lockstep knows about this repository"),
         _footer(extras, links, head),
     ]
     return Output(title, fit(parts))
@@ -233,15 +232,6 @@ def _best(extras: Extras, shown: Sequence[Memory]) -> Section:
     best = [memory for memory in extras.others if memory.id not in ids and is_worth_listing(memory)][:_BEST]
     title = f"{'More of what' if shown else 'What'} Lockstep knows about this repository"
     return Section(map(stored_item, best), len(best), title, folded=True)
-
-
-def _overview(extras: Extras) -> Iterator[str | Section]:
-    best = list(filter(is_worth_listing, extras.others))[:_IN_OVERVIEW]
-    if best:
-        yield "### What Lockstep knows about this repository\n\nThe memories that matter most, by topic."
-    for topic, memories in by_topic(best).items():
-        title = code(topic, 120) if topic.endswith("/") else topic
-        yield Section(map(stored_item, memories[:_PER_TOPIC]), len(memories), title)
 
 
 def _footer(extras: Extras, links: Links, head: str) -> str:

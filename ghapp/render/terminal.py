@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ghapp.memory.model import Kind, Memory
 from ghapp.render.excerpts import MAX_LINES, Gutter, first_difference
+from ghapp.render.findings import headline, missing_names, what_is_wrong
 from ghapp.render.json import day
 from ghapp.render.markdown import counted
 from ghapp.render.style import BLUE, BOLD, CYAN, DIM, GREEN, RED, YELLOW, Style
@@ -17,48 +18,16 @@ from ghapp.text.secrets import WITHHELD, without_credentials
 
 MAX_HINTS = 10
 MAX_EVIDENCE = 2
-_MAX_NAMES = 5
 
-# The headline for one missed place, that for several, and the label under the missed line.
-_WORDING = {
-    Problem.STALE_VALUE: (
-        "another place still says `{old}`",
-        "{count} other places still say `{old}`",
-        "should be `{new}`",
-    ),
-    Problem.DIVERGED: (
-        "two places that both said `{old}` now disagree",
-        "places that all said `{old}` now disagree",
-        "became `{found}`, not `{new}`",
-    ),
-    Problem.MISSING_EDIT: (
-        "a copy of this code lacks the edit",
-        "{count} places in copies of this code lack the edit",
-        "not edited",
-    ),
-    Problem.UNTOUCHED: (
-        "a place that changes with this one was left alone",
-        "{count} places that change with this one were left alone",
-        "not changed",
-    ),
-    Problem.MISSING_NAME: (
-        "`{new}` is missing from another place",
-        "`{new}` is missing from {count} other places",
-        "`{new}` belongs near here",
-    ),
-    Problem.STALE_NAME: (
-        "another place still uses the old name `{old}`",
-        "{count} other places still use the old name `{old}`",
-        "renamed to `{new}`",
-    ),
-    Problem.MISSING_FILE: (
-        "this change usually comes with a new file",
-        "this change usually comes with {count} new files",
-        "no file was added",
-    ),
-    Problem.UNKNOWN_TARGET: ("a LINT marker is broken", "a LINT marker has {count} faults", "in this marker"),
-    Problem.DEAD_LINK: ("a new link leads nowhere", "{count} new links lead nowhere", "here"),
-    Problem.BROKEN_CONVENTION: ("this departs from a convention", "{count} places depart from a convention", "here"),
+# Under the missed line. The other problems are about one place, and their message says it.
+_LABELS = {
+    Problem.STALE_VALUE: "should be `{new}`",
+    Problem.DIVERGED: "became `{found}`, not `{new}`",
+    Problem.MISSING_EDIT: "not edited",
+    Problem.UNTOUCHED: "not changed",
+    Problem.MISSING_NAME: "{names} belongs near here",
+    Problem.STALE_NAME: "renamed to `{new}`",
+    Problem.MISSING_FILE: "no file was added",
 }
 
 
@@ -89,30 +58,24 @@ class Terminal:
         first, style = findings[0], self._style
         lines = [first.changed.line, *(f.missed.line + (MAX_LINES if f.edit or f.draft else 0) for f in findings)]
         gutter = Gutter(style, len(str(max(lines))))
-        headline = _fill(_WORDING[first.problem][len(findings) > 1], first, len(findings))
-        yield style(f"error[{first.memory.kind}]", BOLD, RED) + style(f": {headline}", BOLD)
-        if first.problem is Problem.UNKNOWN_TARGET:
+        yield style(f"error[{first.memory.kind}]", BOLD, RED) + style(f": {headline(findings).rstrip('.')}", BOLD)
+        if first.problem in _LABELS:
+            was = f"changed from `{first.old}`" if first.old and first.new else "changed here"
+            yield from self._excerpt(gutter, first.changed, first.new, "-", was, BLUE)
             for finding in findings:
-                yield from self._excerpt(gutter, finding.missed, "", "^", _WORDING[first.problem][2], RED)
-                yield gutter.note(
-                    "help", finding.message.removeprefix(f"{finding.missed.path}:{finding.missed.line}: ")
-                )
-            return
-        if first.problem in (Problem.BROKEN_CONVENTION, Problem.DEAD_LINK):
-            label = first.message.removeprefix(f"{first.missed.path}:{first.missed.line} ")
-            yield from self._excerpt(gutter, first.missed, "", "^", label, RED)
+                yield from self._missed(gutter, finding)
+            yield gutter.row()
+        else:
+            for finding in findings:
+                yield from self._excerpt(gutter, finding.missed, "", "^", "here", RED)
+                yield gutter.note("problem", what_is_wrong(finding))
+        if first.problem is not Problem.UNKNOWN_TARGET:  # a broken marker cannot be waived
             yield from (gutter.note(label, text) for label, text in _grounds(first.memory))
-            return
-        was = f"changed from `{first.old}`" if first.old and first.new else "changed here"
-        yield from self._excerpt(gutter, first.changed, first.new, "-", was, BLUE)
-        for finding in findings:
-            yield from self._missed(gutter, finding)
-        yield gutter.row()
-        yield from (gutter.note(label, text) for label, text in _grounds(first.memory))
 
     def _missed(self, gutter: Gutter, finding: Finding) -> Iterator[str]:
-        is_gone = finding.problem is Problem.STALE_NAME and not finding.new
-        label = "no longer there" if is_gone else _fill(_WORDING[finding.problem][2], finding)
+        label = _LABELS[finding.problem].format(new=finding.new, found=finding.found, names=missing_names(finding))
+        if finding.problem is Problem.STALE_NAME and not finding.new:
+            label = "no longer there"
         value = finding.found or finding.old
         yield from self._excerpt(gutter, finding.missed, value, "^", label, RED, finding.expected)
         if finding.remark:
@@ -187,13 +150,6 @@ class Terminal:
             yield f"{partly}{also}."
         else:
             yield self._style("Nothing found", BOLD, GREEN) + f"{also}."
-
-
-def _fill(wording: str, finding: Finding, count: int = 1) -> str:
-    names = [finding.new, *finding.also]
-    if len(names) > _MAX_NAMES:
-        names[_MAX_NAMES:] = ["…"]
-    return wording.format(old=finding.old, new="`, `".join(names), found=finding.found, count=count)
 
 
 def _span(text: str, value: str, fixed: str | None) -> tuple[int, int]:

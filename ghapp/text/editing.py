@@ -1,12 +1,10 @@
 """Applies edits to the bytes of a file. Every byte outside the edited lines stays as it was."""
 
-import re
 from collections.abc import Sequence
+from io import StringIO
 
 from ghapp.text.diff import Edit
 from ghapp.text.encoding import BYTE_ORDER_MARK, decode_file, encode_text, has_undecoded_bytes
-
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def has_conflict(lines: Sequence[str]) -> bool:
@@ -34,7 +32,7 @@ def edited(raw: bytes, edits: Sequence[Edit]) -> bytes:
 
 
 def _edited_text(text: str, edits: Sequence[Edit]) -> str:
-    lines = _LINE.findall(text)
+    lines = StringIO(text, newline="\n").readlines()
     is_unterminated = bool(lines) and not lines[-1].endswith("\n")
     if is_unterminated:
         lines[-1] += _ending(lines[-2:-1])

@@ -2,7 +2,6 @@
 
 import re
 
-_UNRELEASED_LINK = re.compile(r"(?i)\[unreleased\]\W+https?://\S+\.\.\w")
 _PAST_TENSE = re.compile(
     r"(?i)\b(since|added in|new in|introduced in|deprecated in|removed in|changed in|fixed in|as of|prior to"
     r"|version_?(added|changed|removed)|deprecated::)\W+(\w+\W+)?v?\d"
@@ -19,7 +18,7 @@ _DIRECTIVES = ("#define", "#include", "#if", "#else", "#endif", "#[", "#!")
 
 def looks_ahead(line: str) -> bool:
     """The one line of a changelog that each release rewrites: its link to what is not released yet."""
-    return _UNRELEASED_LINK.search(line) is not None
+    return ".." in line.lower().partition("[unreleased]")[2].partition("://")[2]
 
 
 def records_the_past(line: str) -> bool:

@@ -10,9 +10,10 @@ from ghapp.text.files import folders_of
 
 _WORD = re.compile(r"(?:[\w./@+~-]|%[0-9A-F]{2})+")
 _URL = re.compile(r"""\b\w++://[^\s"'`<>)\]]+""")
-_ON_A_BRANCH = re.compile(r"/(?:main|master|trunk|develop|HEAD)/([\w./@+~-]*\w)")
-_HOSTED = re.compile(r"\w+://(?:raw\.)?github\w*\.com/([\w.-]+/[\w.-]+)(?:/blob|/tree|/raw)?(?=/)")
-_PAGE_ROLE = re.compile(r":doc:`([^`<]*<)?$")
+_ON_A_BRANCH = re.compile(
+    r"\w+://(?:raw\.)?github\w*\.com/(?P<repository>[\w.-]+/[\w.-]+)(?:/blob|/tree|/raw)?"
+    r"/(?:main|master|trunk|develop|HEAD)/(?P<path>[\w./@+~-]*\w)"
+)
 _MAX_TOCTREE = 300  # lines
 
 
@@ -29,8 +30,8 @@ class WrittenPath(NamedTuple):
 def written_paths(line: str) -> Iterator[WrittenPath]:
     """Every word that could be one."""
     for url in _URL.finditer(line):
-        if (host := _HOSTED.match(line, url.start())) and (path := _ON_A_BRANCH.match(line, host.end())):
-            yield WrittenPath(path[1], path.start(1), host[1])
+        if link := _ON_A_BRANCH.match(line, url.start()):
+            yield WrittenPath(link["path"], link.start("path"), link["repository"])
     for word in _WORD.finditer(_URL.sub(lambda url: " " * len(url[0]), line)):
         if text := word[0].rstrip(".@+~-"):
             yield WrittenPath(text, word.start())
@@ -50,7 +51,9 @@ def sphinx_folder(written: WrittenPath, path: str, document: Document, line: int
     above = (other for other in reversed(document.lines[max(0, line - _MAX_TOCTREE) : line]) if other.strip())
     opening = next((other for other in above if indentation(other) < indentation(text)), "")
     is_entry = "toctree::" in opening and (text.strip() == written.text or text.endswith(f"<{written.text}>"))
-    if not (is_entry or _PAGE_ROLE.search(text[: written.start])):
+    role, _, title = text[: written.start].rpartition("`")
+    is_link = role.endswith(":doc:") and (not title or title.endswith("<"))
+    if not (is_entry or is_link):
         return None
     folders = [*folders_of(path), ""]
     roots = (folder for folder in folders if tree.exists(f"{folder}conf.py"))

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-_MAX_NAMED = 3
-
 
 def quoted(name: str) -> str:
     """A path, a name or a piece of a line, set off from the sentence around it."""
@@ -11,10 +9,10 @@ def quoted(name: str) -> str:
     return f"`{text}`" if text else "…"
 
 
-def listed(names: Iterable[str], *, quote: bool = True, rest: str = "more files") -> str:
+def listed(names: Iterable[str], *, quote: bool = True, rest: str = "more files", most: int = 3) -> str:
     unique = list(dict.fromkeys(map(quoted, names) if quote else names))
-    if len(unique) > _MAX_NAMED + 1:
-        return f"{', '.join(unique[:_MAX_NAMED])} and {len(unique) - _MAX_NAMED} {rest}"
+    if len(unique) > most + 1:
+        return f"{', '.join(unique[:most])} and {len(unique) - most} {rest}"
     return f"{', '.join(unique[:-1])} and {unique[-1]}" if len(unique) > 1 else unique[0]
 
 

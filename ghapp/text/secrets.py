@@ -142,7 +142,7 @@ def _secret_in(match: re.Match[str]) -> tuple[int, int] | None:
 
 
 def _looks_random(word: str) -> bool:
-    if not word.isascii() or _pattern(_NAME_OF_ONE).fullmatch(word) or not re.search("[A-Za-z].*[A-Za-z]", word):
+    if not word.isascii() or _pattern(_NAME_OF_ONE).fullmatch(word) or sum(map(str.isalpha, word)) < 2:
         return False
     return bool(re.search(r"\d|\w[$%!@#^&*]\w", word)) or len(re.findall("[a-z][A-Z]", word)) >= 4
 
@@ -154,4 +154,4 @@ def _is_chosen_password(match: re.Match[str], value: str) -> bool:
         r"(?i)^[\w.-]*(?:pass(?:w(?:or)?d)?|pwd)[._-][a-z._-]*$|^[a-z._-]*[._-](?:pass|pwd)", value
     )
     is_plain = value.isascii() and not _pattern(r"[A-Z0-9]+(_[A-Z0-9]+)+|[a-z]+Password").fullmatch(value)
-    return is_plain and not names_a_field and (bool(re.search(r"\d", value)) or (is_setting and len(value) >= 8))
+    return is_plain and not names_a_field and (any(map(str.isdigit, value)) or (is_setting and len(value) >= 8))

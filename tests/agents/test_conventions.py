@@ -93,7 +93,7 @@ def test_terms_survive_the_command_line_export_and_import(repo, lockstep, monkey
     assert lockstep("import", "-", stdin=exported.encode()).said
     repo.write({NEW: service_code("shipping", PINO)})
     assert lockstep("check", "--json").missed == ["docs/shipping.md:1", f"{NEW}:1"]
-    assert "this departs from a convention" in lockstep("check").out
+    assert "1 place departs from a convention" in lockstep("check").out
 
 
 def test_agents_are_told_the_configurations_rules(repo, start_agent):

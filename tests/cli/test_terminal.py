@@ -46,7 +46,7 @@ def shown(*findings, files=FILES, colour=False, **fields):
 def test_a_stale_value():
     stale = finding(old="v2.1", new="v2.2", edit=Edit(2, ('\tV = "v2.1"',), ('\tV = "v2.2"',)))
     assert shown(stale, finding(level=Level.HINT), remarks=("The rule is valid.",)) == dedent("""\
-        error[value]: another place still says `v2.1`
+        error[value]: 1 other place still says `v2.1`
           --> a.ts:1:12
          1 | const V = "v2.2"
            |            ---- changed from `v2.1`
@@ -73,12 +73,15 @@ EXAMPLES = {
     Problem.DIVERGED: ({"old": "v2.0", "new": "v2.2", "found": "v2.1"}, "^^^^ became `v2.1`, not `v2.2`"),
     Problem.MISSING_EDIT: ({"edit": Edit(2, (), ("one", "two"))}, " 2 + one\n 3 + two\n"),
     Problem.UNTOUCHED: ({"precedent": ("- Fixed it",)}, "a neighbour shows the form\n  | - Fixed it\n"),
-    Problem.MISSING_NAME: ({"new": "V"}, "`V` is missing from another place"),
+    Problem.MISSING_NAME: ({"new": "V"}, "`V` is missing from 1 other place"),
     Problem.STALE_NAME: ({"old": "V", "new": "W"}, "|     ^ renamed to `W`"),
     Problem.MISSING_FILE: ({"missed": Location("changes/", 1)}, "--> changes/\n  | no file was added"),
-    Problem.DEAD_LINK: ({"message": "b.go:2 links to a section that is gone."}, "^ links to a section that is gone."),
-    Problem.BROKEN_CONVENTION: ({}, "this departs from a convention"),
-    Problem.UNKNOWN_TARGET: ({"message": "b.go:2: No such file."}, "in this marker\n  = help: No such file."),
+    Problem.DEAD_LINK: (
+        {"message": "b.go:2 links to a section that is gone."},
+        "problem: links to a section",
+    ),
+    Problem.BROKEN_CONVENTION: ({}, "1 place departs from a convention"),
+    Problem.UNKNOWN_TARGET: ({"message": "b.go:2: No such file."}, "here\n  = problem: No such file."),
 }
 
 

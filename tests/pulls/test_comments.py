@@ -178,6 +178,6 @@ def test_annotations_mark_the_missed_lines():
     missed, placeless = annotations([finding(), finding(level=Level.HINT), absent])
 
     assert (missed["path"], missed["start_line"]) == ("server/routes/api.go", 11)
-    assert missed["message"].endswith('It should read:\nconst APIVersion = "v2.2.0"')
+    assert missed["message"].endswith('\n+const APIVersion = "v2.2.0"')
     assert Location(placeless["path"], placeless["start_line"]) == absent.changed
     assert len(annotations([finding()] * 51)) == 50

@@ -126,26 +126,15 @@ def test_older_drift_lists_the_odd_place_out_first():
     assert re.search(r"api-reference.md:37 says v2.*constants.ts:14 says v3", Page(summary).text)
 
 
-def test_the_default_branch_lists_old_drift_and_then_the_memories_by_topic():
-    def within(number, folder):
-        return memory(number, citations=(Citation(f"{folder}/a.py", 1), Citation("b.py", 1)))
-
-    memories = [
-        within(1, "api"),
-        within(2, "web"),
-        within(3, "api"),
-        NOTE,
-        within(4, "web"),
-        within(5, "x"),
-        within(6, "y"),
-    ]
+def test_the_default_branch_lists_old_drift_and_then_the_best_memories():
+    memories = [memory(2), NOTE, memory(1)]
     dead = finding("README.md", 7, message="README.md:7 names `old.sh`, which is gone.")
 
-    output = branch_summary("main", HEAD, [dead], LINKS, Extras(memories, 7))
+    output = branch_summary("main", HEAD, [dead], LINKS, Extras(memories, 3))
 
     assert output.title == "1 place out of step"
     assert branch_summary("main", HEAD, [], LINKS, Extras(total=1)).title == "Nothing found"
-    order = r"names old.sh, which.*api/.*p1 .*p3 .*web/.*p2 .*p4 .*Conventions.*log tokens.*Elsewhere.*p5 .*p6 "
+    order = r"names old.sh, which.*p2 .*log tokens.*p1 "
     assert re.search(order, unfolded(output.summary), re.DOTALL)
 
 

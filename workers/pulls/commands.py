@@ -17,6 +17,7 @@ from ghapp.render import answers, fix_offers
 from ghapp.render.explanation import explanation_markdown
 from ghapp.render.holdout import HELD_OUT
 from ghapp.render.links import Links
+from ghapp.render.markdown import message
 from ghapp.render.stamps import Stamp
 from ghapp.service import tasks
 from ghapp.stated.prose import statement_in
@@ -157,7 +158,7 @@ def _restore(request: Request, memory_id: str) -> str:
             entry.dismissal = None
     job.queue.submit(tasks.learn_history(job.task.installation, job.repo.id))
     request.outdates_review = True
-    return answers.restored(outcome)
+    return message(outcome)
 
 
 def _remember(request: Request, fact: str) -> str:

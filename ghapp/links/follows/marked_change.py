@@ -83,10 +83,8 @@ class MarkedChange:
         file, source = self._comparison.by_old_path[path], Marked(path, block)
         if file.new_path and (any(map(file.surviving_line, (block.start, block.close))) or self._at_head(source)):
             return
-        memory = memory_of(self._base, path, block)
-        if _in_a_row(reading(_lines_of(source), self._base)[0]) in self._written or self._comparison.is_forgotten(
-            memory
-        ):
+        memory, words = memory_of(self._base, path, block), reading(_lines_of(source), self._base)[0]
+        if _in_a_row(words) in self._written or self._comparison.is_forgotten(memory):
             return
         leader = Part(file.path, range(0), _lines_of(source), _unmarked)
         for before in dict.fromkeys(filter(None, (resolve(self._base, path, target) for target in block.targets))):
