@@ -5,8 +5,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass, field
+from functools import lru_cache
 from operator import index
 from pathlib import Path
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from ghapp.errors import LockstepError
 from ghapp.saving import write_atomically
@@ -92,6 +97,18 @@ def credentials_from(variables: Mapping[str, str]) -> Credentials | None:
     except OSError as error:
         # The value is left out: a mistyped variable may hold the key itself.
         raise LockstepError(f"Cannot read the file named by LOCKSTEP_PRIVATE_KEY_FILE: {error.strerror}.") from None
+
+
+@lru_cache(1)
+def signing_key(pem: str) -> RSAPrivateKey:
+    """Checking a key costs more than most tasks do, so a worker does it once, before it forks."""
+    try:
+        key = load_pem_private_key(pem.encode(), password=None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, RSAPrivateKey):
+        raise LockstepError("The private key is damaged, or is not RSA. Generate one on the App's settings page.")
+    return key
 
 
 def registration_path(data_dir: Path) -> Path:

@@ -4,16 +4,18 @@ The first SIGTERM lets running jobs finish; the second abandons them to their le
 """
 
 import gc
-import importlib
 import logging
+import pkgutil
 import sys
 import time
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from multiprocessing.process import BaseProcess
 
+from ghapp.credentials import signing_key
 from ghapp.errors import LockstepError
 from ghapp.github.api import tls_context
-from ghapp.links.registry import load_kinds
 from ghapp.logs import configure_logging
 from ghapp.ops.supervisor import StopSignals
 from ghapp.service.tasks import Lane
@@ -26,8 +28,9 @@ log = logging.getLogger("workers")
 
 _LANES = ((Lane.QUICK,), (Lane.SLOW, Lane.QUICK))
 _QUESTIONS_AT_ONCE = 4
-# What a job would otherwise import afresh after each fork.
-_PRELOADED = ("workers.runner", "ghapp.config.parser", "httpcore", "h11", "encodings.idna")
+# What a job would otherwise import afresh after each fork: these packages with all their modules, and these modules.
+_PACKAGES = ("ghapp.config", "ghapp.engine", "ghapp.index", "ghapp.links", "ghapp.review")
+_MODULES = ("workers.runner", "ast_grep_py", "encodings.idna", "filelock", "h11", "httpcore", "markdown_it.tree", "re2")
 _RESTART_SECONDS = 1
 
 
@@ -35,14 +38,7 @@ def main() -> None:
     settings = Settings.from_environment()
     configure_logging(settings.log_level)
     quieten_rq()
-    for module in _PRELOADED:
-        importlib.import_module(module)
-    if settings.model:
-        importlib.import_module("ghapp.reader.client")
-    load_kinds()
-    tls_context()
-    settle_proxies()
-    gc.freeze()  # or each job's first collection would copy all of this
+    _prepare_to_fork(settings)
 
     signals = StopSignals()
     scheduler = Scheduler(settings, connect(settings.redis_url))
@@ -57,6 +53,23 @@ def main() -> None:
             children = [child if child.is_alive() else fork(duty) for child, duty in zip(children, duties, strict=True)]
         scheduler.tick()
     _stop(children, signals)
+
+
+def _prepare_to_fork(settings: Settings) -> None:
+    """Does once what each job would do again."""
+    for package in map(import_module, _PACKAGES):
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(found.name)
+    for module in _MODULES:
+        import_module(module)
+    if settings.model:
+        import_module("ghapp.reader.client")
+    with suppress(LockstepError):  # each job says what is wrong, until it is mended
+        if credentials := settings.credentials():
+            signing_key(credentials.private_key)
+    tls_context()
+    settle_proxies()
+    gc.freeze()  # or each job's first collection would copy all of this
 
 
 def _lanes(settings: Settings) -> list[tuple[Lane, ...]]:

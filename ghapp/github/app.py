@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import cast
 
 from githubkit import AppAuthStrategy
 from msgspec import Struct
 
-from ghapp.credentials import Credentials
+from ghapp.credentials import Credentials, signing_key
 from ghapp.github.api import Api, decode
 from ghapp.github.errors import NotInstalled, Refused, Suspended
 from ghapp.github.models import AppInfo, Delivery, HookConfig, Installation
@@ -19,7 +20,8 @@ class Token(Struct, frozen=True):
 
 class App(Api):
     def __init__(self, url: str, credentials: Credentials) -> None:
-        super().__init__(url, AppAuthStrategy(credentials.app_id, credentials.private_key))
+        key = cast(str, signing_key(credentials.private_key))  # githubkit passes it to PyJWT, which takes either
+        super().__init__(url, AppAuthStrategy(credentials.app_id, key))
 
     def info(self) -> AppInfo:
         return self.get("/app", AppInfo)

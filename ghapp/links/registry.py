@@ -40,11 +40,3 @@ def finder(kind: Kind) -> Finder:
 
 def checks(kind: Kind) -> list[TreeCheck]:
     return [cast(TreeCheck, import_module(f"ghapp.links.{name}")) for name in CHECKS[kind]]
-
-
-def load_kinds() -> None:
-    """For a process that forks, so that its children need not import them."""
-    for kind in CHECKS:
-        checks(kind)
-    for kind in _FINDERS:
-        finder(kind)

@@ -1,11 +1,8 @@
 """Finds the mistakes in the settings that only the library which uses them can see."""
 
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from redis import ConnectionPool, RedisError
 
-from ghapp.credentials import Credentials
+from ghapp.credentials import signing_key
 from ghapp.errors import LockstepError
 from ghapp.network import check_network_settings
 from ghapp.settings import Settings
@@ -16,16 +13,7 @@ def check_settings(settings: Settings) -> None:
     check_network_settings()
     check_redis_url(settings.redis_url)
     if credentials := settings.credentials():
-        check_key(credentials)
-
-
-def check_key(credentials: Credentials) -> None:
-    try:
-        key = load_pem_private_key(credentials.private_key.encode(), password=None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        key = None
-    if not isinstance(key, RSAPrivateKey):
-        raise LockstepError("The private key is damaged, or is not RSA. Generate one on the App's settings page.")
+        signing_key(credentials.private_key)
 
 
 def check_redis_url(url: str) -> None:

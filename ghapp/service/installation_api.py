@@ -41,7 +41,8 @@ class InstallationApi(Api):
     ) -> None:
         """With `repository`, the token is good for that one alone, whichever repository now bears its name."""
         super().__init__(settings.github_api_url, _CurrentToken(self.token))
-        self._mint = partial(App(settings.github_api_url, credentials).mint_token, installation, repository)
+        self._app = partial(App, settings.github_api_url, credentials)  # most jobs find a token, and need no App
+        self._scope = installation, repository
         self._redis, self._before_write = redis, before_write
         keys = HostKeys(settings.github_url)
         self._token_key = keys.token(installation, repository)
@@ -105,7 +106,7 @@ class InstallationApi(Api):
             return None
 
     def _new_token(self) -> str:
-        minted = self._mint()
+        minted = self._app().mint_token(*self._scope)
         if (lifetime := int(minted.expires_at.timestamp() - time.time()) - _TOKEN_MARGIN_SECONDS) > 0:
             self._redis.set(self._token_key, self._seal.encrypt(minted.token.encode()), ex=lifetime)
         return minted.token

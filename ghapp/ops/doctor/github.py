@@ -6,6 +6,7 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
+from ghapp.credentials import signing_key
 from ghapp.errors import LockstepError
 from ghapp.github.api import TIMEOUT_SECONDS
 from ghapp.github.app import App
@@ -16,7 +17,6 @@ from ghapp.network import check_network_settings
 from ghapp.ops.doctor.deliveries import check_deliveries, check_webhook
 from ghapp.ops.doctor.result import Result, fail, ok, skip, warn
 from ghapp.ops.doctor.sign_in import check_sign_in
-from ghapp.ops.preflight import check_key
 from ghapp.settings import Settings
 
 _NEED_THE_KEY = "permissions, events, installations, webhook, deliveries, sign-in"
@@ -35,7 +35,7 @@ def check_github(settings: Settings) -> Iterator[Result]:
     try:
         if not (credentials := settings.credentials()):
             raise LockstepError("There is no GitHub App yet. Open the set-up link that `lockstep serve` prints.")
-        check_key(credentials)
+        signing_key(credentials.private_key)
     except LockstepError as error:
         yield fail("key", str(error))
         yield skip(f"clock, {_NEED_THE_KEY}", "without a key")

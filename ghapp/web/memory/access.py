@@ -15,7 +15,6 @@ from ghapp.github.api import Api
 from ghapp.github.app import App
 from ghapp.github.errors import NotInstalled, Refused
 from ghapp.github.models import Account, Installation, Repo
-from ghapp.ops.preflight import check_key
 from ghapp.service import tasks
 from ghapp.service.keys import API_WRITTEN, HostKeys
 from ghapp.service.queue import TaskQueue
@@ -182,14 +181,13 @@ def installation_on(settings: Settings, repo: Repo) -> Installation | None:
 def as_the_app(settings: Settings) -> Iterator[App]:
     """A refusal here is the fault of our key, and not of the caller's token."""
     try:
-        if credentials := settings.credentials():
-            check_key(credentials)
+        app = (credentials := settings.credentials()) and App(settings.github_api_url, credentials)
     except LockstepError:
         raise damaged_credentials() from None
-    if not credentials:
+    if not app:
         raise NotInstalled("There is no App yet.")
     try:
-        yield App(settings.github_api_url, credentials)
+        yield app
     except Refused as error:
         detail = f"GitHub refuses the App's own credentials ({error.status}). Its operator can run `lockstep doctor`."
         raise HTTPException(503, detail) from None
