@@ -24,7 +24,8 @@ as_root() {
 system_install() {
   if have apt-get; then
     as_root apt-get update -qq || true # one broken source need not stop the install
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" >/dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+      -o DPkg::Lock::Timeout=600 "$1" >/dev/null # another install may be under way
   elif have dnf; then
     as_root dnf install -qy "$2"
   elif have apk; then

@@ -59,7 +59,7 @@ class BareRepository:
     def __init__(self, path, borrow_from=None):
         self.path = path
         self._last_commit_time = 0
-        self._diffs = {}
+        self._diffs, self._commits = {}, {}
         path.mkdir(parents=True)
         self.run("init", "--quiet", "--bare", "--template=", "--initial-branch=main")
         with (path / "config").open("a") as config:
@@ -97,6 +97,11 @@ class BareRepository:
         fields = self.run("log", "-z", "--format=%H%x00%T%x00%P%x00%an%x00%ct%x00%B", *args, "--").split(b"\0")
         rows = zip(*[(field.decode(errors="replace") for field in fields)] * 6, strict=False)
         return [Commit(s, t, p.split(), a, int(when), m.strip()) for s, t, p, a, when, m in rows]
+
+    def commit_at(self, sha):
+        if sha not in self._commits:
+            [self._commits[sha]] = self.log("-1", sha)
+        return self._commits[sha]
 
     def _identity(self, author, when=None):
         # Times never repeat, so the same change made twice is two commits.

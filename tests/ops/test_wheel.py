@@ -38,11 +38,11 @@ def installed(tmp_path, monkeypatch):
     [wheel] = (tmp_path / "dist").iterdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    run(sys.executable, "-m", "venv", "installed")
+    run(sys.executable, "-m", "venv", "--without-pip", "installed")
     python = tmp_path / "installed/bin/python"
     [site] = tmp_path.glob("installed/lib/*/site-packages")
     link_locked_packages(site)
-    run(python, "-m", "pip", "install", "--no-index", "--disable-pip-version-check", wheel)
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-index", "--disable-pip-version-check", wheel)
     assert Path(run(python, "-c", "import ghapp; print(ghapp.__file__)").strip()).is_relative_to(site)
     monkeypatch.setattr("tests.support.running.LOCKSTEP", str(python.with_name("lockstep")))
     return python.with_name("lockstep")

@@ -1,6 +1,7 @@
 """Real git repositories for tests."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -11,7 +12,7 @@ class Repo:
         self.time = 1_700_000_000
         if init:
             path.mkdir(parents=True)
-            self.git("init", "-q", "-b", "main")
+            self.git("init", "-q", "--template=", "-b", "main")
 
     def git(self, *arguments, author="Test"):
         env = {
@@ -49,8 +50,8 @@ class Repo:
         self.write(files or {})
         self.time += 3600
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", message, author=author)
-        return self.git("rev-parse", "HEAD")
+        said = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", "-m", message, author=author)
+        return re.match(r"\[.*? ([0-9a-f]{40,})\]", said)[1]
 
     def branch(self, name, start="HEAD"):
         self.git("checkout", "-q", "-b", name, start)

@@ -34,7 +34,7 @@ def _summary(record):
 
 
 def simple_commit(repo, sha):
-    return _summary(repo.git.log("-1", sha)[0])
+    return _summary(repo.git.commit_at(sha))
 
 
 def push(repo, branch, before, after, commits, forced, by):
