@@ -38,8 +38,9 @@ def best_memories(store: MemoryStore, rules: Sequence[Memory] | None = None) -> 
 def _considered(store: MemoryStore) -> list[Memory]:
     """A long guide must not crowd out everything else."""
     best, has_more = store.best(CONSIDERED)
-    for search in (Search(stated=True), *(Search(kind=kind) for kind in Kind)) if has_more else ():
-        best += store.best(_OF_EACH_SORT, search)[0]
+    if has_more:
+        for search in (Search(stated=True), *(Search(kind=kind) for kind in Kind)):
+            best += store.best(_OF_EACH_SORT, search)[0]
     return list({memory.id: memory for memory in best}.values())
 
 

@@ -26,7 +26,9 @@ def teaching_branch(
         if tip := tip_of(named):
             return named, tip
         raise ConfigError(f"learn_from names the branch {named!r}, which is not here. Fetch it, or correct the name.")
-    for name in () if named or default in INTEGRATION_BRANCHES else INTEGRATION_BRANCHES:
+    if named or default in INTEGRATION_BRANCHES:
+        return default, default_tip
+    for name in INTEGRATION_BRANCHES:
         if (tip := tip_of(name)) and tip != default_tip and _takes_the_work(repository, name, tip, default_tip):
             return name, tip
     return default, default_tip

@@ -48,7 +48,8 @@ class Adherence(Struct, frozen=True, gc=False):
     @property
     def figures(self) -> str:
         sample = f", in a sample of its {self.sampled_from:,} files" if self.sampled_from else ""
-        return f"holds in {self.held:,} of {self.total:,} {self.unit}{'s' * (self.total != 1)}{sample}"
+        unit = self.unit if self.total == 1 else f"{self.unit}s"
+        return f"holds in {self.held:,} of {self.total:,} {unit}{sample}"
 
     @property
     def summary(self) -> str:

@@ -44,16 +44,20 @@ def share_a_link(first: Sequence[PlaceKeys], second: Sequence[PlaceKeys]) -> boo
     return min(count_named(first, all_names(second)), count_named(second, all_names(first))) >= max(1, needed)
 
 
+def count_shared(memory: Memory, other: Memory) -> int:
+    """How many of the first one's places the other cites too."""
+    return count_named(places_of(memory), all_names(places_of(other)))
+
+
 def covers(larger: Memory, smaller: Memory) -> bool:
     """Whether one link has every place of another. Notes link nothing."""
     if larger.cites_examples or smaller.cites_examples or len(larger.citations) < len(smaller.citations):
         return False
-    return count_named(places_of(smaller), all_names(places_of(larger))) == len(smaller.citations)
+    return count_shared(smaller, larger) == len(smaller.citations)
 
 
 def same_places(first: Memory, second: Memory) -> bool:
-    ours, theirs = places_of(first), places_of(second)
-    return len(ours) == len(theirs) == count_named(ours, all_names(theirs)) == count_named(theirs, all_names(ours))
+    return len(first.citations) == len(second.citations) == count_shared(first, second) == count_shared(second, first)
 
 
 def ids_of(memory: Memory) -> tuple[str, ...]:
@@ -81,15 +85,17 @@ def said_already(learned: Iterable[Memory], stated: Collection[Memory]) -> list[
 
 def duplicates(learned: Collection[Memory], stated: Collection[Memory]) -> list[tuple[Memory, Memory]]:
     """Pairs of a redundant memory and the one that stands for it."""
+    pairs = said_already(learned, stated)
     links = [memory for memory in stated if not memory.cites_examples]
+    if not links:
+        return pairs
     paths = {citation.path for memory in links for citation in memory.citations}
     by_name: dict[str, dict[str, Memory]] = {}
-    for memory in learned if links else ():
+    for memory in learned:
         for citation in memory.citations:
             if citation.path in paths or not paths.isdisjoint(citation.former_paths):
                 for name in place_of(citation):
                     by_name.setdefault(name, {})[memory.id] = memory
-    pairs = said_already(learned, stated)
     for link in links:
         near = {key: other for name in place_of(link.citations[0]) for key, other in by_name.get(name, {}).items()}
         stronger = [other for other in near.values() if not outranks_history(link, other) and covers(other, link)]

@@ -41,4 +41,4 @@ def labels_of(memory: Memory) -> set[str]:
 
 def search_terms(memory: Memory) -> Collection[str]:
     cited = {f"{citation.path} {citation.value}" for citation in memory.citations[:_SEARCHED_PLACES]}
-    return terms_in(" ".join((memory.subject, memory.fact, memory.reason * memory.is_stated, *cited)))
+    return terms_in(" ".join((memory.subject, memory.fact, memory.reason if memory.is_stated else "", *cited)))

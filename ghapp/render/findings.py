@@ -58,7 +58,7 @@ def describe(
         for finding in others[:_MAX_PLACES]
     )
     parts.append(Section(places, len(others), separator="\n\n", rest="`lockstep check` lists them all."))
-    return fit([*parts, WHY_WITHHELD * is_withheld], budget)
+    return fit([*parts, WHY_WITHHELD if is_withheld else ""], budget)
 
 
 def headline(group: Group) -> str:

@@ -54,7 +54,7 @@ def offer(fixes: Fixes, *, can_commit: bool, by_bot: bool) -> str:
     opening = f"Lockstep knows the exact fix for {counted(fixes.places, 'place')}."
     if can_commit:
         opening += " Press **Commit the fixes** above, or comment `/lockstep fix`."
-    return paragraphs(opening, _BOT * by_bot, _skipped(fixes), _patch(fixes))
+    return paragraphs(opening, _BOT if by_bot else "", _skipped(fixes), _patch(fixes))
 
 
 def commit_message(fixes: Fixes, login: str, pull: int, trailer: str) -> str:
@@ -65,7 +65,7 @@ def commit_message(fixes: Fixes, login: str, pull: int, trailer: str) -> str:
 
 def committed(commit: str, links: Links, *, by_bot: bool, fixes: Fixes | None = None) -> str:
     return paragraphs(
-        f"Committed the fixes as {links.commit(commit)}.", _BOT * by_bot, _skipped(fixes) if fixes else ""
+        f"Committed the fixes as {links.commit(commit)}.", _BOT if by_bot else "", _skipped(fixes) if fixes else ""
     )
 
 
@@ -74,8 +74,8 @@ def nothing_to_fix(fixes: Fixes) -> str:
 
 
 def not_committed(obstacle: Obstacle, fixes: Fixes, *, by_bot: bool, github_said: str = "") -> str:
-    quoted = github_said and f"> {message(github_said)}"
-    return paragraphs(f"Nothing was committed: {obstacle.value}", quoted, _BOT * by_bot, _skipped(fixes), _patch(fixes))
+    opening, quoted = f"Nothing was committed: {obstacle.value}", github_said and f"> {message(github_said)}"
+    return paragraphs(opening, quoted, _BOT if by_bot else "", _skipped(fixes), _patch(fixes))
 
 
 def _patch(fixes: Fixes) -> str:

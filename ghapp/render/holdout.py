@@ -17,7 +17,8 @@ def trial_sentence(trial: Trial) -> str:
         return f"{counts} That is too few to tell: each group needs {ENOUGH_PULLS} merged pull requests with findings."
     estimate, low, high = (f"{round(share * 100):+d}" for share in (effect.estimate, effect.low, effect.high))
     difference = f"The difference is {estimate} percentage points ({CONFIDENCE:.0%} interval: {low} to {high})"
-    return f"{counts} {difference}{', which may be chance' * (effect.low <= 0 <= effect.high)}."
+    caution = ", which may be chance" if effect.low <= 0 <= effect.high else ""
+    return f"{counts} {difference}{caution}."
 
 
 def _counted(counts: Counts) -> str:

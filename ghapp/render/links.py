@@ -27,7 +27,8 @@ class Links:
         if len(address) > _MAX_URL_PATH:
             return ""
         if line:
-            address += "?plain=1" * path.lower().endswith(_RENDERED) + f"#L{line}" + f"-L{end_line}" * (end_line > line)
+            address += "?plain=1" if path.lower().endswith(_RENDERED) else ""
+            address += f"#L{line}-L{end_line}" if end_line > line else f"#L{line}"
         view = "tree" if path.endswith("/") else "blob"
         return f"{self.repository_url}/{view}/{quote(commit)}/{address}"
 

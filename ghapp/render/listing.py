@@ -52,7 +52,7 @@ def checklist_listing(checklist: Checklist, style: Style, locate: Callable[[str]
 def _memory_lines(verified: Verified, style: Style, locate: Callable[[str], str], is_sleeping: bool) -> Iterator[str]:
     memory = verified.memory
     flag = "  " + style("out of step", BOLD, RED) if verified.out_of_step else ""
-    flag += ("  " + style("sleeping", DIM)) * is_sleeping
+    flag += "  " + style("sleeping", DIM) if is_sleeping else ""
     # A learned memory's subject only shortens its fact.
     has_own_subject = memory.is_stated or memory.is_quoted
     title, *rest = dict.fromkeys((memory.subject, memory.fact) if has_own_subject else (memory.fact,))

@@ -135,7 +135,7 @@ def _by_file(memory: Memory) -> list[str]:
     labels = []
     for path, cited in lines.items():
         numbers = list(dict.fromkeys(filter(None, cited)))
-        listed = ", ".join(numbers[:_MAX_LINES]) + ", …" * (len(numbers) > _MAX_LINES)
+        listed = ", ".join([*numbers[:_MAX_LINES], "…"] if len(numbers) > _MAX_LINES else numbers)
         labels.append(code(f"{path}:{listed}" if listed else path))
     return labels
 

@@ -58,4 +58,4 @@ def read_stamps(body: str) -> list[Stamp]:
 
 
 def stamped(stamps: Sequence[Stamp], body: str) -> str:
-    return "".join(f"{stamp}\n" for stamp in stamps) + "\n" * bool(stamps) + body
+    return "\n".join([*map(str, stamps), "", body]) if stamps else body

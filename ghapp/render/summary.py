@@ -174,22 +174,23 @@ _NOTHING_LEARNED = (
 
 def _verdict(verdict: Verdict, touched: int, hints: int, extras: Extras) -> tuple[str, str]:
     if missed := len(verdict.comments):
-        title = f"{counted(missed, 'place')} out of step" + " (only partly checked)" * bool(verdict.gaps)
+        title = f"{counted(missed, 'place')} out of step" + (" (only partly checked)" if verdict.gaps else "")
         return title, f"### ⚠️ This pull request seems to have missed {counted(missed, 'place')}"
     if extras.still_failing:
         return "Ignored findings need a maintainer", (
             "### ⚠️ The author ignored findings that fail this check\n\n"
             "Someone with write access can clear them with `/lockstep ignore`."
         )
-    asides = [counted(hints, "hint")] * bool(hints) + [f"{len(extras.ignored):,} ignored"] * bool(extras.ignored)
+    counts = [counted(hints, "hint") if hints else "", f"{len(extras.ignored):,} ignored" if extras.ignored else ""]
+    asides = f" ({', '.join(filter(None, counts))})" if any(counts) else ""
     if verdict.gaps:
-        return "Only partly checked" + f" ({', '.join(asides)})" * bool(asides), (
+        return f"Only partly checked{asides}", (
             "### Only partly checked\n\nSomething was left out, so this pull request may still have missed a place."
         )
     if not (extras.total or verdict.touched or verdict.findings or extras.ignored):
         return _NOTHING_LEARNED
     if asides:
-        return f"Nothing found ({', '.join(asides)})", "### ✅ Nothing found to fix"
+        return f"Nothing found{asides}", "### ✅ Nothing found to fix"
     reach = f"was checked against {_memories(touched)}" if touched else "touches no link that Lockstep knows"
     return "Nothing found", f"### ✅ Nothing found\n\nThis pull request {reach}."
 

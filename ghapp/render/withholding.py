@@ -74,7 +74,7 @@ def screened_verified(verified: Verified) -> Verified:
     values = list(dict.fromkeys(seen.value for seen in verified.spots if seen.value))
     if not is_sensitive(verified.memory, values):
         return verified
-    shown = {value: WITHHELD + f" {number}" * (len(values) > 1) for number, value in enumerate(values, 1)}
+    shown = {value: f"{WITHHELD} {number}" if len(values) > 1 else WITHHELD for number, value in enumerate(values, 1)}
     spots = tuple(replace(seen, value=shown.get(seen.value, "")) for seen in verified.spots)
     return replace(verified, spots=spots)
 

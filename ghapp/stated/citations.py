@@ -23,10 +23,9 @@ def parse_citations(written: str | Iterable[str]) -> list[Citation]:
             raise _too_many()
         previous: Citation | None = None
         for part in filter(None, (part.strip().strip("`") for part in item.replace("\n", ",").split(","))):
-            continues = (
-                previous is not None and previous.line > 0 and part.replace("-", "", 1).isdecimal()
-            )  # as in a.py:3,7
-            previous = parse_citation(f"{previous.path}:{part}" if previous and continues else part)
+            if previous and previous.line and part.replace("-", "", 1).isdecimal():  # as in a.py:3,7
+                part = f"{previous.path}:{part}"
+            previous = parse_citation(part)
             found[previous] = None
             if len(found) > MAX_CITATIONS:
                 raise _too_many()
@@ -81,7 +80,7 @@ def _clean_path(path: str, written: str) -> str:
         raise LockstepError(f"the citation {written!r} names no file. {_FORMS}")
     if path.strip().startswith("/") or ".." in parts:
         raise LockstepError(f"the citation {written!r} is not a path inside the repository. {_FORMS}")
-    return "/".join(parts) + "/" * path.rstrip().endswith("/")
+    return "/".join(parts) + ("/" if path.rstrip().endswith("/") else "")
 
 
 def _too_many() -> LockstepError:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from ghapp.memory.data_values import COMMENTING
-from ghapp.memory.identity import all_names, count_named, covers, outranks_history, place_of, places_of, same_places
+from ghapp.memory.identity import all_names, count_shared, covers, outranks_history, place_of, same_places
 from ghapp.memory.ids import terms_key, text_key
 from ghapp.memory.model import Citation, Kind, Memory, Origin, Terms
 from ghapp.stated.citations import MAX_CITATIONS
@@ -84,7 +84,7 @@ def _repeats(new: Memory, old: Memory) -> bool:
         return False
     if new.cites_examples and old.cites_examples:
         return not all(map(_has_stated_scope, (new.terms, old.terms))) or new.terms.scope == old.terms.scope
-    return count_named(places_of(new), all_names(places_of(old))) > 0
+    return count_shared(new, old) > 0
 
 
 def _revises(new: Memory, old: Memory) -> bool:
@@ -122,7 +122,7 @@ def _extends(new: Memory, old: Memory) -> bool:
         and min(new.confidence, old.confidence) >= COMMENTING
         and new.citations[0].value == old.citations[0].value
         and len(new.citations) + len(old.citations) <= MAX_CITATIONS
-        and count_named(places_of(new), all_names(places_of(old))) > 0
+        and count_shared(new, old) > 0
     )
 
 

@@ -146,7 +146,7 @@ def _anchor(written: Citation, tree: Tree, value: str = "", column: int = 0) -> 
     path = path.rstrip("/")
     is_folder = bool(tree.names_in(path))
     if not written.line:
-        return Citation(path + "/" * is_folder)
+        return Citation(f"{path}/" if is_folder else path)
     document = tree.document(path)
     if not document:
         what = "a folder" if is_folder else "not a text file, or too large to read"

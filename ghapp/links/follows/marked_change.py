@@ -27,7 +27,9 @@ class MarkedChange:
             for block in markers_in(self._head, path).blocks.values():
                 yield from self._judge(path, block)
             yield from self._new_faults(path)
-        for path in [] if self._waived else self._comparison.by_old_path:
+        if self._waived:
+            return
+        for path in self._comparison.by_old_path:
             for block in markers_in(self._base, path).blocks.values():
                 yield from judged(self._ties_of_deleted(path, block), self._comparison)
 

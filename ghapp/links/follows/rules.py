@@ -18,7 +18,9 @@ _CONFIDENCE = 0.95
 
 
 def find(memories: Iterable[Memory], comparison: Comparison) -> Iterator[Candidate]:
-    for memory in [] if is_waived(comparison.messages) else memories:
+    if is_waived(comparison.messages):
+        return
+    for memory in memories:
         for then, changed in _called_for(memory.terms, comparison).items():
             followers = [file for file in comparison.files if any(matches(then, path) for path in _paths(file))]
             is_followed = any(_satisfies(file, memory.terms.require, comparison) for file in followers)

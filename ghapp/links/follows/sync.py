@@ -65,7 +65,9 @@ def _of_comments(comparison: Comparison) -> Iterator[Tie]:
 
 
 def _of_guides(comparison: Comparison) -> Iterator[Tie]:
-    for rule, memory in [] if is_waived(comparison.messages) else quoted_rules(comparison):
+    if is_waived(comparison.messages):
+        return
+    for rule, memory in quoted_rules(comparison):
         lack = f" did not. {memory.citations[0].path} says: “{rule.sentence}”"
         for cause, effect in product(rule.causes, rule.effects):
             if effect.glob and any(matches(effect.glob, file.path) for file in comparison.files):
