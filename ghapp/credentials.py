@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass, field
 from functools import lru_cache
 from operator import index
@@ -18,7 +17,6 @@ from ghapp.saving import write_atomically
 from ghapp.text.encoding import decode_own_file
 
 FORMAT = 1
-VARIABLES = ("LOCKSTEP_APP_ID", "LOCKSTEP_WEBHOOK_SECRET", "LOCKSTEP_PRIVATE_KEY", "LOCKSTEP_PRIVATE_KEY_FILE")
 SIGN_IN_VARIABLES = ("LOCKSTEP_PUBLIC_URL", "LOCKSTEP_CLIENT_ID", "LOCKSTEP_CLIENT_SECRET")
 _MAX_FILE_BYTES = 64 * 1024  # GitHub's keys take under 2 KiB
 _PEM = re.compile(r"-----BEGIN ((?:RSA )?PRIVATE KEY)-----\r?\n[A-Za-z0-9+/=\r\n]+-----END \1-----")
@@ -51,10 +49,6 @@ class SignIn:
         """A repository's memory page; empty if the server does not know its own address."""
         return self.public_url and f"{self.public_url}/repos/{full_name}"
 
-    def updated(self, variables: Mapping[str, str]) -> "SignIn":
-        pairs = zip(SIGN_IN_VARIABLES, astuple(self), strict=True)
-        return SignIn(*(variables.get(name, saved) for name, saved in pairs))
-
 
 @dataclass(frozen=True)
 class Registration:
@@ -68,9 +62,8 @@ class Registration:
     fix_commits: bool = False  # the operator's choice in /setup
 
 
-def credentials_from(variables: Mapping[str, str]) -> Credentials | None:
+def credentials_from(app_id: str, secret: str, key: str, key_file: str) -> Credentials | None:
     """None if no variable is set. A partial set is an error, never mixed with saved credentials."""
-    app_id, secret, key, key_file = (variables.get(name, "") for name in VARIABLES)
     given = {
         "LOCKSTEP_APP_ID": app_id,
         "LOCKSTEP_WEBHOOK_SECRET": secret,

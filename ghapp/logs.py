@@ -73,11 +73,11 @@ def _without_secrets(value: object) -> object:
     return redact(str(value))
 
 
-def configure_logging(level: str = "INFO") -> None:
+def configure_logging(level: str = "info") -> None:
     """Call once in each process."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
-    logging.basicConfig(level=level, handlers=[handler], force=True)
+    logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)
     # These narrate every request and lock, and at debug level print headers.
     for name in ("httpx", "httpcore", "httpx2", "httpcore2", "openai", "hishel", "filelock"):

@@ -10,25 +10,13 @@ from typing import Annotated, Literal, Self
 from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ghapp.credentials import (
-    SIGN_IN_VARIABLES,
-    VARIABLES,
-    Credentials,
-    Registration,
-    SignIn,
-    credentials_from,
-    load_registration,
-    registration_path,
-)
+from ghapp.credentials import Credentials, Registration, SignIn, credentials_from, load_registration, registration_path
 from ghapp.errors import LockstepError
 from ghapp.folders import data_dir
 from ghapp.network import is_http_url
 
-Mode = Literal["comment", "summary", "off"]
-
-_PREFIX = "LOCKSTEP_"
 _MODEL_URL = (
     "the base address of an OpenAI-compatible API, such as https://api.openai.com/v1 or http://localhost:11434/v1, "
     "without a key"
@@ -63,11 +51,11 @@ def _redis_address(text: str) -> str:
     return text
 
 
-def _accounts(text: str) -> str:
+def _accounts(text: str) -> frozenset[str]:
     names = [word.removeprefix("@").lower() for word in re.findall(r"[^\s,;]+", text)]
     if not names or not all(map(ACCOUNT_NAME.fullmatch, names)):
         raise ValueError
-    return " ".join(names)
+    return frozenset(names)
 
 
 def _size(text: str) -> str:
@@ -77,72 +65,15 @@ def _size(text: str) -> str:
     return text.lower().removesuffix("b") + "b"
 
 
+def _folder(text: str) -> Path:
+    return data_dir({"LOCKSTEP_DATA_DIR": text})
+
+
 _LOWER_CASE = BeforeValidator(str.lower)
-_Switch = Annotated[bool | None, Field(description="true or false")]
+_Secret = Annotated[str, Field(repr=False)]
 _Address = Annotated[
-    str,
-    AfterValidator(_address),
-    Field(description="an address such as https://github.example.com, without a password"),
+    str, AfterValidator(_address), Field(description="an address like https://github.example.com, without a password")
 ]
-
-
-class _Variables(BaseSettings):
-    """A description completes the sentence "NAME must be"."""
-
-    model_config = SettingsConfigDict(env_prefix=_PREFIX, validate_default=False, extra="ignore")
-
-    data_dir: str = ""
-    github_url: _Address = ""
-    github_api_url: _Address = ""
-    public_url: _Address = ""
-    redis_url: Annotated[str, AfterValidator(_redis_address)] = Field(
-        "",
-        description="like redis://[:PASSWORD@]HOST:6379/0, rediss://… or unix:///PATH, "
-        "with special characters in the password percent-encoded",
-    )
-    allowed_accounts: Annotated[str, AfterValidator(_accounts)] = Field(
-        "", description="a list of users or organisations, such as acme,octocat"
-    )
-    default_mode: Annotated[Mode, _LOWER_CASE] = Field("comment", description="comment, summary or off")
-    mirror_budget: Annotated[ByteSize, BeforeValidator(_size)] = Field(
-        ByteSize(20 * 10**9), description="a size with its unit, such as 500MB or 20GB"
-    )
-    resolve_threads: _Switch = False
-    fix_commits: _Switch = None
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER_CASE] = Field(
-        "info", description="debug, info, warning or error"
-    )
-    model: str = Field("", pattern=r"^[ -~]{0,200}$", description="a model's name, in ASCII and on one line")
-    model_url: _Address = Field("", description=_MODEL_URL)
-    model_key: str = Field("", pattern=r"^[ -~]*$", description="a key in ASCII, on one line")
-    model_daily_tokens: int = Field(2_000_000, ge=0, description="a whole number, such as 2000000")
-    app_id: str = ""
-    webhook_secret: str = ""
-    private_key: str = ""
-    private_key_file: str = ""
-    client_id: str = ""
-    client_secret: str = ""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_empty(cls, values: dict[str, str]) -> dict[str, str]:
-        """An empty variable counts as unset, which is how Compose passes one that is missing."""
-        return {name: value.strip() for name, value in values.items() if value.strip()}
-
-    def those_set(self, names: tuple[str, ...]) -> dict[str, str]:
-        return {name: value for name in names if (value := getattr(self, _field(name)))}
-
-
-def _field(variable: str) -> str:
-    return variable.removeprefix(_PREFIX).lower()
-
-
-def _read_variables(overrides: Mapping[str, str]) -> _Variables:
-    try:
-        return _Variables.model_validate({_field(name): value for name, value in overrides.items()})
-    except ValidationError as error:  # its own text quotes the value, which may hold a password
-        name = str(error.errors()[0]["loc"][0])
-        raise LockstepError(f"{_PREFIX}{name.upper()} must be {_Variables.model_fields[name].description}.") from None
 
 
 @dataclass(frozen=True)
@@ -155,66 +86,81 @@ class Model:
     daily_tokens: int
 
 
-def _model(given: _Variables) -> Model | None:
-    if not given.model:
-        return None
-    if not given.model_url:  # it has no default, so that neither code nor a key goes to a provider that nobody named
-        raise LockstepError(f"LOCKSTEP_MODEL is set, so LOCKSTEP_MODEL_URL must be {_MODEL_URL}.")
-    return Model(given.model, given.model_url, given.model_key, given.model_daily_tokens)
+class Settings(BaseSettings):
+    """Make it with `from_environment`. A description completes the sentence "NAME must be"."""
 
+    model_config = SettingsConfigDict(
+        alias_generator=lambda name: f"LOCKSTEP_{name.removesuffix('_variable').upper()}",
+        validate_default=False,
+        extra="ignore",
+    )
 
-@dataclass(frozen=True)
-class Settings:
-    data_dir: Path
-    github_url: str
-    github_api_url: str
-    redis_url: str = field(repr=False)
-    private_redis: bool
-    allowed_accounts: frozenset[str]
-    default_mode: Mode
-    mirror_budget_bytes: int
-    resolve_threads: bool
-    fix_commits_variable: bool | None  # None leaves it to the choice made in /setup
-    log_level: str
-    model: Model | None
-    credential_variables: Mapping[str, str] = field(repr=False, hash=False)
-    sign_in_variables: Mapping[str, str] = field(repr=False, hash=False)
+    data_dir: Annotated[Path, BeforeValidator(_folder)] = Field(default_factory=lambda: data_dir({}))
+    github_url: _Address = ""
+    github_api_url: _Address = ""
+    allowed_accounts: Annotated[frozenset[str], NoDecode, BeforeValidator(_accounts)] = Field(
+        frozenset(), description="a list of users or organisations, such as acme,octocat"
+    )
+    default_mode: Annotated[Literal["comment", "summary", "off"], _LOWER_CASE] = Field(
+        "comment", description="comment, summary or off"
+    )
+    mirror_budget: Annotated[ByteSize, BeforeValidator(_size)] = Field(
+        ByteSize(20 * 10**9), description="a size with its unit, such as 500MB or 20GB"
+    )
+    resolve_threads: bool = Field(False, description="true or false")
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER_CASE] = Field(
+        "info", description="debug, info, warning or error"
+    )
+    # Read the rest through the methods below, which know what holds where a variable is not set.
+    redis_url_variable: Annotated[_Secret, AfterValidator(_redis_address)] = Field(
+        "",
+        description="like redis://[:PASSWORD@]HOST:6379/0, rediss://… or unix:///PATH, "
+        "with special characters in the password percent-encoded",
+    )
+    fix_commits_variable: bool | None = Field(None, description="true or false")
+    model_variable: str = Field("", pattern=r"^[ -~]{0,200}$", description="a model's name, in ASCII and on one line")
+    model_url: _Address = Field("", description=_MODEL_URL)
+    model_key: _Secret = Field("", pattern=r"^[ -~]*$", description="a key in ASCII, on one line")
+    model_daily_tokens: int = Field(2_000_000, ge=0, description="a whole number, such as 2000000")
+    app_id: str = ""
+    webhook_secret: _Secret = ""
+    private_key: _Secret = ""
+    private_key_file: _Secret = ""  # a mistyped one may hold the key itself
+    public_url_variable: _Address = ""
+    client_id: str = ""
+    client_secret: _Secret = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty(cls, values: dict[str, str]) -> dict[str, str]:
+        """An empty variable counts as unset, which is how Compose passes one that is missing."""
+        return {name: value.strip() for name, value in values.items() if value.strip()}
 
     @classmethod
     def from_environment(cls, overrides: Mapping[str, str] | None = None) -> Self:
-        given = _read_variables(overrides or {})
-        folder = data_dir({"LOCKSTEP_DATA_DIR": given.data_dir})
-        github_url, github_api_url = _github_urls(given, folder)
-        return cls(
-            data_dir=folder,
-            github_url=github_url,
-            github_api_url=github_api_url,
-            redis_url=given.redis_url or private_redis_url(folder),
-            private_redis=not given.redis_url,
-            allowed_accounts=frozenset(given.allowed_accounts.split()),
-            default_mode=given.default_mode,
-            mirror_budget_bytes=int(given.mirror_budget),
-            resolve_threads=bool(given.resolve_threads),
-            fix_commits_variable=given.fix_commits,
-            log_level=given.log_level.upper(),
-            model=_model(given),
-            credential_variables=given.those_set(VARIABLES),
-            sign_in_variables=given.those_set(SIGN_IN_VARIABLES),
-        )
+        try:
+            settings = cls.model_validate(overrides or {})
+        except ValidationError as error:  # its own text quotes the value, which may hold a password
+            wrong = next(each for each in cls.model_fields.values() if each.alias == error.errors()[0]["loc"][0])
+            raise LockstepError(f"{wrong.alias} must be {wrong.description}.") from None
+        # It has no default, so that neither code nor a key goes to a provider that nobody named.
+        if settings.model and not settings.model_url:
+            raise LockstepError(f"LOCKSTEP_MODEL is set, so LOCKSTEP_MODEL_URL must be {_MODEL_URL}.")
+        settings.github_url, settings.github_api_url = settings._github_urls()
+        return settings
 
-    def credentials(self) -> Credentials | None:
-        """Read on every call, so that finishing /setup or replacing the key file needs no restart."""
-        if credentials := credentials_from(self.credential_variables):
-            return credentials
-        registration = load_registration(self.data_dir)
-        if registration and registration.github_url != self.github_url:
-            raise LockstepError(f"The App has been registered on {registration.github_url}. Restart this process.")
-        return registration.credentials if registration else None
+    @property
+    def redis_url(self) -> str:
+        return self.redis_url_variable or private_redis_url(self.data_dir)
 
-    def sign_in(self) -> SignIn:
-        """What /setup saved for the App in use, with each variable that is set in its place."""
-        saved = self._saved()
-        return (saved.sign_in if saved else SignIn()).updated(self.sign_in_variables)
+    @property
+    def private_redis(self) -> bool:
+        return not self.redis_url_variable
+
+    @property
+    def model(self) -> Model | None:
+        name = self.model_variable
+        return Model(name, self.model_url, self.model_key, self.model_daily_tokens) if name else None
 
     @property
     def fix_commits(self) -> bool:
@@ -222,27 +168,42 @@ class Settings:
             return self.fix_commits_variable
         return bool((saved := self._saved()) and saved.fix_commits)
 
-    def _saved(self) -> Registration | None:
-        return None if self.credential_variables else load_registration(self.data_dir)
+    def credentials(self) -> Credentials | None:
+        """Read on every call, so that finishing /setup or replacing the key file needs no restart."""
+        if not (saved := self._saved()):
+            return credentials_from(self.app_id, self.webhook_secret, self.private_key, self.private_key_file)
+        if saved.github_url != self.github_url:
+            raise LockstepError(f"The App has been registered on {saved.github_url}. Restart this process.")
+        return saved.credentials
+
+    def sign_in(self) -> SignIn:
+        """What /setup saved for the App in use, with each variable that is set in its place."""
+        saved = registration.sign_in if (registration := self._saved()) else SignIn()
+        public_url = self.public_url_variable or saved.public_url
+        return SignIn(public_url, self.client_id or saved.client_id, self.client_secret or saved.client_secret)
 
     def allows(self, account: str) -> bool:
         return not self.allowed_accounts or account.lower() in self.allowed_accounts
 
+    def _saved(self) -> Registration | None:
+        is_overridden = self.app_id or self.webhook_secret or self.private_key or self.private_key_file
+        return None if is_overridden else load_registration(self.data_dir)
 
-def _github_urls(given: _Variables, folder: Path) -> tuple[str, str]:
-    """Either address implies the other, so that an Enterprise token is never sent to github.com."""
-    web, api = given.github_url, given.github_api_url
-    if api and not web:
-        parts = urlsplit(api)
-        web = f"{parts.scheme}://{parts.netloc.removeprefix('api.')}"
-    if not given.those_set(VARIABLES) and (saved := load_registration(folder)):
-        if web and web != saved.github_url:
-            raise LockstepError(
-                f"The App in {registration_path(folder)} is registered on {saved.github_url}, but the environment "
-                f"names {web}. Unset LOCKSTEP_GITHUB_URL and LOCKSTEP_GITHUB_API_URL, or use another LOCKSTEP_DATA_DIR."
-            )
-        return saved.github_url, api or saved.github_api_url
-    web = web or "https://github.com"
-    parts = urlsplit(web)
-    hosted_by_github = parts.netloc == "github.com" or parts.netloc.endswith(".ghe.com")
-    return web, api or (f"{parts.scheme}://api.{parts.netloc}" if hosted_by_github else f"{web}/api/v3")
+    def _github_urls(self) -> tuple[str, str]:
+        """Either address implies the other, so that an Enterprise token is never sent to github.com."""
+        web, api = self.github_url, self.github_api_url
+        if api and not web:
+            parts = urlsplit(api)
+            web = f"{parts.scheme}://{parts.netloc.removeprefix('api.')}"
+        if saved := self._saved():
+            if web and web != saved.github_url:
+                raise LockstepError(
+                    f"The App in {registration_path(self.data_dir)} is registered on {saved.github_url}, but the "
+                    f"environment names {web}. Unset LOCKSTEP_GITHUB_URL and LOCKSTEP_GITHUB_API_URL, "
+                    "or use another LOCKSTEP_DATA_DIR."
+                )
+            return saved.github_url, api or saved.github_api_url
+        web = web or "https://github.com"
+        parts = urlsplit(web)
+        hosted_by_github = parts.netloc == "github.com" or parts.netloc.endswith(".ghe.com")
+        return web, api or (f"{parts.scheme}://api.{parts.netloc}" if hosted_by_github else f"{web}/api/v3")

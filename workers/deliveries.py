@@ -3,12 +3,12 @@
 import logging
 import time
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct, json
 
 from ghapp.github.errors import Refused
 from ghapp.service import metrics
-from ghapp.service.hashes import read_hash
 from ghapp.service.timing import backoff
 from workers.job import Job
 
@@ -32,7 +32,8 @@ def recover_deliveries(job: Job) -> None:
     key = job.keys.missed_deliveries
     _read_new_attempts(job, key)
     now = time.time()
-    missed = read_hash(job.redis, key, _Missed)
+    stored: Any = job.redis.hgetall(key)
+    missed = {guid.decode(): json.decode(entry, type=_Missed) for guid, entry in stored.items()}
     due = sorted((entry.requests, entry.since, guid) for guid, entry in missed.items() if entry.due <= now)
     for _, since, guid in due[:_AT_ONCE]:
         entry = missed[guid]

@@ -1,13 +1,12 @@
 """What a handler works with. Everything is made on first use, and closed when the job ends."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from redis import Redis
 
-from ghapp.clock import now
 from ghapp.credentials import Credentials
 from ghapp.git.mirror import FETCH_TIMEOUT_SECONDS, Mirror, Mirrors
 from ghapp.github.app import App
@@ -40,17 +39,10 @@ class LeaseLost(Exception):
 
 
 class Job(ExitStack):
-    def __init__(
-        self,
-        lease: Lease,
-        settings: Settings,
-        credentials: Credentials,
-        redis: Redis,
-        clock: Callable[[], int] = now,
-    ) -> None:
+    def __init__(self, lease: Lease, settings: Settings, credentials: Credentials, redis: Redis) -> None:
         super().__init__()
         self.lease, self.task = lease, lease.task
-        self.settings, self.redis, self.clock = settings, redis, clock
+        self.settings, self.redis = settings, redis
         self.keys = HostKeys(settings.github_url)
         self.queue = TaskQueue(redis)
         self.repositories = Repositories(redis, settings.github_url)

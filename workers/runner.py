@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from redis import Redis, RedisError
 from rq import get_current_job
 
+from ghapp import clock
 from ghapp.errors import LockstepError
 from ghapp.github.errors import NotInstalled, Suspended
 from ghapp.logs import log_context
@@ -68,7 +69,7 @@ def _handle(lease: Lease, redis: Redis) -> None:
         try:
             HANDLERS[task.name](job, **task.arguments)
         except NotInstalled:
-            job.repositories.lose(task.repository, task.installation, job.clock())
+            job.repositories.lose(task.repository, task.installation, clock.now())
             raise
 
 

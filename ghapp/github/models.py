@@ -97,6 +97,11 @@ class Comment(Struct, frozen=True):
     created_at: datetime | None = None
 
 
+class Reaction(Struct, frozen=True):
+    content: str
+    user: Account | None = None
+
+
 class AppInfo(Struct, frozen=True):
     id: int
     slug: str = ""

@@ -1,18 +1,32 @@
 """What Lockstep reads from, and writes to, one repository."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 from ghapp.github.api import Api, decode
 from ghapp.github.errors import Refused
-from ghapp.github.models import ChangedFile, CheckRun, Comment, Pull, Repo, Review
+from ghapp.github.models import ChangedFile, CheckRun, Comment, Pull, Reaction, Repo, Review
 
 CHECK_NAME = "Lockstep"
+
+_THREADS = """
+query($owner: String!, $name: String!, $number: Int!, $cursor: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $cursor) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+      }
+    }
+  }
+}"""
+_RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
+_REOPEN = "mutation($id: ID!) { unresolveReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
 class RepositoryClient:
     def __init__(self, api: Api, repo: Repo) -> None:
-        self.api = api
+        self.api, self._repo = api, repo
         self.path = f"/repos/{repo.full_name}"
 
     def can_write(self, login: str) -> bool:
@@ -36,8 +50,27 @@ class RepositoryClient:
     def reviews(self, number: int) -> Iterator[Review]:
         return self.api.pages(f"{self.path}/pulls/{number}/reviews", Review)
 
-    def review_comments(self, number: int) -> Iterator[Comment]:
-        return self.api.pages(f"{self.path}/pulls/{number}/comments", Comment)
+    def comments(self, number: int, in_thread: bool) -> Iterator[Comment]:
+        return self.api.pages(f"{self._side(in_thread)}/{number}/comments", Comment)
+
+    def say(self, number: int, body: str, thread: int | None) -> None:
+        """`thread` is the id of a thread's first comment."""
+        path = f"{self._side(bool(thread))}/{number}/comments"
+        self.api.request("POST", f"{path}/{thread}/replies" if thread else path, {"body": body})
+
+    def react(self, comment: int, in_thread: bool) -> None:
+        self.api.request("POST", f"{self._side(in_thread)}/comments/{comment}/reactions", {"content": "+1"})
+
+    def reactions(self, review_comment: int) -> Iterator[Reaction]:
+        return self.api.pages(f"{self.path}/pulls/comments/{review_comment}/reactions", Reaction)
+
+    def set_threads(self, number: int, first_comments: Collection[int], *, resolved: bool) -> None:
+        owner, _, name = self._repo.full_name.partition("/")
+        for page in self.api.graphql_pages(_THREADS, owner=owner, name=name, number=number):
+            for thread in page["repository"]["pullRequest"]["reviewThreads"]["nodes"]:
+                is_meant = any(int(first["fullDatabaseId"]) in first_comments for first in thread["comments"]["nodes"])
+                if is_meant and thread["isResolved"] != resolved:
+                    self.api.graphql(_RESOLVE if resolved else _REOPEN, id=thread["id"])
 
     def create_review(self, number: int, commit: str, body: str, comments: Sequence[Mapping[str, object]]) -> None:
         review = {"commit_id": commit, "event": "COMMENT", "body": body, "comments": comments}
@@ -63,3 +96,7 @@ class RepositoryClient:
 
     def update_check_run(self, run: int, fields: Mapping[str, object]) -> None:
         self.api.request("PATCH", f"{self.path}/check-runs/{run}", fields)
+
+    def _side(self, in_thread: bool) -> str:
+        """GitHub keeps comments on the diff under /pulls, and the others under /issues."""
+        return f"{self.path}/{'pulls' if in_thread else 'issues'}"

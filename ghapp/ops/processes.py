@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 Process = subprocess.Popen[bytes]
 _PR_SET_PDEATHSIG = 1
@@ -29,7 +30,7 @@ def spawn(
         env={**os.environ, **(variables or {})},
         start_new_session=True,
         pass_fds=pass_fds,
-        preexec_fn=_end_with_parent(),
+        preexec_fn=ending_with_parent(signal.SIGTERM),
     )
 
 
@@ -61,9 +62,8 @@ def _wait_while(condition: Callable[[], bool], seconds: float) -> None:
         time.sleep(0.02)
 
 
-def _end_with_parent() -> Callable[[], object] | None:
-    """On Linux even `kill -9` of the parent leaves no child holding the port or the data."""
+def ending_with_parent(sent: signal.Signals) -> Callable[[], object]:
+    """What a child calls so that, on Linux, even `kill -9` of its parent leaves it holding no port, data or job."""
     if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
+        return lambda: None
+    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(sent))

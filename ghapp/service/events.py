@@ -112,7 +112,7 @@ def _route(name: str, event: Event, delivery: str) -> Task | None:
     if not event.installation:
         return None
     if name in ("installation", "installation_repositories") or (name, event.action) == ("repository", "deleted"):
-        return tasks.sync_installation(event.installation.id)
+        return Task("sync_installation", event.installation.id)
     if not event.repository:
         return None
     where = (event.installation.id, event.repository.id)
@@ -129,7 +129,7 @@ def _route(name: str, event: Event, delivery: str) -> Task | None:
         case "pull_request", "edited" if event.pull_request and ("base" in changes or "body" in changes):
             return tasks.review_pull(*where, event.pull_request.number)
         case "pull_request", "closed" if event.pull_request:
-            return Task("close_pull", *where, {"number": event.pull_request.number})
+            return tasks.close_pull(*where, event.pull_request.number)
         case "merge_group", "checks_requested" if event.merge_group:
             return tasks.check_merge_group(*where, event.merge_group.head_sha)
         case "check_run" | "check_suite", "rerequested" if checked := event.check_run or event.check_suite:

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis import Redis
 
+from ghapp.memory.model import Feedback
 from ghapp.review.holdout import Effect, Trial
 from ghapp.service import keys
 
@@ -36,9 +37,6 @@ class _Stored:
             family.add_metric(labels, value)
         return cast(Metric, family)
 
-    def remove(self, redis: Redis, *labels: str) -> None:
-        redis.hdel(self.key, json.encode(labels))
-
 
 class Counter(_Stored):
     family = CounterMetricFamily
@@ -51,8 +49,11 @@ class Counter(_Stored):
 class Gauge(_Stored):
     family = GaugeMetricFamily
 
-    def set(self, redis: Redis, *labels: str, value: float) -> None:
-        redis.hset(self.key, json.encode(labels), value)
+    def set(self, redis: Redis, *labels: str, value: float | None) -> None:
+        if value is None:
+            redis.hdel(self.key, json.encode(labels))
+        else:
+            redis.hset(self.key, json.encode(labels), value)
 
 
 class Histogram(_Stored):
@@ -94,20 +95,24 @@ HOLDOUT_EFFECT = Gauge(
 )
 
 
+def publish_feedback(redis: Redis, repository: int, totals: Feedback) -> None:
+    for outcome, count in asdict(totals).items():
+        FEEDBACK.set(redis, str(repository), outcome, value=count)
+    ACTED_ON.set(redis, str(repository), value=totals.acted_on_rate)
+    POSITIVE.set(redis, str(repository), value=totals.positive_rate)
+
+
 def publish_holdout(redis: Redis, repository: int, trial: Trial) -> None:
     for group, counts in (("told", trial.told), ("held_out", trial.held_out)):
         for name, count in asdict(counts).items():
             HOLDOUT.set(redis, str(repository), group, name, value=count)
     HOLDOUT_ENOUGH.set(redis, str(repository), value=int(trial.effect is not None))
     for name in Effect.__struct_fields__:
-        if trial.effect:
-            HOLDOUT_EFFECT.set(redis, str(repository), name, value=getattr(trial.effect, name))
-        else:
-            HOLDOUT_EFFECT.remove(redis, str(repository), name)
+        HOLDOUT_EFFECT.set(redis, str(repository), name, value=getattr(trial.effect, name, None))
 
 
 def forget_repository(redis: Redis, repository: int) -> None:
     for gauge in (metric for metric in STORED if metric.labels[:1] == ("repository_id",)):
         for labels, _ in gauge.values(redis):
             if labels[0] == str(repository):
-                gauge.remove(redis, *labels)
+                redis.hdel(gauge.key, json.encode(labels))

@@ -45,21 +45,12 @@ def review_pull(installation: int, repository: int, number: int, *, rerun: bool 
     return Task("review_pull", installation, repository, {"number": number, "rerun": rerun})
 
 
-def ask_model(installation: int, repository: int, number: int) -> Task:
-    return Task("ask_model", installation, repository, {"number": number}, Lane.READING)
+def close_pull(installation: int, repository: int, number: int) -> Task:
+    return Task("close_pull", installation, repository, {"number": number})
 
 
 def learn_history(installation: int, repository: int, *, rerun: bool = False) -> Task:
     return Task("learn_history", installation, repository, {"rerun": rerun}, Lane.LEARNING)
-
-
-def sync_installation(installation: int) -> Task:
-    return Task("sync_installation", installation)
-
-
-def resync_installation(installation: int) -> Task:
-    """The same as a routine, which can wait. It has its own name so that an event's task never merges with it."""
-    return Task("resync_installation", installation, lane=Lane.LEARNING)
 
 
 def check_merge_group(installation: int, repository: int, commit: str, *, rerun: bool = False) -> Task:

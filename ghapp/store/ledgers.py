@@ -34,6 +34,11 @@ class Entry(Struct, omit_defaults=True):
     read_from: str = ""  # the changed file, if a model found this place
     check: str = ""  # the check that made it, unless it was stated
 
+    @property
+    def awaits_a_writer(self) -> bool:
+        """Whether it stands, and was ignored by someone who cannot clear a failing check."""
+        return self.resolution is Resolution.OPEN and self.dismissal is not None and not self.dismissal.by_writer
+
 
 class Ledger(Struct, omit_defaults=True):
     base: str = ""  # the commits of the last review

@@ -37,7 +37,7 @@ def register(tmp_path, pem):
 def test_nothing_need_be_set_and_empty_means_unset(read):
     settings = read(REDIS_URL="", APP_ID=" ", DEFAULT_MODE="")
     assert (settings.github_url, settings.github_api_url) == ("https://github.com", "https://api.github.com")
-    assert (settings.default_mode, settings.mirror_budget_bytes) == ("comment", 20 * 10**9)
+    assert (settings.default_mode, settings.mirror_budget) == ("comment", 20 * 10**9)
     assert settings.private_redis and settings.allows("anyone") and not settings.resolve_threads
     assert settings.credentials() is None
 
@@ -60,7 +60,7 @@ def test_values_are_read_as_people_type_them(read):
     assert settings.allows("ACME") and settings.allows("octo-cat") and not settings.allows("octo")
     assert (settings.default_mode, settings.resolve_threads) == ("summary", True)
     sizes = {"500MB": 500_000_000, "1.5 GiB": 1_610_612_736, "2g": 2_000_000_000, "10B": 10}
-    assert {text: read(MIRROR_BUDGET=text).mirror_budget_bytes for text in sizes} == sizes
+    assert {text: read(MIRROR_BUDGET=text).mirror_budget for text in sizes} == sizes
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,11 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from ghapp.config.model import ConfigError
 from ghapp.engine.provisional import confirm_pull
 from ghapp.engine.review import review
-from ghapp.github.conversation import Conversation
 from ghapp.github.models import Pull
 from ghapp.memory.model import Feedback
 from ghapp.render.stamps import read_stamps
@@ -59,7 +58,7 @@ def _save_feedback(job: Job, pull: Pull, ledger: Ledger) -> None:
         if outcome != Feedback() or entry.recorded:
             job.store.save_feedback(pull.number, key, entry.memory, outcome, entry.check)
             entry.recorded = True
-    _publish_totals(job)
+    metrics.publish_feedback(job.redis, job.repo.id, job.store.totals())
 
 
 def _save_in_holdout(job: Job, number: int, ledger: Ledger) -> None:
@@ -91,24 +90,13 @@ def _catch_up(job: Job, pull: Pull, ledger: Ledger) -> None:
 
 def _writers_thumbs(job: Job, pull: Pull, ledger: Ledger) -> Counter[tuple[str, str]]:
     """Counts by finding and reaction. A comment's thumbs go to its first finding, so that each counts once."""
-    conversation, can_write = Conversation(job.github, job.repo, pull.number), cache(job.github.can_write)
+    can_write = cache(job.github.can_write)
     thumbs: Counter[tuple[str, str]] = Counter()
-    for comment in job.github.review_comments(pull.number):
+    for comment in job.github.comments(pull.number, in_thread=True):
         stamps = read_stamps(comment.body) if job.is_us(comment.user) else []
         if stamps and (key := min(entries_of(ledger, stamps[0]), default=None)):
-            for reaction in conversation.reactions(comment.id):
+            for reaction in job.github.reactions(comment.id):
                 user = reaction.user
                 if reaction.content in ("+1", "-1") and user and not user.is_bot and can_write(user.login):
                     thumbs[key, reaction.content] += 1
     return thumbs
-
-
-def _publish_totals(job: Job) -> None:
-    totals, repository = job.store.totals(), str(job.repo.id)
-    for outcome, count in asdict(totals).items():
-        metrics.FEEDBACK.set(job.redis, repository, outcome, value=count)
-    for gauge, rate in ((metrics.ACTED_ON, totals.acted_on_rate), (metrics.POSITIVE, totals.positive_rate)):
-        if rate is None:
-            gauge.remove(job.redis, repository)
-        else:
-            gauge.set(job.redis, repository, value=rate)

@@ -1,7 +1,6 @@
 """What each command does, and who may give it. Each returns its answer, or nothing where a reaction is enough."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 from ghapp.commands import Command
@@ -9,77 +8,26 @@ from ghapp.engine.remember import remember
 from ghapp.engine.why import why
 from ghapp.errors import LockstepError
 from ghapp.git.command import GitError
-from ghapp.git.objects import GitTree
 from ghapp.github.errors import GitHubError
-from ghapp.github.models import Pull
 from ghapp.memory.model import SHORT_ID_LENGTH, Origin, Source
 from ghapp.render import answers, fix_offers
 from ghapp.render.explanation import explanation_markdown
 from ghapp.render.holdout import HELD_OUT
 from ghapp.render.links import Links
 from ghapp.render.markdown import message
-from ghapp.render.stamps import Stamp
 from ghapp.service import tasks
 from ghapp.stated.prose import statement_in
-from ghapp.store.ledgers import Dismissal, Entry, Ledger, Resolution
-from ghapp.store.tables import MIN_PREFIX_LENGTH
-from workers.job import Job
-from workers.pulls.fixing import FixRequest, commit_fixes
-from workers.pulls.tracking import entries_of
+from ghapp.store.ledgers import Dismissal, Resolution
+from workers.pulls.fixing import commit_fixes
+from workers.pulls.request import Request
 from workers.teaching import fetch_with_teaching
-
-
-@dataclass
-class Request:
-    job: Job
-    pull: Pull
-    ledger: Ledger
-    id: int
-    login: str
-    can_write: bool
-    in_thread: bool
-    topic: Stamp | None  # what the thread is about, if it is one of ours
-    shown_head: str  # the commit whose review the person has seen
-    outdates_review: bool = False
-    to_fix: set[str] | None = None  # ids of memories
-    named: set[str] = field(default_factory=set)  # those among them that were asked for one by one
-
-    @property
-    def is_author(self) -> bool:
-        return self.pull.user is not None and self.pull.user.login == self.login
-
-    @property
-    def links(self) -> Links:
-        return Links(self.job.repo_url)
-
-    def head_tree(self) -> GitTree:
-        mirror, head = self.job.mirror, self.pull.head.sha
-        if not mirror.repository.find_commit(head):
-            mirror.fetch(pull=self.pull.number, commit=head)
-        return mirror.repository.tree(head)
-
-    def memory_id(self, argument: str) -> str:
-        """The id that was given, or else the thread's. Further words are the writer's reason."""
-        word = argument.split()[0].strip("`.,:;").lower() if argument else ""
-        looks_like_id = bool(word) and (not set(word) - set("0123456789abcdef") or any(map(str.isdigit, word)))
-        if self.topic and not (looks_like_id and len(word) >= MIN_PREFIX_LENGTH):
-            return self.topic.memory
-        return word
-
-    def entries(self, memory_id: str) -> list[Entry]:
-        if self.topic and memory_id == self.topic.memory:
-            return list(entries_of(self.ledger, self.topic).values())
-        if len(memory_id) < MIN_PREFIX_LENGTH:
-            return []
-        return [entry for entry in self.ledger.entries.values() if entry.memory.startswith(memory_id)]
 
 
 def carry_out(request: Request, commands: Sequence[Command]) -> list[str]:
     """Fixes come last, so that they make one commit and leave out what the same comment ignores."""
     replies = [_attempt(command.verb, partial(_reply_to, request, command)) for command in commands]
     if request.to_fix is not None:
-        asked = FixRequest(request.id, request.login, request.shown_head, request.to_fix, request.named)
-        replies.append(_attempt("fix", partial(commit_fixes, request.job, request.pull, request.ledger, asked)))
+        replies.append(_attempt("fix", partial(commit_fixes, request)))
     return [reply for reply in replies if reply]
 
 
@@ -110,7 +58,7 @@ def _attempt(verb: str, action: Callable[[], str]) -> str:
 def _fix(request: Request, argument: str) -> str:
     if not (request.can_write or request.pull.is_from_fork):  # anyone may open a pull request from any branch
         return fix_offers.NEEDS_WRITER
-    if not (memory_id := request.memory_id(argument)) and request.in_thread:
+    if not (memory_id := request.memory_id(argument)) and request.thread:
         return answers.needs_id("fix")
     entries = request.entries(memory_id) if memory_id else request.ledger.entries.values()
     request.to_fix = {*(request.to_fix or ()), *(entry.memory for entry in entries)}
@@ -121,7 +69,7 @@ def _fix(request: Request, argument: str) -> str:
 
 def _ignore(request: Request, argument: str) -> str:
     memory_id = request.memory_id(argument)
-    if not memory_id and request.in_thread:
+    if not memory_id and request.thread:
         return answers.needs_id("ignore")
     entries = request.entries(memory_id) if memory_id else request.ledger.entries.values()
     standing = [entry for entry in entries if entry.resolution is Resolution.OPEN]
@@ -178,7 +126,7 @@ def _why(request: Request, memory_id: str) -> str:
     if any(entry.from_marker for entry in request.entries(memory_id)):
         return answers.FROM_MARKER
     explanation = why(request.job.store, memory_id, request.head_tree())
-    return explanation_markdown(explanation, request.links, request.pull.head.sha)
+    return explanation_markdown(explanation, Links(request.job.repo_url), request.pull.head.sha)
 
 
 def _recheck(request: Request, argument: str) -> str:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from msgspec import Struct, field, json
 
@@ -17,7 +18,6 @@ from ghapp.render.links import Links
 from ghapp.render.stamps import Stamp, State, read_stamps, split_stamps, stamped
 from ghapp.review.verdict import Verdict
 from ghapp.service import metrics
-from ghapp.service.hashes import read_hash
 from ghapp.store.ledgers import Ledger, Resolution
 from workers.job import Job, Postpone
 from workers.pulls.tracking import entries_of
@@ -64,30 +64,26 @@ class Comments:
         self._job, self._pull, self._verdict, self._ledger = job, pull, verdict, ledger
         self._links, self._head = Links(job.repo_url), verdict.head
         self._key = job.keys.comments(job.repo.id, pull.number)
-        self._notes = read_hash(job.redis, self._key, _Note)
+        stored: Any = job.redis.hgetall(self._key)
+        self._notes = {memory.decode(): json.decode(note, type=_Note) for memory, note in stored.items()}
         self._posts = self._read_posts()
 
-    def relapsed(self) -> list[int]:
-        """The inline comments that say their findings are settled, although one is back."""
-        return [
-            post.id
-            for post in self._posts
-            for stamp in post.stamps
-            if post.inline and stamp.state is not State.OPEN and any(map(stamp.covers, self._verdict.comments))
-        ]
-
-    def update(self) -> list[int]:
-        """Edit what no longer says the right thing. Returns the inline comments that have no finding left."""
-        closed = []
+    def update(self) -> None:
+        """Edit what no longer says the right thing, and resolve or reopen its thread."""
+        inline = [(post.id, stamp) for post in self._posts if post.inline for stamp in post.stamps]
+        standing = {id for id, stamp in inline if any(map(stamp.covers, self._verdict.comments))}
+        # A finding that is back must not stay hidden. This comes before the edit, after which a retry could not tell.
+        self._set_threads(standing & {id for id, stamp in inline if stamp.state is not State.OPEN}, resolved=False)
         for post in self._posts:
             groups = {stamp: tuple(filter(stamp.covers, self._verdict.comments)) for stamp in post.stamps}
             if not any(groups.values()):
                 if any(stamp.state is State.OPEN for stamp in groups):
                     self._edit(post, self._closing_body(post))
-                closed += [post.id] * (post.inline and bool(groups))
             elif not all(self._is_current(stamp, group) for stamp, group in groups.items()):
                 self._restate(post, groups)
-        return closed
+        # Where open threads block a merge, an author without write access must not get past them by ignoring.
+        held = {entry.memory for entry in self._ledger.entries.values() if entry.awaits_a_writer}
+        self._set_threads({id for id, stamp in inline if stamp.memory not in held} - standing, resolved=True)
 
     def post_new(self, limit: int) -> None:
         """One review for the memories not yet mentioned, so long as no more than `limit` comments stand open."""
@@ -126,9 +122,16 @@ class Comments:
             elif job.is_us(review.user):
                 posts.append(_Post(review.id, review.body or "", inline=False))
         if posts:  # every inline comment belongs to a review
-            threads = (comment for comment in job.github.review_comments(number) if not comment.in_reply_to_id)
+            threads = (each for each in job.github.comments(number, in_thread=True) if not each.in_reply_to_id)
             posts += [_Post(comment.id, comment.body, inline=True) for comment in threads if job.is_us(comment.user)]
         return posts
+
+    def _set_threads(self, comments: set[int], *, resolved: bool) -> None:
+        try:
+            if comments and self._job.settings.resolve_threads:
+                self._job.github.set_threads(self._pull.number, comments, resolved=resolved)
+        except Refused as error:
+            log.warning("Cannot resolve threads without the permission contents:write", extra={"reason": str(error)})
 
     def _is_current(self, stamp: Stamp, group: Group) -> bool:
         if not group:

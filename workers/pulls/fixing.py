@@ -1,7 +1,6 @@
 """Commits a review's exact fixes to the pull request's branch."""
 
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from ghapp.engine.fix import why_unsafe
 from ghapp.engine.review import review
@@ -16,27 +15,16 @@ from ghapp.render.patches import FixedFile
 from ghapp.render.withholding import shows_credential
 from ghapp.review.fixes import plan_fixes
 from ghapp.review.verdict import Finding
-from ghapp.store.ledgers import Ledger, Resolution
+from ghapp.store.ledgers import Resolution
 from ghapp.text.editing import edited
 from ghapp.text.encoding import encode_path
 from workers.job import Job
 from workers.pulls.reading import as_last_read
+from workers.pulls.request import Request
 from workers.pulls.tracking import continued, without_ignored
 
 _WORKFLOWS = ".github/workflows/"
-
-
-class FixRequest(NamedTuple):
-    id: int
-    login: str
-    head: str  # the commit whose review was shown
-    memories: Collection[str]
-    named: Collection[str] = ()  # those that were asked for by name, whose drafts are made too
-
-    @property
-    def trailer(self) -> str:
-        """By this line a retry knows the commit."""
-        return f"Lockstep-Request: {self.id}"
+_TRAILER = "Lockstep-Request: {}"  # by this line a retry knows the commit
 
 
 def exact_fixes(tree: GitTree, findings: Iterable[Finding]) -> Fixes:
@@ -64,18 +52,19 @@ def _why_left_out(finding: Finding, tree: GitTree) -> str:
     return "its lines seem to hold a credential" if shows_credential(finding) else why_unsafe(finding, tree)
 
 
-def commit_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> str:
+def commit_fixes(request: Request) -> str:
     """Returns the answer. A request stays tied to its first head, which only one commit can follow."""
+    job, pull, ledger = request.job, request.pull, request.ledger
     links = Links(job.repo_url)
     branch = BranchClient(job.api, (pull.head.repo or job.repo).full_name, pull.head.ref)
-    head = ledger.fix_attempts.get(request.id, request.head)
+    head = ledger.fix_attempts.get(request.id, request.shown_head)
     if request.id in ledger.fix_attempts and (commit := _made_for(request, branch.latest_commits())):
         return fix_offers.committed(commit, links, by_bot=pull.is_by_bot)
     if pull.state != "open":
         return fix_offers.CLOSED
     if ledger.head and head != pull.head.sha:
         return fix_offers.MOVED
-    fixes = _requested_fixes(job, pull, ledger, request)
+    fixes = _requested_fixes(request)
     if not fixes.files:
         return fix_offers.nothing_to_fix(fixes)
     if obstacle := _known_obstacle(job, pull, fixes):
@@ -83,7 +72,7 @@ def commit_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> s
 
     ledger.fix_attempts[request.id] = head
     job.store.save_ledger(pull.number, ledger)
-    message = fix_offers.commit_message(fixes, request.login, pull.number, request.trailer)
+    message = fix_offers.commit_message(fixes, request.login, pull.number, _TRAILER.format(request.id))
     try:
         commit = branch.commit(head, message, [_with_mode(job, head, file) for file in fixes.files])
     except Refused as refusal:
@@ -96,13 +85,10 @@ def commit_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> s
     return fix_offers.committed(commit, links, by_bot=pull.is_by_bot, fixes=fixes)
 
 
-def _requested_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) -> Fixes:
+def _requested_fixes(request: Request) -> Fixes:
     """Reviews again, since fixes are not stored, and keeps to the findings that the last review showed."""
-    shown = {
-        key
-        for key, entry in ledger.entries.items()
-        if entry.resolution is Resolution.OPEN and entry.memory in request.memories
-    }
+    job, pull, ledger, wanted = request.job, request.pull, request.ledger, request.to_fix or ()
+    shown = {key for key, one in ledger.entries.items() if one.resolution is Resolution.OPEN and one.memory in wanted}
     if not shown:
         return Fixes([], 0, [])
     repository, head = job.mirror.repository, pull.head.sha
@@ -115,8 +101,9 @@ def _requested_fixes(job: Job, pull: Pull, ledger: Ledger, request: FixRequest) 
     )
 
 
-def _made_for(request: FixRequest, commits: list[Commit]) -> str | None:
-    return next((each.sha for each in commits if request.trailer in each.commit.message.splitlines()), None)
+def _made_for(request: Request, commits: list[Commit]) -> str | None:
+    trailer = _TRAILER.format(request.id)
+    return next((each.sha for each in commits if trailer in each.commit.message.splitlines()), None)
 
 
 def _with_mode(job: Job, head: str, file: FixedFile) -> NewContent:

@@ -16,6 +16,7 @@ from ghapp.memory.model import Memory
 from ghapp.reader.answer import ModelError, Reply, parse_answer
 from ghapp.review.verdict import Verdict
 from ghapp.service import keys, metrics, tasks
+from ghapp.service.tasks import Lane, Task
 from ghapp.service.timing import scaled
 from ghapp.store.ledgers import Ledger, Resolution
 from ghapp.store.readings import readings_of
@@ -103,7 +104,7 @@ def _have_asked(job: Job, number: int, question: str, by_writer: bool) -> float:
     if not waiting or waiting.question != question:
         waiting = _Waiting(question, by_writer, bool(job.task.arguments["rerun"]), time.time())
         job.redis.set(key, json.encode(waiting), ex=_KEPT_SECONDS)
-    job.queue.submit(tasks.ask_model(job.task.installation, job.repo.id, number))
+    job.queue.submit(Task("ask_model", job.task.installation, job.repo.id, {"number": number}, Lane.READING))
     return waiting.since + PATIENCE_SECONDS - time.time()
 
 

@@ -16,7 +16,7 @@ from ghapp.render.holdout import HELD_OUT
 from ghapp.render.links import Links
 from ghapp.render.summary import RELATED_BUDGET, Extras, notice_summary, pull_request_summary
 from ghapp.review.holdout import is_held_out
-from ghapp.review.verdict import Verdict
+from ghapp.review.verdict import Level, Verdict
 from ghapp.service import metrics
 from ghapp.service.events import FIX_BUTTON
 from ghapp.service.tasks import Lane
@@ -29,8 +29,7 @@ from workers.pulls.comments import Comments
 from workers.pulls.fixing import exact_fixes
 from workers.pulls.lag import announced_pull
 from workers.pulls.reading import propose_facts, read_by_model
-from workers.pulls.threads import reopen_threads, resolve_threads
-from workers.pulls.tracking import awaits_a_writer, continued, note_findings, without_ignored
+from workers.pulls.tracking import continued, note_findings, without_ignored
 from workers.teaching import fetch_with_teaching
 
 MAX_FILES = 3000  # as many as GitHub lists
@@ -113,11 +112,11 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
     if len(verdict.comments) > MAX_ANNOTATIONS:
         remarks.append(f"Only the first {MAX_ANNOTATIONS} places are annotated.")
     comments = Comments(job, pull, verdict, ledger)
-    reopen_threads(job, pull, comments.relapsed())  # before the edit, after which a retry could not tell
-    resolve_threads(job, pull, ledger, comments.update())
+    comments.update()
     if verdict.comments:
         remarks += _post_comments(comments, pull, config)
 
+    failing = [finding for finding in ignored if finding.level is Level.COMMENT and finding.can_fail]
     extras = Extras(
         others=best_memories(store),
         total=store.count(),
@@ -126,7 +125,7 @@ def _review(job: Job, pull: Pull, check: Check) -> None:
         feedback=store.totals(),
         remarks=remarks,
         page_url=job.settings.sign_in().page_url(job.repo.full_name),
-        still_failing=config.fail_check and any(awaits_a_writer(finding, ledger) for finding in ignored),
+        still_failing=config.fail_check and any(ledger.entries[finding.key].awaits_a_writer for finding in failing),
     )
     summary = pull_request_summary(verdict, Links(job.repo_url), extras)
     fixes, can_commit = exact_fixes(repository.tree(head), verdict.comments), job.settings.fix_commits

@@ -91,12 +91,6 @@ def without_ignored(verdict: Verdict, ledger: Ledger) -> tuple[Verdict, list[Fin
     return replace(verdict, findings=standing), [finding for finding in verdict.findings if finding.key in keys]
 
 
-def awaits_a_writer(finding: Finding, ledger: Ledger) -> bool:
-    """Whether it was ignored by someone who cannot clear a failing check."""
-    dismissal = ledger.entries[finding.key].dismissal
-    return finding.level is Level.COMMENT and finding.can_fail and dismissal is not None and not dismissal.by_writer
-
-
 def entries_of(ledger: Ledger, stamp: Stamp) -> dict[str, Entry]:
     """The findings that one of our comments is about."""
     return {

@@ -27,7 +27,7 @@ def keep_disk_clear(settings: Settings) -> None:
             lost = repositories.count_lost()
             if lost != lost_before or time.monotonic() >= next_round:
                 next_round, lost_before = time.monotonic() + _ROUND_SECONDS, lost
-                _clear(mirrors, repositories, settings.mirror_budget_bytes)
+                _clear(mirrors, repositories, settings.mirror_budget)
         except RedisError:
             pass  # the scheduler reports it
         except OSError as error:

@@ -1,6 +1,5 @@
 """The processes that `python -m workers` forks. An RQ worker among them forks again for each job."""
 
-import ctypes
 import logging
 import multiprocessing
 import os
@@ -15,10 +14,11 @@ from rq import Queue, Worker
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
+from ghapp.ops.processes import ending_with_parent
 from ghapp.service.queue import TaskQueue
 from ghapp.service.tasks import Lane
 
-_PR_SET_PDEATHSIG = 1
+_die_with_parent = ending_with_parent(signal.SIGKILL)  # where a job goes on unwatched, its lease keeps that safe
 _REDIS_TIMEOUT_SECONDS = 30  # longer than an idle worker blocks, which is its time to live less 15 seconds
 _TIME_TO_LIVE_SECONDS = 25
 
@@ -86,9 +86,3 @@ class _Worker(Worker):
     def main_work_horse(self, job: Job, queue: Queue) -> None:
         _die_with_parent()
         super().main_work_horse(job, queue)
-
-
-def _die_with_parent() -> None:
-    """After `kill -9`, no job goes on unwatched. Elsewhere than on Linux it may, and its lease keeps that safe."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))

@@ -20,7 +20,7 @@ _LOW_DISK_BYTES = 10**9
 def check_machine(settings: Settings) -> Iterator[Result]:
     yield _git()
     yield _disk(settings.data_dir)
-    key_file = settings.credential_variables.get("LOCKSTEP_PRIVATE_KEY_FILE")
+    key_file = settings.private_key_file
     path = Path(key_file).expanduser() if key_file else registration_path(settings.data_dir)
     # Unlike Path.exists, this never raises; a file that cannot be read is reported with the key.
     if os.access(path, os.R_OK) and path.stat().st_mode & stat.S_IROTH:

@@ -17,7 +17,7 @@ def check_sign_in(settings: Settings, webhook_url: str) -> Result:
     if public.netloc and webhook.path == "/webhook" and public.netloc != host:
         address = f"{webhook.scheme}://{host}"
         # Whoever set the variable may serve the page apart on purpose. What /setup saved has just gone stale.
-        report = warn if "LOCKSTEP_PUBLIC_URL" in settings.sign_in_variables else fail
+        report = warn if settings.public_url_variable else fail
         return report(
             "sign-in",
             f"Checks and sign-in lead to {sign_in.public_url}, but webhooks go to {address}.",
