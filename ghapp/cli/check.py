@@ -11,7 +11,6 @@ from ghapp.cli.common import add_workspace_arguments, open_workspace, output_sty
 from ghapp.engine.fix import Fixes, apply_fixes
 from ghapp.engine.workspace import Workspace
 from ghapp.errors import LockstepError
-from ghapp.render.actions import step_summary, workflow_commands
 from ghapp.render.json import explained_json, finding_json, report_json
 from ghapp.render.style import BOLD, GREEN, YELLOW
 from ghapp.render.terminal import Terminal
@@ -81,9 +80,6 @@ def run(arguments: argparse.Namespace) -> int:
             verdict, fixes = _read(workspace, arguments, _checked(workspace, arguments, arguments.head)), None
         for line in _output(arguments, workspace, verdict, fixes):
             print(line)
-    if arguments.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-        with Path(summary).open("a", encoding="utf-8") as file:
-            file.write(step_summary(verdict))
     return FINDINGS if any(finding.can_fail for finding in verdict.comments) else 0
 
 
@@ -134,7 +130,12 @@ def _output(
         fixed = {"fixed": [finding_json(finding) for finding in fixes.applied]} if fixes else {}
         yield json.dumps((explained_json if arguments.explain else report_json)(verdict) | fixed)
     elif name == "github":
+        from ghapp.render.actions import step_summary, workflow_commands
+
         yield from workflow_commands(verdict)
+        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with Path(summary).open("a", encoding="utf-8") as file:
+                file.write(step_summary(verdict))
     else:
         style, locate = output_style(), path_locator(workspace.repository.work_tree)
         if fixes:

@@ -5,6 +5,7 @@ Only the chosen one is imported, so that `check` starts at once.
 """
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -42,6 +43,9 @@ COMMANDS = {
     "doctor": "check an installation of the GitHub App",
 }
 _MODULE_NAMES = {"import": "import_"}
+
+
+atexit.register(gc.freeze)  # or Python would search all that is left for cycles, only to exit
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -14,11 +14,9 @@ from ghapp.links.candidates import candidates_in, worth_judging
 from ghapp.links.covers.support import lapsed
 from ghapp.links.guides.memories import quoted_about_change
 from ghapp.review.relevance import touched_and_drifted
-from ghapp.review.verdict import Verdict
+from ghapp.review.verdict import WORKING_TREE, Verdict
 from ghapp.search import related_passages
 from ghapp.store.memories import MemoryStore
-
-WORKING_TREE = "working tree"
 
 
 def review(

@@ -4,9 +4,10 @@ Imports are most of a warm check's time, so learning, healing and remembering ar
 """
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
@@ -16,7 +17,6 @@ from msgspec.structs import replace
 from ghapp.config.model import Config
 from ghapp.engine.clones import clone_folder, take_in_ownerless
 from ghapp.engine.config import config_for_change
-from ghapp.engine.review import WORKING_TREE, review
 from ghapp.engine.teaching import teaching_tip
 from ghapp.git.checkout import (
     checked_out_commit,
@@ -30,7 +30,7 @@ from ghapp.git.repository import Repository
 from ghapp.history.values.evidence import LEARNER_VERSION
 from ghapp.memory.lifecycle import Tombstone
 from ghapp.memory.model import Origin, Source
-from ghapp.review.verdict import Verdict
+from ghapp.review.verdict import WORKING_TREE, Verdict
 from ghapp.store.forgetting import Restored
 from ghapp.store.healing import Healing
 from ghapp.store.memories import Checkpoint, MemoryStore
@@ -125,11 +125,12 @@ class Workspace:
     def restore(self, id_prefix: str, by: str) -> Restored:
         return self.store.restore(id_prefix, by)
 
-    def checkout(self) -> GitTree:
+    def checkout(self, meanwhile: Iterable[None] = ()) -> GitTree:
         """The working tree as it is now; for a bare repository, the default branch."""
         if not self.repository.work_tree:
             return self.repository.tree(teaching_tip(self.repository))
-        return self.repository.tree(write_working_tree(self.repository, self._scratch, untracked=self.reads_untracked))
+        tree = write_working_tree(self.repository, self._scratch, untracked=self.reads_untracked, meanwhile=meanwhile)
+        return self.repository.tree(tree)
 
     def check(
         self,
@@ -149,7 +150,9 @@ class Workspace:
         head_commit = repository.commit(head) if head else checked_out_commit(repository)
         if is_unrelated := not base and not repository.merge_base(tip, head_commit):
             base_commit = head_commit
-        working_tree = self.checkout().object_id if not head and repository.work_tree else None
+        working_tree = None
+        if repository.work_tree and not head:
+            working_tree = self.checkout(self._preparing(base_commit, head_commit)).object_id
         messages = ""
         if working_tree and (incoming := merge_under_way(repository, base_commit, head_commit)):
             head_commit, messages = incoming, "\n".join(repository.messages(base_commit, head_commit))
@@ -158,6 +161,8 @@ class Workspace:
             (config, ()) if config else config_for_change(repository, base_commit, head_commit, self.reviewed)
         )
         store = self._store_before(base_commit, head_commit, tip, progress)
+        from ghapp.engine.review import review
+
         verdict = review(
             repository,
             store,
@@ -174,6 +179,14 @@ class Workspace:
             note_use(store, verdict)
         notices = (*verdict.notices, _UNRELATED) if is_unrelated else verdict.notices
         return self._with_gaps(replace(verdict, notices=notices, remarks=(*verdict.remarks, *remarks)), store)
+
+    def _preparing(self, base: str, head: str) -> Iterator[None]:
+        """What nearly every review needs, a step at a time. In a large checkout, git takes long to find the edits."""
+        import_module("ghapp.engine.review")
+        yield
+        self.repository.vocabularies.of_tree(self.repository.tree(head))
+        yield
+        self.repository.past(self.repository.merge_base(base, head) or head)
 
     def _lacking_history(self) -> str:
         return missing_history(self.repository)

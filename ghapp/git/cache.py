@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 from zlib import crc32
 
+from msgspec import DecodeError, msgpack
+
 from ghapp.saving import write_atomically
 
 T = TypeVar("T")
@@ -51,19 +53,24 @@ class Cache(Generic[T]):
             self._total -= self._sizes.pop(self._values.popitem(last=False)[0])
 
 
+def load(folder: Path | None, name: str, kind: type[T]) -> T | None:
+    """What `save` wrote. A file that cannot be read or written only costs time."""
+    if folder:
+        with suppress(OSError, DecodeError):
+            return msgpack.decode((folder / name).read_bytes(), type=kind)
+    return None
+
+
+def save(folder: Path | None, name: str, value: object) -> None:
+    if folder:
+        with suppress(OSError):
+            write_atomically(folder / name, msgpack.encode(value))
+
+
 def kept(folder: Path | None, name: str, key: str, make: Callable[[], bytes]) -> bytes:
-    """A file's first line vouches for its key and its content. One that cannot be used only costs time."""
-    if not folder:
-        return make()
-    with suppress(OSError):
-        heading, _, content = (folder / name).read_bytes().partition(b"\n")
-        if heading == _heading(key, content):
-            return content
-    content = make()
-    with suppress(OSError):
-        write_atomically(folder / name, _heading(key, content) + b"\n" + content)
+    """What was saved with this key, or else what `make` gives."""
+    saved_key, checksum, content = load(folder, name, tuple[str, int, bytes]) or ("", 0, b"")
+    if (saved_key, checksum) != (key, crc32(content)):
+        content = make()
+        save(folder, name, (key, crc32(content), content))
     return content
-
-
-def _heading(key: str, content: bytes) -> bytes:
-    return f"{key} {crc32(content)}".encode()

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from ghapp.git.command import GitError, run_git
@@ -59,7 +60,9 @@ def remote_url(repository: Repository, name: str = "origin") -> str | None:
     return os.fsdecode(url).strip() or None
 
 
-def write_working_tree(repository: Repository, scratch: Path, *, untracked: bool = True) -> str:
+def write_working_tree(
+    repository: Repository, scratch: Path, *, untracked: bool = True, meanwhile: Iterable[None] = ()
+) -> str:
     """The working tree as a tree object. Everything new is written to `scratch`."""
     root = repository.work_tree
     assert root
@@ -69,14 +72,15 @@ def write_working_tree(repository: Repository, scratch: Path, *, untracked: bool
         shutil.copy2(repository.git_dir / "index", index)
     (scratch / "objects/info").mkdir(parents=True, exist_ok=True)
     (scratch / "objects/info/alternates").write_bytes(os.fsencode(repository.common_dir / "objects") + b"\n")
+    repository.also_read_objects_from(scratch / "objects")
     env = {"GIT_INDEX_FILE": str(index), "GIT_OBJECT_DIRECTORY": str(scratch / "objects")}
 
-    def git(*arguments: str, stdin: bytes = b"") -> bytes:
+    def git(*arguments: str, stdin: bytes = b"", meanwhile: Iterable[None] = ()) -> bytes:
         options = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
-        return run_git(root, *options, *arguments, stdin=stdin, env=env, user_config=True)
+        return run_git(root, *options, *arguments, stdin=stdin, env=env, user_config=True, meanwhile=meanwhile)
 
     others = ("--others", "--exclude-standard") if untracked else ()
-    listed = git("ls-files", "-z", "--modified", *others).split(b"\0")[:-1]
+    listed = git("ls-files", "-z", "--modified", *others, meanwhile=meanwhile).split(b"\0")[:-1]
     # A file that is never read has changed all the same. A blob of so many NULs stands for it, and is not read either.
     readable, standing_in = [], defaultdict(list)
     for path in listed:
@@ -99,9 +103,7 @@ def write_working_tree(repository: Repository, scratch: Path, *, untracked: bool
         blob = git("hash-object", "-w", "--stdin", stdin=bytes(size)).strip()
         entries = b"".join(b"100644 %s\t%s\0" % (blob, path) for path in paths)
         git("update-index", "--add", "--replace", "-z", "--index-info", stdin=entries)
-    tree = git("write-tree", "--missing-ok").decode().strip()
-    repository.also_read_objects_from(scratch / "objects")
-    return tree
+    return git("write-tree", "--missing-ok").decode().strip()
 
 
 def _details(path: Path) -> os.stat_result | None:

@@ -4,7 +4,7 @@ import os
 import select
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -81,10 +81,17 @@ def run_git(
     user_config: bool = False,
     timeout: float = TIMEOUT_SECONDS,
     may_find_nothing: bool = False,
+    meanwhile: Iterable[None] = (),
 ) -> bytes:
-    """Git's output. With `may_find_nothing`, exit status 1 is an empty answer rather than an error."""
+    """Git's output. With `may_find_nothing`, exit status 1 is an empty answer rather than an error.
+
+    The steps of `meanwhile` are taken for as long as git is at work.
+    """
     with start_git(folder, arguments, env=env, user_config=user_config) as process:
         try:
+            for _ in meanwhile:
+                if process.poll() is not None:
+                    break
             output, errors = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
             raise timed_out(timeout) from None

@@ -1,15 +1,13 @@
 """The latest changes of a branch in outline: who, when, why and which files. Git is asked about each only once."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from msgspec import DecodeError, msgpack
 from msgspec.structs import replace
 
+from ghapp.git.cache import load, save
 from ghapp.memory.changes import MAX_TITLE_LENGTH, PastChange, title_and_pull
-from ghapp.saving import write_atomically
 from ghapp.text.encoding import decode_path, decode_text
 from ghapp.text.secrets import without_credentials
 
@@ -26,21 +24,21 @@ class Past:
         """`log` runs `git log` along first parents, with NULs between the names."""
         self._log = log
         self._known: dict[str, PastChange] = {}
+        self._last: list[PastChange] = []  # answer
 
     def up_to(self, commit: str, folder: Path | None) -> list[PastChange]:
         """The commit and those before it, newest first. `folder` keeps them from one process to the next."""
-        if folder and not self._known:
-            with suppress(OSError, DecodeError):
-                saved = msgpack.decode((folder / _CACHE_NAME).read_bytes(), type=list[PastChange])
-                self._known = {change.commit: change for change in saved}
+        if self._last and self._last[0].commit == commit:
+            return self._last
+        if not self._known:
+            self._known = {change.commit: change for change in load(folder, _CACHE_NAME, list[PastChange]) or ()}
         known = len(self._known)
         changes = list(islice(self._walk(commit), DEPTH))
         if len(self._known) > known:
             self._keep(changes)
-            if folder:
-                with suppress(OSError):
-                    write_atomically(folder / _CACHE_NAME, msgpack.encode(list(self._known.values())))
-        return list(_under_their_last_names(changes))
+            save(folder, _CACHE_NAME, list(self._known.values()))
+        self._last = list(_under_their_last_names(changes))
+        return self._last
 
     def _walk(self, commit: str) -> Iterator[PastChange]:
         step = _FIRST_STEP if self._known else DEPTH
@@ -73,7 +71,8 @@ def _under_their_last_names(changes: list[PastChange]) -> Iterator[PastChange]:
         else:
             paths, added = ([names.get(path, path) for path in each] for each in (change.paths, change.added))
             yield replace(change, paths=frozenset(paths), added=tuple(added))
-        names |= {old: names.get(new, new) for old, new in change.moved}
+        if change.moved:
+            names |= {old: names.get(new, new) for old, new in change.moved}
 
 
 def _changes_in(output: bytes) -> Iterator[PastChange]:

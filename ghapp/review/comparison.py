@@ -16,7 +16,7 @@ from ghapp.text.document import Tree
 from ghapp.text.files import folders_of, is_historical, is_prose, is_translation, locale_pattern
 from ghapp.text.rewrites import Rewrite, rewrites_of
 from ghapp.text.values import version_under_same_name
-from ghapp.text.vocabulary import HolderSearch, Vocabularies
+from ghapp.text.vocabulary import Vocabularies, needles
 
 # Gives what was last made under a name, even by another process, if its key was the same.
 Keeper = Callable[[str, str, Callable[[], bytes]], bytes]
@@ -43,6 +43,7 @@ class Comparison:
     notices: list[str] = field(default_factory=list, init=False)  # what the finders had to leave out
     answers: dict[object, Any] = field(default_factory=dict, init=False)  # of functions that run once per review
     _removed_shapes: dict[str, set[str]] = field(default_factory=dict, init=False)
+    _holders: dict[tuple[bytes, ...], list[str]] = field(default_factory=dict, init=False)
     _at_base: dict[Citation, Spot] = field(default_factory=dict, init=False)
 
     @property
@@ -56,7 +57,10 @@ class Comparison:
 
     def files_with(self, name: str) -> list[str]:
         """The head's files that may have the name, in any spelling."""
-        return self._search.holders(name)
+        wanted = needles(name)  # the same for names that differ in spelling or digits
+        if wanted not in self._holders:
+            self._holders[wanted] = self._search(name)
+        return self._holders[wanted]
 
     def is_kept_up(self, path: str) -> bool:
         """Whether a change is expected to update the file. Old notes stay as they are, and translators follow later."""
@@ -72,8 +76,8 @@ class Comparison:
         return Counter(locale_pattern(path) for path in self.searched if is_prose(path))
 
     @cached_property
-    def _search(self) -> HolderSearch:
-        return HolderSearch(self.searched)
+    def _search(self) -> Callable[[str], list[str]]:
+        return self.vocabularies.search(self.head)
 
     def cited_paths(self) -> set[str]:
         """The paths under which a memory may know the changed files, and their folders."""

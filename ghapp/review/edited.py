@@ -1,6 +1,6 @@
 """The change as it would be with some fixes made. Nothing is written anywhere."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +8,7 @@ from ghapp.review.comparison import Comparison
 from ghapp.review.soundness import with_edits
 from ghapp.text.diff import Edit, FileChange, compare_lines
 from ghapp.text.document import Document, Tree
-from ghapp.text.vocabulary import Vocabularies, vocabulary
+from ghapp.text.vocabulary import Vocabularies, holders, is_searched, vocabulary
 
 
 def with_fixes(comparison: Comparison, edits: Mapping[str, list[Edit]]) -> Comparison:
@@ -50,6 +50,17 @@ class _EditedTree:
             return self.vocabularies.of_tree(tree)
         known = self.vocabularies.of_tree(self.tree)
         return {**known, **{path: self.of_file(self, path) for path in self.documents if path in known}}
+
+    def search(self, tree: Tree) -> Callable[[str], list[str]]:
+        assert tree is self
+        unedited = self.vocabularies.search(self.tree)
+        edited = {path: self.of_file(self, path) for path in self.documents if is_searched(path)}
+        return lambda name: sorted([*(set(unedited(name)) - edited.keys()), *holders(edited, name)])
+
+    def passing(self, tree: Tree, name: str, test: Callable[[Document], bool]) -> set[str]:
+        assert tree is self
+        edited = {path for path, document in self.documents.items() if is_searched(path) and test(document)}
+        return (self.vocabularies.passing(self.tree, name, test) - self.documents.keys()) | edited
 
     def codes(self, tree: Tree, undoing: Sequence[FileChange] = ()) -> Mapping[str, bytes]:
         """A file that only a fix edits has its former words already."""

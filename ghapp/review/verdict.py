@@ -10,6 +10,7 @@ from ghapp.review.candidate import Candidate
 from ghapp.review.passage import Passage
 from ghapp.text.diff import Edit
 
+WORKING_TREE = "working tree"
 TOO_WEAK = "The evidence is too weak for a hint."
 
 

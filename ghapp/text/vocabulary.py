@@ -2,13 +2,17 @@
 
 import re
 import string
+from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Protocol, Self
+from zlib import crc32
+
+from msgspec import Struct
 
 from ghapp.text.diff import FileChange
-from ghapp.text.document import Tree
+from ghapp.text.document import Document, Tree
 from ghapp.text.encoding import decode_lines
 from ghapp.text.files import is_lock, is_vendored
 
@@ -20,8 +24,7 @@ _FOLDING_BUT_DOTS = _FOLDING[:46] + b"." + _FOLDING[47:]
 _JOINERS = b"-_\\"
 _ROFF_FONT = re.compile(rb"\\f[BIRP]")
 _LONG_ENOUGH_FOR_A_PREFIX = 6
-_SHARED_DEPTH = 20  # folders; it bounds a recursion
-_SCANS_BEFORE_INDEXING = 50  # which take about as long as making the index
+_BUCKETS = 1 << 14
 _UNSEARCHED_FOLDER = re.compile(r"(?i)(^|/)(dist|fixtures|test-?data|__snapshots__|versioned_docs)/")
 _UNSEARCHED_NAME = re.compile(
     r"(?i)\.(png|jpe?g|gif|ico|icns|webp|svg|pdf|woff2?|[ot]tf|eot|gz|zip|jar|bin|mp[34]|webm|wav|csv|snap|golden|patch"
@@ -39,19 +42,37 @@ class Vocabularies(Protocol):
     def codes(self, tree: Tree, undoing: Sequence[FileChange] = ()) -> Mapping[str, bytes]:
         """The `word_codes` of each file that is searched. Changed files keep the words that they had before."""
 
+    def search(self, tree: Tree) -> Callable[[str], list[str]]:
+        """It answers `holders` for the files that are searched, without a scan of them all."""
+
+    def passing(self, tree: Tree, name: str, test: Callable[[Document], bool]) -> set[str]:
+        """The searched files whose text passes the test. Its verdicts are cached under the name."""
+
 
 def is_searched(path: str) -> bool:
     """Other people's code, recorded data and a tool's output name nothing that an author would have to update."""
     folder, _, name = path.rpartition("/")
-    return _is_searched_folder(folder) and not (_UNSEARCHED_NAME.search(name) or is_lock(name))
+    return not (_unsearched_start(folder) or _UNSEARCHED_NAME.search(name) or is_lock(name))
 
 
-@lru_cache(maxsize=1 << 16)
-def _is_searched_folder(folder: str) -> bool:
-    """Asking its parent first settles thousands of fixtures' folders at once."""
-    if folder.count("/") in range(1, _SHARED_DEPTH) and not _is_searched_folder(folder.rpartition("/")[0]):
-        return False
-    return not (_UNSEARCHED_FOLDER.search(f"{folder}/") or is_vendored(f"{folder}/"))
+def only_searched(blobs: Mapping[str, str]) -> dict[str, str]:
+    """In git's order, one look at a folder of fixtures settles the thousands of files that follow."""
+    found, skipped = {}, ""
+    for path, blob in blobs.items():
+        if not (skipped and path.startswith(skipped)):
+            skipped = _unsearched_start(path.rpartition("/")[0])
+            if is_searched(path):
+                found[path] = blob
+    return found
+
+
+@lru_cache(maxsize=1 << 12)
+def _unsearched_start(folder: str) -> str:
+    """A folder around this one in which nothing is searched, or else nothing."""
+    folder += "/"
+    if match := _UNSEARCHED_FOLDER.search(folder):
+        return folder[: match.end()]
+    return folder if is_vendored(folder) else ""
 
 
 def vocabulary(raw: bytes) -> bytes:
@@ -85,27 +106,24 @@ def holders(files: Mapping[str, bytes], name: str) -> list[str]:
     return [path for path, words in files.items() if first in words and all(needle in words for needle in rest)]
 
 
-class HolderSearch:
-    """Answers `holders` for many names. A small change asks for too few to pay for an index."""
+class WordIndex(Struct, array_like=True):
+    """Which vocabularies have a word, by a hash of its ending. That is quick to load, and finds a few too many."""
 
-    def __init__(self, files: Mapping[str, bytes]) -> None:
-        self._files = files
-        self._found: dict[tuple[bytes, ...], list[str]] = {}
+    keys: list[str]  # of the vocabularies
+    buckets: dict[int, bytes]  # packed indexes into the keys
 
-    def holders(self, name: str) -> list[str]:
-        wanted = needles(name)  # the same for names that differ in spelling or digits
-        if wanted not in self._found:
-            files = self._files
-            if len(self._found) >= _SCANS_BEFORE_INDEXING:
-                endings = (needle.strip()[-_LONG_ENOUGH_FOR_A_PREFIX:] for needle in wanted)
-                files = {path: files[path] for path in min((self._by_ending[end] for end in endings), key=len)}
-            self._found[wanted] = holders(files, name)
-        return self._found[wanted]
+    @classmethod
+    def of(cls, vocabularies: Mapping[str, bytes]) -> Self:
+        buckets = defaultdict(list)
+        for number, words in enumerate(vocabularies.values()):
+            for bucket in set(_buckets_of(words)):
+                buckets[bucket].append(number)
+        return cls([*vocabularies], {bucket: array("I", numbers).tobytes() for bucket, numbers in buckets.items()})
 
-    @cached_property
-    def _by_ending(self) -> defaultdict[bytes, list[str]]:
-        index = defaultdict(list)
-        for path, words in self._files.items():
-            for ending in {word[-_LONG_ENOUGH_FOR_A_PREFIX:] for word in words.split()}:
-                index[ending].append(path)
-        return index
+    def likely_holders(self, name: str) -> list[str]:
+        rarest = min((self.buckets.get(bucket, b"") for bucket in _buckets_of(b"".join(needles(name)))), key=len)
+        return [self.keys[number] for number in array("I", rarest)]
+
+
+def _buckets_of(words: bytes) -> list[int]:
+    return [crc32(word[-_LONG_ENOUGH_FOR_A_PREFIX:]) % _BUCKETS for word in words.split()]

@@ -2,9 +2,10 @@
 
 import pytest
 
+from ghapp.git.repository import Repository
 from ghapp.index.syntax import Role, usage_at
 from ghapp.text.document import Document
-from ghapp.text.vocabulary import HolderSearch, holders, is_searched, vocabulary
+from ghapp.text.vocabulary import WordIndex, holders, is_searched, only_searched, vocabulary
 
 TEXTS = {
     "a.py": "dry_run = True\nport = 80",
@@ -17,10 +18,8 @@ TEXTS = {
 @pytest.mark.parametrize("name", ["dryRun", "port", "support", "server.port", "port.absent", "run", "é", ""])
 def test_the_index_finds_what_a_scan_finds(name):
     files = {path: vocabulary(text.encode()) for path, text in TEXTS.items()}
-    search = HolderSearch(files)
-    for length in range(200):
-        assert search.holders("x" * length + "y") == []
-    assert search.holders(name) == holders(files, name)
+    likely = WordIndex.of(files).likely_holders(name)
+    assert set(holders(files, name)) <= set(likely) < set(files)
 
 
 @pytest.mark.parametrize("path", ["a.py", "src/dist", "vendor/a.go", "redist/a.js", "a.png/b.py", "a/" * 2000 + "b.py"])
@@ -31,6 +30,24 @@ def test_what_is_searched(path):
 @pytest.mark.parametrize("path", ["a.PNG", "a/yarn.lock", "dist/a.js", "a/fixtures/b/c/d.js", "a/vendor/b/c/d.go"])
 def test_what_is_not_searched(path):
     assert not is_searched(path)
+
+
+def test_a_skipped_folder_hides_no_neighbour():
+    paths = ["a/dist/b/c.js", "a/dist/d.js", "a/distant.js", "a/e.png", "a/f.js", "vendor/a/b.go", "vendor/a.go"]
+    assert list(only_searched(dict.fromkeys(paths, ""))) == ["a/distant.js", "a/f.js", "vendor/a.go"]
+
+
+def test_the_index_of_an_earlier_tree_serves_a_later_one(repo, tmp_path):
+    filler = {f"{letter}.txt": f"{letter} " + " ".join(letter * n for n in range(2, 30)) for letter in "klmnop"}
+    first = repo.commit(filler | {"a.py": "dry_run", "b.py": "dry_run", "c.py": "DryRun = 1"})
+    second = repo.commit({"a.py": "other", "d.py": "--dry-run", "e.py": "dry_run"})
+    saved = []
+    for commit, expected in ((first, ["a.py", "b.py", "c.py"]), (second, ["b.py", "c.py", "d.py", "e.py"])):
+        with Repository(repo.path) as repository:
+            repository.vocabularies.folder = tmp_path / "cache"
+            assert repository.vocabularies.search(repository.tree(commit))("dry_run") == expected
+        saved.append((tmp_path / "cache/index-1").read_bytes())
+    assert saved[0] == saved[1]
 
 
 def test_one_parsed_file_answers_in_any_order():

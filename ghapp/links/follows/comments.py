@@ -18,6 +18,7 @@ from ghapp.text.lines import is_comment
 from ghapp.text.names import NAME, is_compound
 from ghapp.text.values import MAX_LINE_LENGTH
 
+_VERSION = 1  # raise it when `_may_tie` passes other files, since its verdicts are cached
 _SIGNS = ("sync", "match", "copied", "duplicate", "mirror", "generated", "update", "same as")  # each phrase has one
 _FIRST_WORDS = tuple(b" " + sign.split()[0].encode() for sign in _SIGNS)
 _HEADER_LINES = 12
@@ -30,6 +31,7 @@ _SYNC = (
 )
 _COPY = r"\b(copied from|duplicated? (of|in|from)|mirror(s|ed in))\b"
 _PHRASE = re.compile(rf"(?i)(?P<sync>{_SYNC})|{_COPY}")
+_SOURCE = r"(?i)\b(from|source(?= file|:| \S+$)|based on|edit)\b:? (.*)"
 _REMARK = re.compile(r"\s(#|//|/\*|<!--)\s")
 _COMMAND = re.compile(
     r"""(?i)\b(?:run(?:ning)?|by|with|using|via):? +(?:[`'"]([^`'"]{3,100})[`'"]"""
@@ -75,6 +77,17 @@ def is_signed(words: bytes) -> bool:
     return any(word in words for word in _FIRST_WORDS)
 
 
+def files_that_may_tie(comparison: Comparison) -> dict[str, bytes]:
+    """With their vocabularies. Hundreds of files may name an edited one, and few of them have such a comment."""
+    paths = comparison.vocabularies.passing(comparison.head, f"tying-{_VERSION}", _may_tie)
+    return {path: comparison.searched[path] for path in paths if is_signed(comparison.searched[path])}
+
+
+def _may_tie(document: Document) -> bool:
+    names_a_source = any(re.search(_SOURCE, text) for text in _header_comments(document))
+    return names_a_source or any(_tying_sentences(document, in_prose) for in_prose in (False, True))
+
+
 @once_per_document
 def _tying_sentences(document: Document, in_prose: bool) -> list[tuple[int, int, Claim, str]]:
     lines = sorted({line for sign in _SIGNS for line in lines_with(document, sign)})
@@ -87,11 +100,15 @@ def _tying_sentences(document: Document, in_prose: bool) -> list[tuple[int, int,
     ]
 
 
+def _header_comments(document: Document) -> list[str]:
+    return [text for number in range(1, _HEADER_LINES + 1) if is_comment(text := document.text(number))]
+
+
 def _header(path: str, document: Document, comparison: Comparison) -> Iterator[SyncComment]:
-    lines = [text for number in range(1, _HEADER_LINES + 1) if is_comment(text := document.text(number))]
+    lines = _header_comments(document)
     command = next((match[1] or match[2] for text in lines if (match := _COMMAND.search(text))), "")
     for text in lines:
-        if source := re.search(r"(?i)\b(from|source(?= file|:| \S+$)|based on|edit)\b:? (.*)", text):
+        if source := re.search(_SOURCE, text):
             for target in _files_named(source[2].partition(" by ")[0], path, comparison):
                 yield SyncComment(path, 1, Claim.GENERATED, range(0), target, command=command)
             for target, name in _definitions(source[2], comparison):

@@ -6,7 +6,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from ghapp.index.blocks import extent_of
-from ghapp.links.follows.comments import Claim, SyncComment, is_signed, sync_comments
+from ghapp.links.follows.comments import Claim, SyncComment, files_that_may_tie, is_signed, sync_comments
 from ghapp.links.follows.parts import Part, edits_to
 from ghapp.links.follows.ties import NEW_TIE, Tie, is_waived, judged, stale_lines, whole_value
 from ghapp.links.guides.memories import quoted_rules
@@ -100,7 +100,7 @@ def _memory_of(comment: SyncComment, comparison: Comparison) -> Memory:
 def _files_to_read(comparison: Comparison) -> list[str]:
     """The edited files, and those that may name one of them, or the type that an edit stands in."""
     edited = [file for file in comparison.files if file.old_path and file.new_path and is_searched(file.path)]
-    signed = {path: words for path, words in comparison.searched.items() if is_signed(words)} if edited else {}
+    signed = files_that_may_tie(comparison) if edited else {}
     generated = {path: words for path, words in signed.items() if may_have(words, "generated")}
     paths = {file.path for file in edited if file.path in signed}
     for name in {file.path.rpartition("/")[2] for file in edited}:

@@ -56,7 +56,7 @@ def _passages(comparison: Comparison) -> list[Passage]:
     tree = comparison.tip
     # The head has been listed already, which spares most reviews a git process.
     listed = {*comparison.searched, *comparison.by_old_path} if tree is comparison.base else tree.paths()
-    paths = sorted(filter(is_guide, filter(is_searched, listed)), key=lambda path: (path.count("/"), path))
+    paths = sorted(filter(is_searched, filter(is_guide, listed)), key=lambda path: (path.count("/"), path))
     if len(paths) > MAX_GUIDES:
         comparison.notices.append(f"Only {MAX_GUIDES} of the {len(paths):,} instruction files were read.")
     guides = {}

@@ -36,6 +36,7 @@ class Resolver:
     def __init__(self, tree: Tree, holders: Callable[[str], Iterable[str]]) -> None:
         self._tree, self._holders = tree, holders
         self._symbol = cache(self._find_symbol)
+        self._file = cache(self._find_file)
         self._task = cache(self._find_task)
 
     def places_in(self, text: str, source: str) -> list[Mention]:
@@ -68,7 +69,7 @@ class Resolver:
             return [self._task(name) or self._symbol(name, named) for name in last]
         return [self._symbol(name, named) for name in names_in(span) if is_compound(name) or span.strip("()") == name]
 
-    def _file(self, written: str, source: str, is_quoted: bool) -> Mention | None:
+    def _find_file(self, written: str, source: str, is_quoted: bool) -> Mention | None:
         if not any(map(str.isalpha, written)):
             return None
         is_path = is_quoted or "." in written or "/" in written or written[1:].endswith("file")
@@ -81,7 +82,8 @@ class Resolver:
             if self._tree.exists(path):
                 return Mention(f"{path}/" if self._tree.names_in(path) else path)
         namesakes = self._by_name.get(written.rpartition("/")[2], ()) if "." in written else ()
-        if not (ending := [path for path in namesakes if path.endswith(f"/{written}")]):
+        suffix = f"/{written}"
+        if not (ending := [path for path in namesakes if path.endswith(suffix)]):
             return None
         return Mention(ending[0], glob=f"**/{written}" if len(ending) > 1 else "")
 
