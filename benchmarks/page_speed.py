@@ -25,18 +25,19 @@ from ghapp.service.repositories import Repositories
 from ghapp.store.memories import MemoryStore
 from ghapp.store.sqlite import SqliteBackend
 from ghapp.store.tables import LEARNED, memory_row
-from ghapp.web.page.routes import page_router
+from ghapp.web.page import views
 from ghapp.web.page.visit import Code, Visit
 
 
 def site_for(store, tree):
     @contextmanager
     def visit(request, writes):
-        yield Visit("name", "", store, lambda: Code(tree), "", "")
+        yield Visit("name", "/page", store, lambda: Code(tree), "", "")
 
     app = FastAPI()
-    app.include_router(page_router("", visit))
-    return TestClient(app)
+    app.state.open_visit = visit
+    app.include_router(views.router, prefix="/page")
+    return TestClient(app, "http://testserver/page")
 
 
 def seconds(site, url):

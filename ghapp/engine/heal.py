@@ -25,7 +25,7 @@ def heal(repository: Repository, store: MemoryStore) -> None:
         last, waiting = healing.last_commit(), healing.waiting()
         if last != tip or waiting:
             has_moved = last not in ("", tip)
-            may_have_renames = has_moved and healing.has_tombstones() and repository.find_commit(last)
+            may_have_renames = has_moved and store.count_forgotten() and repository.find_commit(last)
             if may_have_renames and (renamed := repository.renames(last, tip)):
                 healing.follow_renames(renamed)
             outcomes = _outcomes(repository, store, last, tip, waiting) if healing.has_memories() else []

@@ -1,18 +1,20 @@
 """Merges entries into a store, and counts what became of them."""
 
 from collections.abc import Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from ghapp.store.archive import Archived, restore
 from ghapp.store.memories import MemoryStore
 
 
-class Imported(Struct, frozen=True):
-    memories: int  # new or changed
+@dataclass(frozen=True)
+class Imported:
+    """`memories` are new or changed. Those `left_out` are forgotten, said by another, or for history to teach."""
+
+    memories: int
     tombstones: int
-    unchanged: int  # memories that the store already had
-    left_out: int  # forgotten, said by another memory, or left to the store's own history
+    unchanged: int
+    left_out: int
 
 
 def import_entries(

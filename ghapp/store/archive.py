@@ -9,12 +9,13 @@ from msgspec.structs import astuple, replace
 from ghapp.errors import LockstepError
 from ghapp.memory.identity import cited_paths
 from ghapp.memory.lifecycle import Superseded, Tombstone, Trail
-from ghapp.memory.model import ID_LENGTH, Feedback, Kind, Memory, Origin
+from ghapp.memory.model import ID_LENGTH, Feedback, Kind, Memory
 from ghapp.memory.redaction import without_code
 from ghapp.stated.citations import parse_citation
 from ghapp.store import feedback
 from ghapp.store.backend import Row
 from ghapp.store.feedback import BY_MEMORY, BY_PULL, MemoryFeedback, PullFeedback
+from ghapp.store.forgetting import is_learned
 from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import superseded_row, trail_row
 from ghapp.store.stated import absent_row, sleeping_rows, sweep
@@ -125,9 +126,9 @@ def restore(store: MemoryStore, entries: Sequence[Archived]) -> None:
     checkpoint = next((entry.checkpoint for entry in entries if entry.checkpoint), None)
 
     def plan() -> tuple[list[Row], None]:
-        rows = restored_rows(store, [memory for memory in memories if not _is_learned(memory)])
+        rows = restored_rows(store, [memory for memory in memories if not is_learned(memory)])
         if not (ours := store.checkpoint()):
-            rows += [memory_row(LEARNED, memory) for memory in memories if _is_learned(memory)]
+            rows += [memory_row(LEARNED, memory) for memory in memories if is_learned(memory)]
         if checkpoint and (not ours or _reaches_further_back(checkpoint, ours)):
             # Learner 0 has the next run state every memory afresh, from this starting point.
             due = replace(ours or checkpoint, start=checkpoint.start, learner=0)
@@ -145,10 +146,6 @@ def restore(store: MemoryStore, entries: Sequence[Archived]) -> None:
     if any(entry.is_from_format_1 for entry in entries):
         repair(backend)
     store.tidy(cited_paths([*memories, *(tombstone.memory for tombstone in tombstones)]))
-
-
-def _is_learned(memory: Memory) -> bool:
-    return memory.source.origin is Origin.HISTORY and not memory.source.pull
 
 
 def _reaches_further_back(theirs: Checkpoint, ours: Checkpoint) -> bool:

@@ -42,6 +42,3 @@ class Backend(Protocol):
 
     def write(self, rows: Sequence[Row], expect: Mapping[tuple[str, str], bytes | None] | None = None) -> bool:
         """Write all rows in order, or none: each expected (table, key) must hold its value, or be absent for None."""
-
-    def erase(self) -> None:
-        """Remove every table."""

@@ -81,7 +81,7 @@ def restoring_rows(
         raise LockstepError(f"{asked} was forgotten as a part of {memory.short_id}. Restore that.")
 
     rows = [Row(FORGOTTEN, memory.id, None), *_memory_rows(stone)]
-    if checkpoint and (stone.places or stone.reach or _is_learned(memory)):
+    if checkpoint and (stone.places or stone.reach or is_learned(memory)):
         # The tombstone has kept what history teaches from being stored.
         # Learner 0 has the next run state every memory afresh.
         rows += [checkpoint_row(replace(checkpoint, learner=0)), Row(META, "surveyed", None)]
@@ -98,7 +98,7 @@ def _memory_rows(stone: Tombstone) -> list[Row]:
     memory = stone.memory
     if stone.was_unlisted:
         return []
-    if _is_learned(memory):
+    if is_learned(memory):
         return [memory_row(LEARNED, replace(memory, checked=""))] if has_its_text(memory) else []
     if not has_its_text(memory):
         raise LockstepError(
@@ -109,5 +109,5 @@ def _memory_rows(stone: Tombstone) -> list[Row]:
     return sleeping_rows(memory, unhealed=True) if stone.was_asleep else stated_rows(memory, unhealed=True)
 
 
-def _is_learned(memory: Memory) -> bool:
+def is_learned(memory: Memory) -> bool:
     return memory.source.origin is Origin.HISTORY and not memory.source.pull

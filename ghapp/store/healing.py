@@ -14,7 +14,6 @@ from ghapp.store.memories import MemoryStore
 from ghapp.store.revisions import Transition, transition_rows, trim_revisions
 from ghapp.store.tables import (
     ABSENT,
-    FORGOTTEN,
     META,
     REWRITTEN,
     SLEEPING,
@@ -46,9 +45,6 @@ class Healing:
 
     def has_memories(self) -> bool:
         return bool(self._backend.count(STATED) or self._backend.count(SLEEPING))
-
-    def has_tombstones(self) -> bool:
-        return bool(self._backend.count(FORGOTTEN))
 
     def follow_renames(self, renamed: Mapping[str, str]) -> None:
         follow_renames(self._backend, renamed)
@@ -82,10 +78,8 @@ class Healing:
                 if not now or replace(now, expires=old.expires) != old:  # stated anew meanwhile, which queued it again
                     continue
                 if new:
-                    new, event = (
-                        replace(new, expires=now.expires),
-                        RevisionKind.WOKE if old.id in asleep else RevisionKind.CORRECTED,
-                    )
+                    new = replace(new, expires=now.expires)
+                    event = RevisionKind.WOKE if old.id in asleep else RevisionKind.CORRECTED
                     rows += [*stated.stated_rows(new), stated.absent_row(new, absent), Row(UNHEALED, old.id, None)]
                 else:
                     event = RevisionKind.SLEPT if sleeps else RevisionKind.RETIRED

@@ -386,10 +386,8 @@ class MemoryStore:
 
 def _absorption(redundant: Memory, kept: Memory) -> Transition:
     if kept.source.origin is not Origin.HISTORY or not kept.record.held:
-        event, detail = (
-            RevisionKind.JOINED,
-            f"{kept.short_id} stands for {redundant.short_id}, which links the same places.",
-        )
+        event = RevisionKind.JOINED
+        detail = f"{kept.short_id} stands for {redundant.short_id}, which links the same places."
     else:
         event, detail = RevisionKind.CONFIRMED, f"The default branch's history bears out {redundant.short_id}."
     return Transition(redundant, kept, revision_of(redundant, clock.now(), event, detail))

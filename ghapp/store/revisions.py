@@ -43,10 +43,8 @@ def learned_transitions(
     transitions = []
     for old in before:
         if (new := heirs.get(old.id)) is None:
-            event, detail = (
-                RevisionKind.RETIRED,
-                "The default branch no longer has these places, or no longer links them.",
-            )
+            event = RevisionKind.RETIRED
+            detail = "The default branch no longer has these places, or no longer links them."
         elif new.id != old.id:
             event, detail = RevisionKind.JOINED, f"Joined into {new.short_id}."
         else:

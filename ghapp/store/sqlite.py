@@ -93,9 +93,6 @@ class SqliteBackend:
                     db.executemany("INSERT INTO tags VALUES (?, ?, ?)", [(row.table, t, row_id) for t in set(row.tags)])
         return True
 
-    def erase(self) -> None:
-        self._query("DELETE FROM rows")
-
     def _select(self, query: str, table: str, names: Collection[str]) -> dict[str, bytes]:
         wanted = list(names)
         found: dict[str, bytes] = {}

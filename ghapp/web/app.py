@@ -15,11 +15,11 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.retry import Retry
 
 from ghapp.settings import Settings
-from ghapp.web import health, metrics, setup, webhook
+from ghapp.web import monitoring, setup, webhook
 from ghapp.web.intake import Intake
 from ghapp.web.memory import routes as memory
 from ghapp.web.messages import explain_errors
-from ghapp.web.page import home, hosted, sign_in
+from ghapp.web.page import home, hosted, sign_in, views
 
 # GitHub gives up on a delivery after 10 seconds.
 _REDIS_TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5}
@@ -39,9 +39,11 @@ def create_app(settings: Settings, setup_token: str | None = None) -> FastAPI:
     app.state.redis = Redis.from_url(url, retry=Retry(*once), **_REDIS_TIMEOUTS)
     app.state.intake = Intake(AsyncRedis.from_url(url, retry=AsyncRetry(*once), **_REDIS_TIMEOUTS))
     app.state.webhook_secret = lru_cache(1)(partial(webhook.read_secret, settings))
+    app.state.open_visit = hosted.open_visit
     explain_errors(app, hosted.ways_back)
-    for routes in (webhook, health, metrics, setup, memory, home, sign_in, hosted):
+    for routes in (webhook, monitoring, setup, memory, home, sign_in):
         app.include_router(routes.router)
+    app.include_router(views.router, prefix="/repos/{owner}/{repo}")
     return app
 
 

@@ -1,7 +1,6 @@
 """Whatever goes wrong in the App, the page says what it is in a person's words, and what to do next."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -91,7 +90,8 @@ def test_a_browser_gets_pages_and_a_program_json(hosted, browser, data_dir):
 
     data_dir.mkdir(exist_ok=True)
     registration_path(data_dir).write_text("{")
-    hosted.app.state.settings = replace(hosted.app.state.settings, credential_variables={})
+    settings = hosted.app.state.settings
+    settings.app_id = settings.webhook_secret = settings.private_key = ""
     for path in ("/", "/repos/acme/widgets", "/sign-in", "/sign-in/callback"):
         said = words(browser.get(hosted.url + path))
         assert "lockstep doctor" in said and "credentials.json" not in said
@@ -104,7 +104,7 @@ def test_a_suspension_an_account_that_is_not_served_and_a_damaged_row_are_named(
     assert "installation is suspended" in said and "is damaged" in said
     assert "acme Lockstep is suspended" in words(browser.get(hosted.url))
 
-    hosted.app.state.settings = replace(hosted.app.state.settings, allowed_accounts=frozenset({"other"}))
+    hosted.app.state.settings.allowed_accounts = frozenset({"other"})
     said = words(browser.get(hosted.page))
     assert "LOCKSTEP_ALLOWED_ACCOUNTS" in said and "not installed" not in said
 

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import httpx
 
@@ -81,7 +80,7 @@ def test_an_operators_mistakes_are_explained(hosted, github, browser):
     refused = sign_in(browser, hosted.page, "reader")
     assert refused.status_code == 502 and "the client secret" in refused.text
 
-    hosted.app.state.settings = replace(hosted.app.state.settings, sign_in_variables={})
+    hosted.app.state.settings.client_id = ""
     off = browser.get(hosted.page)
     assert off.status_code == 503 and "lockstep doctor" in off.text
 

@@ -85,7 +85,8 @@ def test_fifty_thousand_rows_go_in_one_write(backend):
     assert len(backend.tagged("t", [f"path:{n}" for n in range(10_000)])) == 30_000
 
 
-def test_erasing_leaves_nothing(backend):
+def test_erasing_leaves_nothing(on_redis):
+    backend = on_redis()
     backend.write([Row("a", "k", b"x", ["tag"]), Row("b", "k", b"y")])
     backend.erase()
     assert (backend.count("a"), backend.ranked("b"), backend.tagged("a", ["tag"])) == (0, {}, {})
@@ -112,11 +113,11 @@ rows = st.builds(
 @given(st.lists(st.lists(rows, max_size=6), max_size=4), st.lists(names, max_size=4), names)
 def test_both_backends_give_the_same_answers(on_redis, writes, asked, prefix):
     def answers(backend):
-        backend.erase()
         for write in writes:
             backend.write(write)
         listed = list(backend.ranked("t").items())
         return listed, backend.get("t", asked), backend.tagged("t", asked), backend.prefixed("t", prefix)
 
+    on_redis().erase()
     with closing(SqliteBackend(None)) as sqlite:
         assert answers(on_redis()) == answers(sqlite)

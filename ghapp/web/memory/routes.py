@@ -8,12 +8,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from msgspec import structs
 
 from ghapp import clock
 from ghapp.engine.remember import draft, remember
 from ghapp.errors import LockstepError
-from ghapp.exchange.importing import import_entries
+from ghapp.exchange.importing import Imported, import_entries
 from ghapp.exchange.lines import line_json, read_lines, write_lines
 from ghapp.exchange.objects import agent_in, decode, one_object, statement_from
 from ghapp.github.errors import Refused
@@ -169,10 +168,10 @@ def export(request: Request, access: Reader) -> Response:
     return Response(content, headers=headers, media_type=_LINES)
 
 
-@router.post("/import", response_model=schemas.Imported, openapi_extra=schemas.IMPORT_BODY)
+@router.post("/import", openapi_extra=schemas.IMPORT_BODY)
 def import_memories(
     access: Annotated[Access, Depends(_importer)], body: Annotated[bytes, body_up_to(MAX_IMPORT_BYTES)]
-) -> Json:
+) -> Imported:
     """Merge an export or bare memories, all or none. What is new to the server becomes the caller's agent's."""
     store = access.store()
     with access.github() as github:
@@ -182,7 +181,7 @@ def import_memories(
         )
     imported = import_entries(store, offered, limited_to_writer(access.login, offered, store))
     access.wait_for_disk()
-    return structs.asdict(imported)
+    return imported
 
 
 def _once_on_disk(access: Access, entry: Archived) -> Json:

@@ -60,13 +60,6 @@ class Enabled(BaseModel):
     enabled: bool
 
 
-class Imported(BaseModel):
-    memories: int = Field(description="New or changed.")
-    tombstones: int
-    unchanged: int
-    left_out: int = Field(description="Forgotten, said by another memory, or left to the server's own history.")
-
-
 class Problem(BaseModel):
     detail: str | list[dict[str, Any]]
 

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -37,7 +37,7 @@ class DefaultBranch:
         self._start = {"sha": branch} if branch else {}
         self._api, self._path = api, f"/repos/{full_name}"
         self._entries: dict[str, _Content | list[_Content] | None] = {}
-        self._documents: dict[str, Document | None] = {}
+        self._document = cache(self._read)
 
     @cached_property
     def object_id(self) -> str:
@@ -56,9 +56,7 @@ class DefaultBranch:
         return [child.name for child in entry] if isinstance(entry, list) else []
 
     def document(self, path: str) -> Document | None:
-        if path not in self._documents:
-            self._documents[path] = self._read(path)
-        return self._documents[path]
+        return self._document(path)
 
     def paths(self) -> list[str]:
         return self._files

@@ -15,7 +15,6 @@ from ghapp.settings import ACCOUNT_NAME
 from ghapp.store.drift import load_drift, obstacle
 from ghapp.web.memory.access import ACCESS_SECONDS, Access, admit, installation_on
 from ghapp.web.messages import Message, Step
-from ghapp.web.page.routes import page_router
 from ghapp.web.page.sessions import Session
 from ghapp.web.page.sign_in import INSTALL, REPOSITORIES, signed_in
 from ghapp.web.page.visit import Code, Visit
@@ -35,7 +34,7 @@ def ways_back(request: Request) -> list[Step]:
 
 
 @contextmanager
-def _visit(request: Request, writes: bool) -> Iterator[Visit]:
+def open_visit(request: Request, writes: bool) -> Iterator[Visit]:
     with signed_in(request) as session:
         access = _admitted(request, session)
         settings, redis, repo = access.settings, access.redis, access.repo
@@ -104,6 +103,3 @@ def _is_suspended(access: Access) -> bool:
         known = b"1" if installation and installation.suspended_at else b""
         access.redis.set(key, known, ex=ACCESS_SECONDS)
     return bool(known)
-
-
-router = page_router("/repos/{owner}/{repo}", _visit)

@@ -15,7 +15,7 @@ from ghapp.engine.overview import survey_drift
 from ghapp.engine.workspace import Workspace
 from ghapp.store.drift import load_drift
 from ghapp.web.messages import Message, Step, explain_errors
-from ghapp.web.page.routes import page_router
+from ghapp.web.page import views
 from ghapp.web.page.visit import Code, Visit
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost")
@@ -60,7 +60,8 @@ class Clone:
 
     def app(self) -> FastAPI:
         app = FastAPI(openapi_url=None)
-        app.include_router(page_router("/{secret}", self.visit))
+        app.state.open_visit = self.visit
+        app.include_router(views.router, prefix="/{secret}")
         app.get("/")(self._admit)
         explain_errors(app, lambda request: [Step("All memories", f"/{self.secret}")] if self._knows(request) else [])
         return app

@@ -20,8 +20,8 @@ from ghapp.settings import Settings
 from ghapp.web.dependencies import CurrentSettings, Form
 from ghapp.web.memory import rates
 from ghapp.web.messages import Message, Step, message_page
-from ghapp.web.page.routes import require_own_form
 from ghapp.web.page.sessions import SIGN_IN_IS_OFF, Session, read_cookie, set_cookie, sign_in_of
+from ghapp.web.page.visit import require_own_form
 from ghapp.web.templating import redirect, with_query
 
 log = logging.getLogger(__name__)

@@ -3,10 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Query, Request, Response
 from msgspec.structs import asdict, replace
+from pydantic import AfterValidator
 
 from ghapp.engine.overview import CONSIDERED, in_order
 from ghapp.github.errors import RateLimited, Unavailable
@@ -27,15 +28,21 @@ from ghapp.store.drift import Drift, load_drift
 from ghapp.store.listing import Count
 from ghapp.text.document import Tree
 from ghapp.text.files import folders_of
+from ghapp.web.dependencies import Form
+from ghapp.web.messages import Message
 from ghapp.web.page import arcs
-from ghapp.web.page.visit import Visit
-from ghapp.web.templating import html_page
+from ghapp.web.page.visit import CurrentVisit, Visit, require_own_form
+from ghapp.web.templating import html_page, redirect
 
 log = logging.getLogger(__name__)
+router = APIRouter(include_in_schema=False)
 
 PER_PAGE = 25
 _SHOWN_PLACES = 10  # the App asks GitHub for each file
 _CONTEXT_LINES, _MAX_LINES = 2, 16
+_MAX_QUERY_LENGTH, _MAX_CONDITIONS = 2000, 12
+
+Offset = Annotated[int, Query(alias="from", ge=0, lt=10**6), AfterValidator(lambda at: at - at % PER_PAGE)]
 
 
 class Pages(NamedTuple):
@@ -52,8 +59,10 @@ class Excerpt(NamedTuple):
     is_withheld: bool = False
 
 
-def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
-    store = visit.store
+@router.get("")
+@router.get("/")
+def memories(request: Request, visit: CurrentVisit, offset: Offset = 0) -> Response:
+    store, search = visit.store, _search(request)
     count_stored, trial, all_rules = store.counter(), store.holdout(), load_drift(store).rules
 
     def rules(wanted: Search) -> list[Memory]:
@@ -92,7 +101,8 @@ def memories(visit: Visit, search: Search, offset: int) -> HTMLResponse:
     )
 
 
-def memory(visit: Visit, id_prefix: str) -> HTMLResponse:
+@router.get("/memories/{id_prefix}")
+def memory(visit: CurrentVisit, id_prefix: str) -> Response:
     store, drift = visit.store, load_drift(visit.store)
     found, state, tombstone = store.look_up(id_prefix)
     findings = [screened(each) for each in drift.findings if each.memory.id in ids_of(found)]
@@ -121,20 +131,42 @@ def memory(visit: Visit, id_prefix: str) -> HTMLResponse:
     )
 
 
-def out_of_step(visit: Visit) -> HTMLResponse:
+@router.post("/memories/{id_prefix}/forget")
+@router.post("/memories/{id_prefix}/restore")
+def change(request: Request, form: Form, visit: CurrentVisit, id_prefix: str) -> Response:
+    require_own_form(form, visit.form_token)
+    act = visit.store.forget if request.scope["path"].endswith("/forget") else visit.store.restore
+    return redirect(f"{visit.base}/memories/{act(id_prefix, visit.person).memory.id}")
+
+
+@router.get("/out-of-step")
+def out_of_step(visit: CurrentVisit) -> Response:
     drift = load_drift(visit.store)
     return _page(visit, "out_of_step", drift, groups=by_memory(map(screened, drift.findings)))
 
 
-def forgotten(visit: Visit, offset: int) -> HTMLResponse:
+@router.get("/forgotten")
+def forgotten(visit: CurrentVisit, offset: Offset = 0) -> Response:
     listed = [replace(stone, memory=_screened(stone.memory)) for stone in visit.store.forgotten(PER_PAGE, offset)]
     return _page(visit, "forgotten", listed=listed, pages=_pages(offset, visit.store.count_forgotten()))
 
 
-def sleeping(visit: Visit, offset: int) -> HTMLResponse:
+@router.get("/sleeping")
+def sleeping(visit: CurrentVisit, offset: Offset = 0) -> Response:
     visit.store.sweep()
     listed = list(map(_screened, visit.store.sleeping(PER_PAGE, offset)))
     return _page(visit, "sleeping", listed=listed, pages=_pages(offset, visit.store.count_sleeping()))
+
+
+def _search(request: Request) -> Search:
+    query = request.query_params
+    paths = dict.fromkeys(path.strip().removeprefix("./").lstrip("/") for path in query.getlist("path"))
+    search = Search(
+        query.get("q", "").strip(), tuple(filter(None, paths)), query.get("kind", ""), bool(query.get("stated"))
+    )
+    if len(request.url.query) > _MAX_QUERY_LENGTH or len(search.labels()) > _MAX_CONDITIONS:
+        raise Message(400, f"This search is too long. Use at most {_MAX_CONDITIONS} words.")
+    return search
 
 
 def _pages(offset: int, total: int) -> Pages:
@@ -145,7 +177,7 @@ def _last(total: int) -> int:
     return max(0, total - 1) // PER_PAGE * PER_PAGE
 
 
-def _page(visit: Visit, view: str, drift: Drift | None = None, **values: object) -> HTMLResponse:
+def _page(visit: Visit, view: str, drift: Drift | None = None, **values: object) -> Response:
     drift = drift or load_drift(visit.store)
     return html_page(
         f"page/{view}",

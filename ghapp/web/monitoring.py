@@ -1,15 +1,17 @@
-"""GET /metrics, in Prometheus's text format."""
+"""Probes and metrics. They use threads of their own, since those of the routes may all be waiting for GitHub."""
 
 import asyncio
 from collections.abc import Iterator
 from types import SimpleNamespace
 
 from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
-from redis import Redis
+from redis import Redis, RedisError
 
+from ghapp.errors import LockstepError
 from ghapp.service.metrics import STORED
 from ghapp.service.queue import TaskQueue
 from ghapp.service.repositories import Repositories
@@ -19,10 +21,33 @@ from ghapp.web.dependencies import CurrentSettings, SharedRedis
 router = APIRouter()
 
 
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    """The process answers. Restarting it would not cure a missing Redis, so that is not asked here."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", responses={503: {"description": "Redis or the App's credentials are missing."}})
+async def ready(settings: CurrentSettings, redis: SharedRedis) -> JSONResponse:
+    """A delivery sent now would be accepted."""
+    checks = {"redis": "ok", "credentials": "ok"}
+    try:
+        await asyncio.to_thread(redis.ping)
+    except RedisError:
+        checks["redis"] = "unreachable"
+    try:
+        if settings.credentials() is None:
+            checks["credentials"] = "missing"
+    except LockstepError:
+        checks["credentials"] = "unreadable"
+    if all(result == "ok" for result in checks.values()):
+        return JSONResponse({"status": "ok", **checks})
+    return JSONResponse({"status": "unavailable", **checks}, status_code=503)
+
+
 @router.get("/metrics", response_class=Response, responses={503: {"description": "Redis is unavailable."}})
 async def metrics(settings: CurrentSettings, redis: SharedRedis) -> Response:
     collector = SimpleNamespace(collect=lambda: _collect(settings, redis))
-    # The routes' own threads may all be waiting for GitHub.
     return Response(await asyncio.to_thread(generate_latest, collector), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
