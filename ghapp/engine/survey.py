@@ -3,10 +3,9 @@
 from msgspec.structs import replace
 
 from ghapp import clock
-from ghapp.engine.comparing import compare
+from ghapp.engine.early_survey import Survey, survey_here
 from ghapp.git.repository import Repository
 from ghapp.links.guides.files import is_guide
-from ghapp.links.survey import surveyed
 from ghapp.memory.model import Kind
 from ghapp.memory.verification import Status, find_spot
 from ghapp.store.memories import Checkpoint, MemoryStore
@@ -14,7 +13,7 @@ from ghapp.store.memories import Checkpoint, MemoryStore
 _STALE_SHARE = 0.01  # of the learned history; a long one changes its habits slowly
 
 
-def survey(repository: Repository, store: MemoryStore) -> None:
+def survey(repository: Repository, store: MemoryStore, make: Survey = survey_here) -> None:
     """Call it after learning. It reads the commit that the store has learned up to."""
     reached = store.checkpoint()
     if not reached or not repository.find_commit(reached.commit):
@@ -24,8 +23,13 @@ def survey(repository: Repository, store: MemoryStore) -> None:
         return
     learned = store.learned()
     forgotten = [tombstone.memory for tombstone in store.forgotten()]  # or these would come back as companions
-    values = [memory for memory in (*learned, *forgotten) if memory.kind is Kind.VALUE]
-    found = surveyed(compare(repository, reached.commit, reached.commit, ()), values)
+    sharing = [
+        {cited.path for cited in memory.citations} for memory in (*learned, *forgotten) if memory.kind is Kind.VALUE
+    ]
+    # Files that share a value change together for that reason.
+    found = [
+        memory for memory, pair in make(repository, reached.commit) if not (pair and any(map(pair.issubset, sharing)))
+    ]
     before = {memory.id: memory for memory in learned if memory.is_surveyed}
     after = {}
     for memory in sorted(found, key=lambda memory: (memory.confidence, memory.record.held)):  # the best of each stays

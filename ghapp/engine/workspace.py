@@ -5,7 +5,7 @@ Imports are most of a warm check's time, so learning, healing and remembering ar
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from ghapp.engine.learn import Progress
     from ghapp.engine.remember import Remembered, Statement
 
-_NEAR_THE_TIP = 500  # changes
+_NEAR_THE_TIP = _LONG_HISTORY = 500  # changes
 _FIRST_COMMIT = "This is the branch's first commit, so there is nothing to compare it with."
 _UNRELATED = "This clone has no history that the branch shares with the default one, so its commits were not reviewed."
 
@@ -85,10 +85,14 @@ class Workspace:
 
     def learn(self, max_changes: int | None = None, progress: "Progress | None" = None) -> Checkpoint:
         """Catch up on the default branch. A check needs only its history, so the tree is surveyed here alone."""
+        from ghapp.engine.early_survey import early_survey, survey_here
         from ghapp.engine.survey import survey
 
-        reached = self._catch_up(self.default_tip(), max_changes, progress)
-        survey(self.repository, self.store)
+        tip = self.default_tip()
+        is_slow = not self.store.checkpoint() and self.repository.find_commit(f"{tip}~{_LONG_HISTORY}")
+        with early_survey(self.repository, tip) if is_slow else nullcontext(survey_here) as make:
+            reached = self._catch_up(tip, max_changes, progress)
+            survey(self.repository, self.store, make)
         return reached
 
     def check_all(self, progress: "Progress | None" = None) -> Verdict:

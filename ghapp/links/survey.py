@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,22 +22,27 @@ CHECKS = (lists, defaults, companions)
 _RECENT_CHANGES = 500
 
 
-def surveyed(comparison: Comparison, values: list[Memory]) -> Iterator[Memory]:
+class Surveyed(NamedTuple):
+    memory: Memory
+    companions: frozenset[str] = frozenset()  # the two files, if it only says that they change together
+
+
+def surveyed(comparison: Comparison) -> Iterator[Surveyed]:
     """A memory may come more than once, with different confidences."""
     paths = most_edited(comparison)
-    yield from (*guides.surveyed(comparison), *layout.surveyed(comparison))
-    yield from (*habits.surveyed(comparison, paths), *sync.surveyed(comparison, paths))
-    sharing = [{cited.path for cited in memory.citations} for memory in values]
+    yield from map(Surveyed, (*guides.surveyed(comparison), *layout.surveyed(comparison)))
+    yield from map(Surveyed, (*habits.surveyed(comparison, paths), *sync.surveyed(comparison, paths)))
     for check in CHECKS:
         for candidate in check.survey(comparison, paths):
             ends, signals = {candidate.changed.path, candidate.missed.path}, candidate.signals
-            if len(ends) == 1 or (check is companions and any(ends <= files for files in sharing)):
-                continue  # files that share a value change together for that reason
+            if len(ends) == 1:
+                continue
             if signals.get("imported") or signals.get("names_missed", 0) > signals.get("names_held", 0):
                 continue  # no list, or one that was given up
             confidence = round(score(completed(candidate, [], comparison, searching=False)), 3)
             if is_borne_out(candidate.memory) or (confidence >= HINT_CAP and check is not companions):
-                yield replace(candidate.memory, confidence=confidence)
+                memory = replace(candidate.memory, confidence=confidence)
+                yield Surveyed(memory, frozenset(ends)) if check is companions else Surveyed(memory)
 
 
 def most_edited(comparison: Comparison) -> list[str]:

@@ -56,8 +56,9 @@ def _unfollowed_swaps(edited: EditedFile) -> Iterator[tuple[int, str, int, Swap]
     """Each with its new line, text and column."""
     rewrites = [rewrite for rewrite in _current_rewrites(edited) if 0 < len(rewrite.swaps) <= _MAX_SWAPS_PER_LINE]
     covered: dict[int, list[range]] = {rewrite.new_line: [] for rewrite in rewrites}
-    for place in [place for place in edited.evidence.places if place.line in covered] if covered else ():
-        covered[place.line].append(range(place.column, place.column + len(place.value)))
+    for place in edited.arrived:
+        if place.line in covered:
+            covered[place.line].append(range(place.column, place.column + len(place.value)))
     for rewrite in rewrites:
         growth, spans = 0, covered[rewrite.new_line]
         for swap in rewrite.swaps:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
-from ghapp.history.values.evidence import Evidence, FileEvidence
+from ghapp.history.values.evidence import Evidence, FileEvidence, Place
 from ghapp.memory.changes import SWEEPING_FILES, Change, is_revert
 from ghapp.text.diff import FileChange
 from ghapp.text.document import Document
@@ -16,6 +16,7 @@ class EditedFile:
     def __init__(self, change: FileChange, evidence: FileEvidence) -> None:
         self.change = change
         self.evidence = evidence
+        self.arrived: list[Place] = []  # those of its known places that may stand on a line which the change wrote
 
     @cached_property
     def rewrites(self) -> dict[int, Rewrite]:

@@ -73,24 +73,28 @@ def _shift(edited: EditedFile, observed: Observation) -> tuple[list[Place], list
     ends = [0, *(hunk.old_start + len(hunk.removed) for hunk in hunks)]
     shifts = [0, *(hunk.new_start + len(hunk.added) - end for hunk, end in zip(hunks, ends[1:], strict=True))]
     jumped, lost = list[Place](), list[Place]()
+    has_renamed = False
     for place in file.places:
         line = place.line
         index = bisect_right(starts, line)
         if line > ends[index]:
             place.line = line + shifts[index]
         elif line == ends[index]:
-            is_renamed = place.context and hunks[index - 1].removed
-            place.line = (is_renamed and _below_its_name(place, edited, observed)) or line + shifts[index]
+            below = place.context and hunks[index - 1].removed and _below_its_name(place, edited, observed)
+            place.line = below or line + shifts[index]
+            has_renamed |= bool(below)
             jumped.append(place)
         else:
             (jumped if _follow(place, edited, observed) else lost).append(place)
     if lost:
         gone = set(map(id, lost))
         file.places = [place for place in file.places if id(place) not in gone]
+    # Only a place that went by its name can land on a line that the change left alone.
     lines = {place.line for place in jumped}
-    spots = [(place.line, place.column) for place in file.places if place.line in lines] if lines else []
-    if len(set(spots)) < len(spots):
+    rivals = [place for place in file.places if place.line in lines] if has_renamed else jumped
+    if len({(place.line, place.column) for place in rivals}) < len(rivals):
         jumped = file.places = list({(place.line, place.column): place for place in file.places}.values())
+    edited.arrived += jumped
     return [place for place in jumped if place.steps[-1].change == observed.position], lost
 
 
@@ -150,15 +154,17 @@ def _adopt(orphans: list[tuple[EditedFile, Place]], observed: Observation) -> No
             if not wanted.isdisjoint(map(str.strip, hunk.added)):
                 for line, text in enumerate(map(str.strip, hunk.added), hunk.new_start):
                     if text in wanted:
-                        arrivals[text].append((edited.evidence, line))
+                        arrivals[text].append((edited, line))
     taken: dict[str, set[tuple[int, int]]] = {}
     for _, place in orphans:
         link = observed.evidence.links.get(place.link)
         if link and len(arrivals[place.text]) == 1:
-            file, place.line = arrivals[place.text][0]
+            edited, place.line = arrivals[place.text][0]
+            file = edited.evidence
             spots = taken[file.id] = taken.get(file.id) or taken_spots(file)
             if not is_changelog(file.path) and (place.line, place.column) not in spots:
                 spots.add((place.line, place.column))
                 file.places.append(place)
+                edited.arrived.append(place)
                 link.files = list(dict.fromkeys([*link.files, file.id]))
                 observed.evidence.links.put(link.id, link)
