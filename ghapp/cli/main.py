@@ -22,7 +22,7 @@ COULD_NOT_RUN = 2
 _HOOK_COULD_NOT_RUN = 1  # an agent takes 2 as an order to go on working, again and again
 INTERRUPTED = 130  # as a shell reports SIGINT and SIGPIPE
 PIPE_CLOSED = 141
-_COLLECTING = (10_000, 2, 2)  # young objects are searched for cycles less often than usual, and old ones as often
+_COLLECTING = (50_000, 2, 2)  # young objects are searched for cycles less often than usual, and old ones as often
 
 COMMANDS = {
     "check": "review a change: which linked places did it miss?",

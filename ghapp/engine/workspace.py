@@ -40,7 +40,8 @@ if TYPE_CHECKING:
     from ghapp.engine.learn import Progress
     from ghapp.engine.remember import Remembered, Statement
 
-_NEAR_THE_TIP = _LONG_HISTORY = 500  # changes
+_NEAR_THE_TIP = 500  # changes
+_LONG_HISTORY = 500  # changes; a shorter one is learned too soon to gain from a second process
 _FIRST_COMMIT = "This is the branch's first commit, so there is nothing to compare it with."
 _UNRELATED = "This clone has no history that the branch shares with the default one, so its commits were not reviewed."
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ghapp.git.repository import Repository
-from ghapp.text.encoding import decode_path, decode_text
+from ghapp.git.repository import Repository, listed_paths
+from ghapp.text.encoding import decode_text
 
 _PULL_HEADS = "refs/pull/*/head"
 FETCH_PULLS = f"git fetch origin '+{_PULL_HEADS}:{_PULL_HEADS}'"
@@ -36,14 +36,10 @@ def commits_with_pulls(repository: Repository, tip: str) -> dict[str, Authored]:
 
 def paths_edited_by(repository: Repository, commits: Iterable[str]) -> set[str]:
     options = ("--stdin", "--no-commit-id", "-r", "-z", "--name-only", "--no-renames")
-    return _paths(repository.run("diff-tree", *options, stdin="".join(f"{each}\n" for each in commits).encode()))
+    return listed_paths(repository.run("diff-tree", *options, stdin="".join(f"{each}\n" for each in commits).encode()))
 
 
 def patch_of(repository: Repository, old: str, new: str, path: str) -> str:
     """For one file or folder, without context."""
     options = ("-r", "-p", "-U0", "-M", "--no-ext-diff", "--no-textconv")
     return decode_text(repository.run("diff-tree", *options, old, new, "--", path or "."))
-
-
-def _paths(listing: bytes) -> set[str]:
-    return {decode_path(path) for path in listing.split(b"\0") if path}

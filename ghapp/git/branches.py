@@ -51,7 +51,7 @@ class Branches:
     def _pushed(self, name: str) -> list[str]:
         tracked = local.tracked if (local := self._refs.get(_LOCAL + name)) else ""
         is_remote = tracked.startswith("refs/remotes/") and tracked.endswith(f"/{name}")
-        places = (tracked * is_remote, _ORIGIN + name, _UPSTREAM + name)
+        places = (tracked if is_remote else "", _ORIGIN + name, _UPSTREAM + name)
         return list(dict.fromkeys(self._refs[place].tip for place in places if place in self._refs))
 
     def _default_names(self) -> list[str]:

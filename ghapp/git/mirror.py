@@ -26,25 +26,13 @@ LAYOUT = "v1"
 FETCH_TIMEOUT_SECONDS = 3600
 _STALL_SECONDS = 60
 _SIGNS_OF_DAMAGE = (
-    *(
-        "corrupt",
-        "bad object",
-        "bad tree",
-        "bad config",
-        "not a git repository",
-        "unable to read",
-        "could not read",
-        "inflate",
-    ),
+    *("corrupt", "bad object", "bad tree", "bad config", "not a git repository", "unable to read", "could not read"),
     *("did not send all necessary objects", "unresolved delta", "missing from the repository", "is empty"),
     *("could not parse commit", "not a valid commit", "packed-refs", "broken ref", "does not match index", ".pack"),
-    "mismatched algorithms",
+    *("inflate", "mismatched algorithms"),
 )
-_SIGNS_OF_NETWORK_TROUBLE = (
-    "rpc failed",
-    "unable to access",
-    "could not read username",
-)  # whatever git says after these follows from them
+# Whatever git says after these follows from them.
+_SIGNS_OF_NETWORK_TROUBLE = ("rpc failed", "unable to access", "could not read username")
 
 
 class FetchError(GitError):

@@ -1,6 +1,7 @@
 """Reads blobs and trees through long-lived `git cat-file` processes."""
 
 import contextlib
+import math
 import os
 import re
 import subprocess
@@ -20,66 +21,46 @@ _BYTES_PER_ENTRY = 300  # of a tree
 Starter = Callable[[list[str]], "subprocess.Popen[bytes]"]
 
 
-class _Watchdog:
-    """Ends a git that stays silent for too long. On Windows, a read from a pipe can have no time limit of its own."""
-
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        self.waiting_since: float | None = None
-        self.has_struck = False
-        self.is_over = threading.Event()
-        threading.Thread(target=self._watch, args=(process,), daemon=True).start()
-
-    def _watch(self, process: "subprocess.Popen[bytes]") -> None:
-        while not self.has_struck and not self.is_over.wait(TIMEOUT_SECONDS / 10):
-            if (since := self.waiting_since) and time.monotonic() - since > TIMEOUT_SECONDS:
-                self.has_struck = True
-                process.kill()
-
-
 class _CatFile:
-    _watchdog: _Watchdog
-
     def __init__(self, start: Starter, mode: str) -> None:
         self._start, self._mode = start, mode
         self._process: subprocess.Popen[bytes] | None = None
-        self._unread = bytearray()
+        self._is_over = threading.Event()
+        self._deadline = math.inf  # of the read that is under way
 
     def ask(self, name: str) -> tuple[str, int] | None:
         """The object's id and size, or None if it is missing."""
         if not self._process:
-            self._process = self._start(["cat-file", self._mode])
-            self._watchdog = _Watchdog(self._process)
+            self._process, self._is_over = self._start(["cat-file", self._mode]), threading.Event()
+            threading.Thread(target=self._watch, args=(self._process, self._is_over), daemon=True).start()
         assert self._process.stdin
         with contextlib.suppress(OSError):  # a broken pipe, and reading tells why it ended
             os.write(self._process.stdin.fileno(), name.encode() + b"\n")
-        while (end := self._unread.find(b"\n")) < 0:
-            self._receive()
-        fields = self.take(end).split()
+        fields = self.take().split()
         return (fields[0].decode(), int(fields[2])) if len(fields) == 3 and fields[2].isdigit() else None
 
-    def take(self, size: int) -> bytes:
-        """That many bytes, and the newline after them."""
-        while len(self._unread) <= size:
-            self._receive()
-        taken = bytes(self._unread[:size])
-        del self._unread[: size + 1]
-        return taken
-
-    def _receive(self) -> None:
+    def take(self, size: int | None = None) -> bytes:
+        """That many bytes, or else a line. A newline follows either."""
         assert self._process and self._process.stdout
-        self._watchdog.waiting_since = time.monotonic()
-        received = os.read(self._process.stdout.fileno(), 1 << 16)
-        self._watchdog.waiting_since = None
-        if not received:
+        deadline = self._deadline = time.monotonic() + TIMEOUT_SECONDS
+        taken = b"" if size is None else self._process.stdout.read(size)
+        line = self._process.stdout.readline()
+        self._deadline = math.inf
+        if not line.endswith(b"\n"):
             self.close()
-            raise timed_out(TIMEOUT_SECONDS) if self._watchdog.has_struck else failed(b"unable to read an object")
-        self._unread += received
+            raise timed_out(TIMEOUT_SECONDS) if time.monotonic() > deadline else failed(b"unable to read an object")
+        return line if size is None else taken
+
+    def _watch(self, process: "subprocess.Popen[bytes]", is_over: threading.Event) -> None:
+        """Ends a git that stays silent for too long. On Windows, a read from a pipe can have no time limit."""
+        while not is_over.wait(TIMEOUT_SECONDS / 10):
+            if time.monotonic() > self._deadline:
+                process.kill()
 
     def close(self) -> None:
         if process := self._process:
             self._process = None
-            self._unread.clear()
-            self._watchdog.is_over.set()
+            self._is_over.set()
             with process:
                 process.kill()
 

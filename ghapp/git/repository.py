@@ -147,8 +147,7 @@ class Repository:
         return Past(partial(self.run, *_LOG, "--no-patch")).up_to(commit, None)
 
     def changed_paths(self, old: str, new: str) -> set[str]:
-        output = self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
-        return {decode_path(path) for path in output.split(b"\0") if path}
+        return listed_paths(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new))
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         """New paths by old ones."""
@@ -169,6 +168,10 @@ class Repository:
             blobs = self.objects.files(object_id)  # one missing blob makes git give up on all
             return [path for path, blob in blobs.items() if text.encode() in (self.objects.read(blob) or b"")]
         return [decode_path(name[len(object_id) + 1 :]) for name in output.split(b"\0") if name]
+
+
+def listed_paths(output: bytes) -> set[str]:
+    return set(decode_path(output).split("\0")) - {""}
 
 
 def _lacks_a_blob(error: GitError) -> bool:

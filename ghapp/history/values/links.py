@@ -59,8 +59,8 @@ def join(first: Move, second: Move, members: LinkMembers, observed: Observation)
     if len(places) > MAX_LINKED_PLACES:
         return
     if evidence.links.get(joined.id):
-        was_published = joined.since < observed.position
-        kept.former_ids = (kept.former_ids + joined.former_ids + [joined.id] * was_published)[-MAX_FORMER_IDS:]
+        published = [joined.id] if joined.since < observed.position else []
+        kept.former_ids = (kept.former_ids + joined.former_ids + published)[-MAX_FORMER_IDS:]
         evidence.links.put(joined.id, None)
     members.assign(kept, places)
 
