@@ -116,7 +116,7 @@ class SentFiles:
     def names_in(self, folder: str) -> list[str]:
         if folder in self._documents:
             return []
-        return self._beneath.names_in(folder) or ["."] * self._is_folder(folder)
+        return self._beneath.names_in(folder) or (["."] if self._is_folder(folder) else [])
 
     def document(self, path: str) -> Document | None:
         return self._documents[path] if path in self._documents else self._beneath.document(path)
