@@ -12,7 +12,7 @@ class Repo:
         self.time = 1_700_000_000
         if init:
             path.mkdir(parents=True)
-            self.git("init", "-q", "--template=", "-b", "main")
+            self.git("init", "-q", "-b", "main")
 
     def git(self, *arguments, author="Test"):
         env = {
