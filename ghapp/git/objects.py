@@ -15,7 +15,7 @@ from ghapp.text.document import Document
 from ghapp.text.encoding import decode_lines, decode_path
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
-_DOCUMENT_BYTES, _TREE_BYTES = 96 * 1024 * 1024, 24 * 1024 * 1024  # that are kept
+_DOCUMENT_BYTES, _TREE_BYTES = 64 * 1024 * 1024, 24 * 1024 * 1024  # that are kept
 _BYTES_PER_ENTRY = 300  # of a tree
 
 Starter = Callable[[list[str]], "subprocess.Popen[bytes]"]

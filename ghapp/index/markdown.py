@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_BLOCK_CHARACTERS = 20_000  # reading a longer paragraph can take seconds
 _BYTES_PER_LINE = 1500  # of its tokens
+_TOKENS_READ = ("inline", "html_block", "fence", "code_block", "heading_open")
 _LINK_OPENS, _LINK_ENDS = re.compile(r"""\]\(<?|\]: +<?|=["']"""), ("", ")", ">", '"', "'")
 _OWN_ANCHOR = re.compile(r"\{:? ?#([\w.:-]+)[^{}]*\}")  # as site generators let a heading name its anchor
 
@@ -51,9 +52,10 @@ class Page:
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
         self._environment: dict[str, Any] = {}
-        self._tokens: list[Token] = []
+        tokens: list[Token] = []
         source = "\n".join(_without_front_matter(lines)).replace("\r", " ")
-        _parser().block.parse(source, _parser(), self._environment, self._tokens)
+        _parser().block.parse(source, _parser(), self._environment, tokens)
+        self._tokens = [token for token in tokens if token.type in _TOKENS_READ]  # a table has three for each cell
         self._blocks = [token for token in self._tokens if token.map and token.type in ("inline", "html_block")]
         self._starts = [_lines_of(block).start for block in self._blocks]
 
