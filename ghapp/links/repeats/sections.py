@@ -10,7 +10,7 @@ from ghapp.index.markdown import Heading, Link, anchor_for, anchor_key, page_of
 from ghapp.memory.ids import dead_link_key, path_key
 from ghapp.memory.model import Kind
 from ghapp.review.candidate import Candidate, Check, Location, Problem
-from ghapp.review.comparison import Comparison
+from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, grounds
 from ghapp.text.diff import Edit, FileChange
 from ghapp.text.document import Document, Tree, once_per_document
@@ -64,10 +64,11 @@ def _includes_others(page: Document) -> bool:
     return _INCLUDE.search(page.content) is not None
 
 
-@once_per_document
-def _links_by_anchor(page: Document) -> dict[str, list[Link]]:
-    found = defaultdict(list)
-    for link in page_of(page).links:
+@once_per_review
+def _links_by_anchor(comparison: Comparison, path: str) -> dict[str, list[Link]]:
+    """They outlast the parsed page, since a site's translations do not all fit in the cache of documents."""
+    page, found = comparison.head.document(path), defaultdict(list)
+    for link in page_of(page).links if page else ():
         if link.anchor and _RELATIVE.fullmatch(link.path):
             found[anchor_key(link.anchor)].append(link)
     return found
@@ -85,7 +86,7 @@ def _to_lost_sections(
         for path in comparison.files_with(heading.anchor) if heading.anchor.isascii() else comparison.searched:
             page = comparison.head.document(path) if is_markdown(path) and not is_changelog(path) else None
             if page and f"#{heading.anchor[:3]}" in unquote(page.content).lower():
-                for link in _links_by_anchor(page).get(anchor_key(heading.anchor), ()):
+                for link in _links_by_anchor(comparison, path).get(anchor_key(heading.anchor), ()):
                     if _target(link, path, comparison.head) == file.path:
                         new = _successor(file, heading, document) if link.anchor == heading.anchor else ""
                         yield _lost_section(file, heading, new, Location(path, link.line), page, link, comparison)
