@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from benchmarks.omissions import read_cases
 from ghapp.backtest.pulls import merged_pulls
+from ghapp.config.model import Config
 from ghapp.engine.comparing import compare
-from ghapp.search.files import file_features
+from ghapp.search.files import file_features, read_features
 from ghapp.search.spots import blocks_in
 
 OMISSIONS = [Path(__file__).parent.parent / "omissions" / name for name in ("tuning.tsv", "further.tsv")]
@@ -99,3 +100,8 @@ def choices_in(repository, miss):
             right = [any(lines[at] in spot for at in block.lines) for block in blocks]
             among_blocks.append(Choice([block.features for block in blocks], right, miss.is_labelled))
     return Choice(list(files.values()), [path in miss.repairs for path in files], miss.is_labelled), among_blocks
+
+
+def choice_once_read(repository, miss):
+    files = read_features(comparison_of(repository, miss), [], Config())
+    return Choice(list(files.values()), [path in miss.repairs for path in files], miss.is_labelled)

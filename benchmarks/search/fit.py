@@ -17,7 +17,8 @@ PENALTY = 1.0  # on the square of each weight
 class Table:
     """One row for each option. Late files have a second set of columns, so what is peculiar to them stays there."""
 
-    def __init__(self, choices_by_repository):
+    def __init__(self, choices_by_repository, is_evidence=lambda name: False):
+        """Evidence may count for nothing, but never against an option."""
         pairs = [(name, one) for name, choices in choices_by_repository.items() for one in choices if any(one.right)]
         self.repositories = np.array([name for name, _ in pairs])
         self.is_labelled = np.array([choice.is_labelled for _, choice in pairs])
@@ -32,12 +33,15 @@ class Table:
         shared = csr_array((values, places, np.cumsum([0, *map(len, options)])))
         self.rows = hstack([shared, shared * np.repeat(~self.is_labelled, self.sizes)[:, None]], format="csr")
         self.rows.eliminate_zeros()
+        self.bounds = [(0 if is_evidence(name) else None, None) for name in self.names] + [(None, None)] * len(columns)
 
     def fit(self, without=()):
         """The weights by name, from all but some repositories."""
         worth = np.where(self.is_labelled, 1, LATE_WORTH) * ~np.isin(self.repositories, list(without))
         start = np.zeros(self.rows.shape[1])
-        weights = minimize(self._loss, start, args=(worth,), jac=True, method="L-BFGS-B", tol=1e-5).x
+        weights = minimize(
+            self._loss, start, args=(worth,), jac=True, method="L-BFGS-B", bounds=self.bounds, tol=1e-5
+        ).x
         return {name: round(float(weight), 2) for name, weight in zip(self.names, weights, strict=False)}
 
     def _loss(self, weights, worth):

@@ -12,7 +12,7 @@ from collections import Counter
 from unittest.mock import patch
 
 from benchmarks.clones import TUNING, add_clones_argument, find_clone, percent, print_table
-from benchmarks.search.examples import choices_in, comparison_of, late_files, omissions, spot_lines
+from benchmarks.search.examples import choice_once_read, choices_in, comparison_of, late_files, omissions, spot_lines
 from benchmarks.search.fit import Table, folds_of, save
 from ghapp.config.model import Config
 from ghapp.git.repository import Repository
@@ -20,16 +20,25 @@ from ghapp.search import related_passages
 from ghapp.search.odds import WEIGHTS
 
 
+def is_evidence(name):
+    return name.startswith(("follows", "named")) or name.endswith(("share", "rare", "mass", "phrase", "siblings"))
+
+
 def tables(clones, labelled):
-    files, blocks = {}, {}
-    for name, misses in labelled.items():
+    files, blocks, read = {}, {}, {}
+    for name, tip in TUNING.items():
         with Repository(find_clone(clones, name)) as repository:
-            late = late_files(repository, TUNING[name])
+            misses, late = labelled.get(name, []), late_files(repository, tip)
             choices = [choices_in(repository, miss) for miss in (*misses, *late)]
         files[name] = [among_files for among_files, _ in choices]
         blocks[name] = [choice for _, among_blocks in choices for choice in among_blocks]
         print(f"{name}: {len(misses)} omissions, {len(late)} pull requests with late files", flush=True)
-    return {"files": Table(files), "blocks": Table(blocks)}
+    among_files = Table(files, is_evidence)
+    with patch.dict(WEIGHTS, files=among_files.fit()):  # these weights choose the files that are read
+        for name, misses in labelled.items():
+            with Repository(find_clone(clones, name)) as repository:
+                read[name] = [choice_once_read(repository, miss) for miss in misses]
+    return {"files": among_files, "read": Table(read, is_evidence), "blocks": Table(blocks)}
 
 
 def outcome(repository, miss):

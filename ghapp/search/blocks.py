@@ -17,7 +17,11 @@ _LOOK_BACK = 2000  # lines
 
 
 def size_of(lines: Sequence[str]) -> int:
-    return sum(min(len(line), MAX_LINE_LENGTH) + 1 for line in lines)
+    return sum(_sizes(lines))
+
+
+def _sizes(lines: Sequence[str]) -> list[int]:
+    return [len(line[:MAX_LINE_LENGTH]) + 1 for line in lines]
 
 
 def shown_lines(lines: Sequence[str]) -> list[str]:
@@ -28,7 +32,7 @@ def shown_lines(lines: Sequence[str]) -> list[str]:
 
 def blocks_of(lines: Sequence[str]) -> list[range]:
     """The indexes of each block's lines. Each ends at the best cut that leaves it neither tiny nor large."""
-    offsets = [0, *accumulate(min(len(line), MAX_LINE_LENGTH) + 1 for line in lines)]
+    offsets = [0, *accumulate(_sizes(lines))]
     harms = _harms_of_cuts(lines)
     blocks, start = [], 0
     while start < len(lines):
@@ -59,7 +63,7 @@ def sections_of(lines: Sequence[str], characters: int) -> Iterator[range]:
     """From each heading to the next, or as far as the characters reach."""
     starts = [at for at in range(len(lines)) if _is_heading(lines, at) and not (at and lines[at - 1].strip())]
     for start, end in pairwise([*starts, len(lines)]):
-        sizes = list(accumulate(size_of([line]) for line in lines[start:end]))
+        sizes = list(accumulate(_sizes(lines[start:end])))
         yield range(start, start + bisect(sizes, characters))
 
 

@@ -10,6 +10,7 @@ from ghapp.review.passage import Passage
 from ghapp.search.blocks import MAX_LINE_LENGTH, sections_of, shown_lines
 from ghapp.search.odds import WEIGHTS, Features, ranked
 from ghapp.search.tasks import MAX_PATH, Task
+from ghapp.search.titles import Titles
 from ghapp.text.document import Tree
 from ghapp.text.files import locale_pattern
 from ghapp.text.words import stems_in
@@ -22,16 +23,16 @@ _STEPS_CHARACTERS = 1200
 
 
 def checklist(task: Task, tree: Tree, guides: Iterable[str]) -> Checklist:
-    features = task.features()
+    features, titles = task.features(), task.titles
     chances = {path: exp(chance) for path, chance in ranked(features, WEIGHTS["tasks"]).items()}
-    counts = Counter(path for _, change in task.alike for path in change.paths)
+    counts = Counter(path for _, change in titles.alike for path in change.paths)
     places = {path: why for path in _one_language(chances)[:_PLACES] if (why := _why(features[path], counts[path]))}
     examples = [
         (likeness * sum(chances.get(path, 0) for path in sorted(change.paths)), change)
-        for likeness, change in task.alike
+        for likeness, change in titles.alike
     ]
     worth, example = max(examples, key=lambda each: each[0], default=(0, None))
-    steps = _steps(task, tree, guides)
+    steps = _steps(titles, tree, guides)
     if not (worth and example):
         return Checklist(places, steps=steps)
     paths = sorted(example.paths, key=lambda path: (-chances.get(path, 0), path))
@@ -57,15 +58,15 @@ def _why(features: Features, edits: int) -> str:
     return "; ".join(reason for reason, holds in reasons.items() if holds)
 
 
-def _steps(task: Task, tree: Tree, guides: Iterable[str]) -> Passage | None:
+def _steps(titles: Titles, tree: Tree, guides: Iterable[str]) -> Passage | None:
     """The start of the section whose heading is most like the task."""
     best, steps = _LEAST_LIKENESS, None
     for path in islice(guides, _MAX_GUIDES):
         lines = document.lines if (document := tree.document(path)) else []
         for span in sections_of(lines, _STEPS_CHARACTERS):
             heading = stems_in(lines[span.start][:MAX_LINE_LENGTH])
-            is_shared = len(heading & task.stems) >= min(2, len(task.stems))  # one word of several is chance
-            if is_shared and (likeness := task.likeness(heading)) > best:
+            is_shared = len(heading & titles.stems) >= min(2, len(titles.stems))  # one word of several is chance
+            if is_shared and (likeness := titles.likeness(heading)) > best:
                 text = "\n".join(shown_lines(lines[span.start : span.stop]))
                 best, steps = likeness, Passage(path, span.start + 1, span.stop, "the project's own steps", text)
     return steps

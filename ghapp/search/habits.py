@@ -1,35 +1,40 @@
-"""Which files went with the changed ones before, from the names in history alone."""
+"""Which files went with the changed ones before, from the names and titles in history alone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from math import log1p, sqrt
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import fsum, log1p, sqrt
 
 from ghapp.memory.changes import SWEEPING_FILES, PastChange
 from ghapp.search.odds import Scores
+from ghapp.search.titles import Titles, Weighed
 from ghapp.text.diff import FileChange
 
-Weighed = tuple[float, PastChange]
 _HALF_LIFE = 500  # changes
+_OWN_TITLES, _PAST_TITLES = 6, 600
 
 
-def habits(past: Sequence[PastChange], files: Sequence[FileChange]) -> dict[str, Scores]:
+def habits(past: Sequence[PastChange], files: Sequence[FileChange], titles: Sequence[str]) -> dict[str, Scores]:
     """By the name of each feature."""
     changed = {file.old_path or file.path for file in files}
     folders = set(map(_folder, changed))
     grown = {_folder(file.path) for file in files if not file.old_path}
-    changes = list(weighed_changes(past))
+    changes, near = list(weighed_changes(past)), []
     by_file, by_folder, by_growth = (defaultdict[str, list[Weighed]](list) for _ in range(3))
     for weight, change in changes:
-        for path in changed & change.paths:
-            by_file[path].append((weight, change))
-        for folder in folders.intersection(map(_folder, change.paths)):
-            by_folder[folder].append((weight, change))
+        if shared := folders.intersection(map(_folder, change.paths)):
+            near.append((weight, change))
+            for folder in shared:
+                by_folder[folder].append((weight, change))
+            for path in changed & change.paths:
+                by_file[path].append((weight, change))
         for folder in grown.intersection(map(_folder, change.added)):
             by_growth[folder].append((weight, change))
     return activity(changes) | {
-        "follows": shares(by_file.values()),
-        "follows_folder": shares(by_folder.values()),
-        "follows_growth": shares(by_growth.values()),
+        "follows": _best_shares(by_file),
+        "follows_folder": _best_shares(by_folder),
+        "follows_growth": _best_shares(by_growth),
+        "follows_all": shares(list(_with_like_files(near, by_file))),
+        "follows_title": shares(Titles(" ".join(titles[:_OWN_TITLES]), near[:_PAST_TITLES]).alike),
     }
 
 
@@ -49,14 +54,29 @@ def activity(changes: Sequence[Weighed]) -> dict[str, Scores]:
     }
 
 
-def shares(groups: Iterable[Sequence[Weighed]]) -> Scores:
-    """The root of the largest share of any group's changes that edited each file."""
+def shares(changes: Sequence[Weighed], doubt: float = 0.05) -> Scores:
+    """The root of the share of the changes that edited each file. The doubt keeps a faint likeness from saying much."""
+    total = sum(weight for weight, _ in changes) + doubt
+    return {path: sqrt(together / total) for path, together in tally(changes).items()}
+
+
+def _best_shares(groups: Mapping[str, Sequence[Weighed]]) -> Scores:
+    """No file follows itself."""
     best: Scores = {}
-    for changes in groups:
-        total = sum(weight for weight, _ in changes) + 1
-        for path, together in tally(changes).items():
-            best[path] = max(best.get(path, 0), sqrt(together / total))
+    for leader, changes in groups.items():
+        for path, share in shares(changes, doubt=1).items():
+            if path != leader and share > best.get(path, 0):
+                best[path] = share
     return best
+
+
+def _with_like_files(changes: Sequence[Weighed], by_file: Mapping[str, Sequence[Weighed]]) -> Iterator[Weighed]:
+    """Weighed by how many of the changed files they edited. A file that is seldom edited counts for more."""
+    telling = {path: 1 / sqrt(sum(weight for weight, _ in edits) + 1) for path, edits in by_file.items()}
+    total = fsum(telling.values())
+    for weight, change in changes:
+        if shared := fsum(telling[path] for path in change.paths if path in telling):
+            yield weight * (shared / total) ** 2 / sqrt(len(change.paths)), change
 
 
 def tally(changes: Iterable[Weighed]) -> Scores:

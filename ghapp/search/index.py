@@ -10,6 +10,7 @@ from ghapp.text.words import code_of, codes_in
 
 _COMMON = 300  # files; a word of more tells too little to pay for
 _ROLES: dict[str, Callable[[str], bool]] = {
+    "code": roles.is_code,
     "test": roles.is_test,
     "manual": roles.is_manual,
     "changelog": roles.is_changelog,
@@ -55,4 +56,5 @@ class Index:
             "size": log(len(codes_in(self.files.get(path, b""))) + 20) / 5,
             "unsearched": path not in self.files,
             "at_root": "/" not in path,
+            "depth": path.count("/") / 3,
         }

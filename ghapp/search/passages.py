@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from math import exp
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from ghapp.memory.model import Memory
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.passage import Passage
 from ghapp.search.blocks import MAX_LINE_LENGTH, blocks_of, heading_above, shown_lines
-from ghapp.search.files import file_features, ranked_files
+from ghapp.search.files import file_features, ranked_once_read
 from ghapp.search.odds import WEIGHTS, ranked
 from ghapp.search.query import query_of
 from ghapp.search.spots import Block, blocks_in
@@ -22,7 +21,6 @@ from ghapp.text.vocabulary import may_have
 from ghapp.text.words import spellings_in
 
 BUDGET = 20_000  # characters
-_FILES_READ = 17
 _FOR_THE_FILE = 0.3  # what a file's first block is worth, beside the very spot: a reader may find that from there
 _JOINED_LINES = 60
 _NAMES = 5
@@ -34,10 +32,9 @@ def related_passages(
     comparison: Comparison, memories: Sequence[Memory], config: Config, budget: int = BUDGET
 ) -> tuple[Passage, ...]:
     """The best file's first. Their text has at most `budget` characters, before credentials are withheld."""
-    files = ranked_files(comparison, memories)
-    allowed = (path for path in files if not all(config.ignores(file.path, path) for file in comparison.files))
+    files = ranked_once_read(comparison, memories, config)
     worths = []
-    for path in islice(allowed, _FILES_READ):
+    for path in files:
         blocks = blocks_in(comparison, path)
         chances = ranked(dict(enumerate(block.features for block in blocks)), WEIGHTS["blocks"])
         for place, (at, chance) in enumerate(chances.items()):

@@ -2,14 +2,17 @@
 
 from bisect import bisect
 from collections import defaultdict
+from functools import cached_property
 from heapq import nlargest
+from itertools import chain
 from math import sqrt
 
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.search.index import Index
+from ghapp.search.siblings import Entry, entry_in
 from ghapp.text.diff import FileChange
 from ghapp.text.files import has_generated_name, is_test, split_name
-from ghapp.text.words import Wanted, code_of, codes_in, words_of
+from ghapp.text.words import Phrase, Wanted, code_of, codes_in, phrases_in, words_of
 
 ASPECTS = (
     "gone",  # removed from a file, which has it nowhere now
@@ -23,8 +26,10 @@ ASPECTS = (
 )
 _MAX_FILES = 60
 _MAX_LINES = 300  # of one side of a file's change
+_MAX_PHRASE_LINES = 2000  # of one side of the whole change
 _MAX_LINE_LENGTH = 500
 _MAX_WORDS = 300  # of one aspect
+_MAX_ENTRIES = 40
 _BESIDE, _AROUND = 2, 8  # lines
 
 
@@ -33,18 +38,21 @@ class Query:
         self._comparison = comparison
         self._codes = comparison.vocabularies.codes(comparison.head, undoing=comparison.files)
         self.aspects: dict[str, dict[str, float]] = {aspect: defaultdict(float) for aspect in ASPECTS}
+        self.entries: list[Entry] = []
         self.files = sorted(comparison.files, key=lambda file: has_generated_name(file.path))[:_MAX_FILES]
         for file in self.files:
             self._add_path(file)
             if not has_generated_name(file.path):
                 self._add_lines(file)
-        self._add("message", _words([message.partition("\n")[0] for message in comparison.messages]))
+        self.titles = [message.partition("\n")[0][:_MAX_LINE_LENGTH] for message in comparison.messages]
+        self._add("message", _words(self.titles))
         for aspect, weights in self.aspects.items():
             self.aspects[aspect] = {
                 word: weights[word]
                 for word in nlargest(_MAX_WORDS, sorted(weights), key=lambda word: (weights[word], len(word)))
             }
-        self.index = Index(self._codes, {word for weights in self.aspects.values() for word in weights})
+        self.entries = [entry for entry in self.entries if entry.own][:_MAX_ENTRIES]
+        self.index = Index(self._codes, set[str]().union(*self.aspects.values(), *chain(*self.entries)))
         worth: defaultdict[str, float] = defaultdict(float)
         for weights in self.aspects.values():
             for word, weight in weights.items():
@@ -52,6 +60,14 @@ class Query:
         self.worth = dict(sorted(worth.items(), key=lambda item: -item[1]))  # of each word, the highest first
         removed = {*self.aspects["gone"], *self.aspects["cut"]} - {*self.aspects["new"], *self.aspects["edited"]}
         self.removed = [word for word in self.worth if word in removed]
+
+    @cached_property
+    def lost_phrases(self) -> set[Phrase]:
+        """Those that the change removed, from a line or a path, and wrote nowhere."""
+        hunks = [hunk for file in self.files if not has_generated_name(file.path) for hunk in file.hunks[:_MAX_LINES]]
+        old = [file.old_path or "" for file in self.files] + [line for hunk in hunks for line in hunk.removed]
+        new = [file.new_path or "" for file in self.files] + [line for hunk in hunks for line in hunk.added]
+        return _phrases(old) - _phrases(new)
 
     def _add_path(self, file: FileChange) -> None:
         folder, _, name = file.path.rpartition("/")
@@ -62,8 +78,11 @@ class Query:
         if not file.old_path:
             names = sorted(self._comparison.base.names_in(folder))
             at = bisect(names, name)
+            stems = [split_name(each)[0] for each in names]
             for aspect, reach in (("beside", 1), ("around", _AROUND)):
-                self._add(aspect, _words([split_name(each)[0] for each in names[max(0, at - reach) : at + reach]]))
+                self._add(aspect, _words(stems[max(0, at - reach) : at + reach]))
+            own, others = _words([split_name(name)[0]]), _words(stems)
+            self.entries.append(Entry(own - others, others - own))
 
     def _add_lines(self, file: FileChange) -> None:
         document = self._comparison.head.document(file.path)
@@ -80,6 +99,9 @@ class Query:
         had = set(codes_in(self._codes.get(file.path, b"")))
         unknown = {word for word in new - old if code_of(word) not in had}
         kept = set(Wanted(sorted(old - new)[:_MAX_WORDS]).found_in(document.content)) if document and old else set()
+        for hunk in file.hunks[:_MAX_ENTRIES] if file.old_path and unknown else ():
+            if len(self.entries) < _MAX_ENTRIES and (entry := entry_in(hunk, lines, file.written_lines, unknown)):
+                self.entries.append(entry)
         weight = 0.5 if is_test(file.path) else 1
         self._add("gone", old - new - kept, weight)
         self._add("cut", kept, weight)
@@ -97,6 +119,10 @@ class Query:
 
 def _words(lines: list[str]) -> set[str]:
     return words_of("\n".join(line[:_MAX_LINE_LENGTH] for line in lines[:_MAX_LINES]))
+
+
+def _phrases(lines: list[str]) -> set[Phrase]:
+    return {phrase for line in lines[:_MAX_PHRASE_LINES] for phrase in phrases_in(line[:_MAX_LINE_LENGTH])}
 
 
 @once_per_review

@@ -1,26 +1,29 @@
 """Reads one file, and weighs each block of it against the change."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from math import log, log1p
 from typing import NamedTuple
 
-from ghapp.review.comparison import Comparison
+from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.search.blocks import blocks_of, size_of
 from ghapp.search.odds import Features
 from ghapp.search.query import Query, query_of
 from ghapp.text.files import is_changelog, is_manual
-from ghapp.text.words import Wanted, code_of, codes_in
+from ghapp.text.words import Phrase, Wanted, code_of, codes_in, phrases_in
 
-_WORDS_SOUGHT = 60  # in one file
+_WORDS_SOUGHT = 40  # in one file
+_LONG_PHRASE = 16  # letters
 
 
 class Block(NamedTuple):
     lines: range  # indexes
     size: int
     words: list[str]  # those that it shares with the change
+    phrases: set[Phrase]  # those that it has and the change lost
     features: Features
 
 
+@once_per_review
 def blocks_in(comparison: Comparison, path: str) -> list[Block]:
     """The lines that the change wrote count for nothing."""
     document, query = comparison.head.document(path), query_of(comparison)
@@ -37,9 +40,20 @@ def blocks_in(comparison: Comparison, path: str) -> list[Block]:
         size = size_of(document.lines[span.start : span.stop])
         features = {"length": log(size / 500), "last": span.stop == len(lines), early: 1 / number}
         features["written"] = not written.isdisjoint(span)
-        blocks.append(Block(span, size, wanted.found_in("\n".join(lines[span.start : span.stop])), features))
+        text = "\n".join(lines[span.start : span.stop])
+        phrases = query.lost_phrases.intersection(phrases_in(text) if query.lost_phrases else ())
+        blocks.append(Block(span, size, wanted.found_in(text), phrases, features))
     _add_word_features(query, blocks)
+    for block, worth in zip(blocks, best_phrases([block.phrases for block in blocks]), strict=True):
+        block.features["phrase"] = worth
     return blocks
+
+
+def best_phrases(places: list[set[Phrase]]) -> list[float]:
+    """What the best phrase of each place is worth: more the longer it is, and the fewer of the places have it."""
+    uses = Counter(phrase for phrases in places for phrase in phrases)
+    worths = {phrase: min(1, sum(map(len, phrase)) / _LONG_PHRASE) / count for phrase, count in uses.items()}
+    return [max((worths[phrase] for phrase in phrases), default=0) for phrases in places]
 
 
 def _words_to_seek(query: Query, path: str) -> list[str]:
@@ -63,9 +77,11 @@ def _add_word_features(query: Query, blocks: list[Block]) -> None:
                 for at in found:
                     mass[at] += weights[word] * telling
         best = max(mass.values(), default=0) or 1
+        as_mass, as_share, as_below, as_above = (f"{aspect}_{how}" for how in ("mass", "share", "below", "above"))
         for at, value in mass.items():
-            blocks[at].features.update({f"{aspect}_mass": log1p(10 * value), f"{aspect}_share": value / best})
+            features = blocks[at].features
+            features[as_mass], features[as_share] = log1p(10 * value), value / best
             if at > 0:
-                blocks[at - 1].features[f"{aspect}_below"] = value / best
+                blocks[at - 1].features[as_below] = value / best
             if at + 1 < len(blocks):
-                blocks[at + 1].features[f"{aspect}_above"] = value / best
+                blocks[at + 1].features[as_above] = value / best

@@ -2,11 +2,12 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
+Phrase = tuple[bytes, bytes, bytes]
 WORDS_VERSION = 2  # raise it when the words of a text change, since their codes are cached
 _RUN = re.compile(r"\w[\w./-]{0,119}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*|[^\W\d_]+")
@@ -52,6 +53,12 @@ _of_short_run = lru_cache(1 << 15)(_words_of_run)
 
 def _singular(word: str) -> str:
     return word.removesuffix("s") if len(word) > 3 else word
+
+
+def phrases_in(text: str) -> Iterator[Phrase]:
+    """Each three words in a row, whatever their case and the signs between them."""
+    words = text.lower().encode(errors="replace").translate(_SIGNS_TO_SPACES).split()  # a path may not be UTF-8
+    return zip(words, words[1:], words[2:], strict=False)
 
 
 def terms_in(text: str) -> set[str]:

@@ -10,6 +10,7 @@ from ghapp.render.summary import pull_request_summary
 from ghapp.review.verdict import Verdict
 from ghapp.search import ranked_files, related_passages
 from ghapp.search.blocks import blocks_of, size_of
+from ghapp.search.files import file_features
 
 TOKEN = "ghp_" + "a1B2" * 9
 FILLER = "".join(f"## Topic {n}\n\n" + f"Sentence {n} is about gardens and their soil.\n" * 8 + "\n" for n in range(12))
@@ -84,3 +85,33 @@ def test_each_of_many_missed_copies_is_ranked(repo):
     base, head = repo.commit(copies), repo.commit({"services/0/settings.py": "new_name = 1\n"})
     with Repository(repo.path) as repository:
         assert ranked_files(compare(repository, base, head), []).keys() == copies.keys()
+
+
+def test_the_file_that_has_a_lost_phrase_comes_before_those_that_have_its_words(related):
+    phrase = "providing several useful properties"
+    notes = {f"docs/{name}.md": f"It is {' '.join(reversed(phrase.split()))}.\n" for name in "abcde"}
+    before = FILES | notes | {"docs/m.md": f"It is {phrase}.\n", "src/a.py": f"# {phrase}\nx = 1\n"}
+    assert related(before, {"src/a.py": "x = 1\n"})[0].path == "docs/m.md"
+
+
+def test_siblings_speak_for_a_file_only_while_it_lacks_the_new_entry(repo):
+    entries = "".join(f'flag("{name}")\n' + "x = 1\n" * 20 for name in ("keep_going", "max_depth"))
+    listing = "--keep-going --max-depth"
+    base = repo.commit(FILES | {"src/flags.py": entries, "behind.sh": listing, "ahead.sh": f"{listing} --dry-run"})
+    head = repo.commit({"src/flags.py": entries + 'flag("dry_run")\n'})
+    with Repository(repo.path) as repository:
+        features = file_features(compare(repository, base, head))
+    assert features["behind.sh"]["siblings"] > 0 and "siblings" not in features["ahead.sh"]
+
+
+def test_past_changes_with_a_like_title_decide_between_two_followers(repo):
+    repo.commit(FILES)
+    for number in range(4):
+        for path, title in (("north.txt", "Support a currency"), ("south.txt", "Tune the timeout")):
+            base = repo.commit({"src/part1.py": f"a = {number}  # {len(title)}\n", path: "z" * number}, title)
+    head = repo.commit({"src/part1.py": "a = 9\n"})
+    for title, path in (("Support one more currency", "north.txt"), ("Tune that timeout again", "south.txt")):
+        with Repository(repo.path) as repository:
+            comparison = compare(repository, base, head)
+            comparison.description = title
+            assert related_passages(comparison, [], Config())[0].path == path
