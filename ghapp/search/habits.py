@@ -10,6 +10,7 @@ from ghapp.search.titles import Titles, Weighed
 from ghapp.text.diff import FileChange
 
 _HALF_LIFE = 500  # changes
+_SMALL = 6  # files of a change
 _OWN_TITLES, _PAST_TITLES = 6, 600
 
 
@@ -18,7 +19,8 @@ def habits(past: Sequence[PastChange], files: Sequence[FileChange], titles: Sequ
     changed = {file.old_path or file.path for file in files}
     folders = set(map(_folder, changed))
     grown = {_folder(file.path) for file in files if not file.old_path}
-    changes, near = list(weighed_changes(past)), []
+    # A large first commit imports a project, and does not show which files go together.
+    changes, near = list(weighed_changes([each for each in past if each.parent or len(each.paths) <= _SMALL])), []
     by_file, by_folder, by_growth = (defaultdict[str, list[Weighed]](list) for _ in range(3))
     for weight, change in changes:
         if shared := folders.intersection(map(_folder, change.paths)):
@@ -42,7 +44,7 @@ def weighed_changes(past: Sequence[PastChange]) -> Iterator[Weighed]:
     """A change says less of each file the older and the larger it is."""
     for age, change in enumerate(past):
         if 0 < len(change.paths) <= SWEEPING_FILES:
-            yield 0.5 ** (age / _HALF_LIFE) / sqrt(max(1, len(change.paths) / 6)), change
+            yield 0.5 ** (age / _HALF_LIFE) / sqrt(max(1, len(change.paths) / _SMALL)), change
 
 
 def activity(changes: Sequence[Weighed]) -> dict[str, Scores]:

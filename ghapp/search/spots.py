@@ -13,6 +13,7 @@ from ghapp.text.words import Phrase, Wanted, code_of, codes_in, phrases_in
 
 _WORDS_SOUGHT = 40  # in one file
 _LONG_PHRASE = 16  # letters
+_OF_CONTEXT = ("beside", "around")  # the block of an edit has these words as a matter of course
 
 
 class Block(NamedTuple):
@@ -75,7 +76,8 @@ def _add_word_features(query: Query, blocks: list[Block]) -> None:
             if word in weights:
                 telling = query.index.rarity[word] ** 2 * log((len(blocks) + 1) / len(found), len(blocks) + 1)
                 for at in found:
-                    mass[at] += weights[word] * telling
+                    if not (aspect in _OF_CONTEXT and blocks[at].features["written"]):
+                        mass[at] += weights[word] * telling
         best = max(mass.values(), default=0) or 1
         as_mass, as_share, as_below, as_above = (f"{aspect}_{how}" for how in ("mass", "share", "below", "above"))
         for at, value in mass.items():

@@ -57,7 +57,7 @@ def _singular(word: str) -> str:
 
 def phrases_in(text: str) -> Iterator[Phrase]:
     """Each three words in a row, whatever their case and the signs between them."""
-    words = text.lower().encode(errors="replace").translate(_SIGNS_TO_SPACES).split()  # a path may not be UTF-8
+    words = text.lower().encode().translate(_SIGNS_TO_SPACES).split()
     return zip(words, words[1:], words[2:], strict=False)
 
 
