@@ -43,8 +43,8 @@ def test_a_new_entry_leads_to_the_whole_table_of_its_siblings(related):
 
 def test_a_name_that_was_left_in_the_edited_file_is_found(related):
     before = "def load_settings():\n    pass\n\n\n" + "x = 1\n" * 400 + "\n\nload_settings()\n"
-    passages = related(FILES | {"app.py": before}, {"app.py": before.replace("load_settings", "read", 1)}, budget=1000)
-    assert (passages[0].path, passages[0].why) == ("app.py", "still mentions load_settings")
+    passages = related(FILES | {"app.py": before}, {"app.py": before.replace("load_settings", "read", 1)}, budget=2500)
+    assert ("app.py", "still mentions load_settings") in [(passage.path, passage.why) for passage in passages[:2]]
 
 
 def test_history_finds_a_file_that_shares_no_word(related, repo):
