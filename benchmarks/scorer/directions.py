@@ -9,12 +9,12 @@ lists_nearest declarations catalogue paths names_held written_elsewhere like_sib
 same_names cell says_default says_minimum full_name renamed as_import was_flag names_source resolves moved link
 repository_path own_name others_work near_miss verbatim agreement alike lines_held edited_alike others_got_it
 odds_followed streak with_this_title named_after_it
-own_version
+own_version came_together company_moved only_values proved
 """
 _AGAINST = """
 missed dormant routine names_missed values_missed files_missed lines_missed spread less_used elsewhere_in_file
 others_listed old_name other_package same_format sibling_file rest_of_remark source_deleted bare without_ending copies
-change_size
+change_size files_left
 """
 _DOUBTS = """
 of_the_past of_a_version example written_now left_to_machines unlike_siblings local in_comment imported among_tests

@@ -59,7 +59,7 @@ def rows_of(repository, name, case):
                 was_needed = hindsight.outcomes(map(advice_of, findings))[path] is not Outcome.LEFT
             for finding in findings:
                 # A review spares itself the search for a weak candidate, but other weights may find it strong.
-                is_searched = "search_odds" in finding.signals
+                is_searched = finding.is_proved or "search_odds" in finding.signals
                 signals = finding.signals | ({} if is_searched else search_signals(finding, memories, comparison))
                 yield {
                     "id": digest(case.sort, case.head, check, path, finding.cause or finding.old or finding.new)[:12],

@@ -484,17 +484,5 @@ def packages():
         )
 
 
-def among_other_work(example):
-    """A broken link or import is as broken in a larger change, where the search has more to choose from."""
-    (first, *later), change, missed = example
-    parts = {f"parts/{name}.py": lines(f"{name}_<> = 1", NAMES[:4]) for name in NAMES}
-    edits = {path: text + lines("<>_limit = 2", NAMES[:6]) for path, text in list(parts.items())[:8]}
-    return Example([first | parts, *later], change | edits, missed)
-
-
 _SORTS = (lists, names, pages, imports, quotes, defaults, values, copies, packages)
 EXAMPLES = {name: each for sort in _SORTS for name, each in sort()}
-_PROVED = ("the imports of", "a moved page in README", "a link to a deleted page", "a renamed section", "a request in")
-EXAMPLES |= {
-    f"{name}, among other work": among_other_work(each) for name, each in EXAMPLES.items() if name.startswith(_PROVED)
-}

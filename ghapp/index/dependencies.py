@@ -8,6 +8,8 @@ from typing import NamedTuple
 from msgspec import toml
 
 from ghapp.text.document import Document
+from ghapp.text.files import is_manifest
+from ghapp.text.names import NAME
 
 Requests = dict[str, str]  # what is asked of each dependency, by name
 
@@ -43,7 +45,14 @@ def _cargo(text: str) -> Requests:
     tables = (owner.get(f"{sort}dependencies", {}) for owner in owners for sort in ("", "dev-", "build-"))
     asked = ((name, request) for table in tables for name, request in table.items())
     found = ((name, {"version": request} if isinstance(request, str) else request) for name, request in asked)
-    return {request.get("package", name): request.get("version", "") for name, request in found}
+    requests = {request.get("package", name): request.get("version", "") for name, request in found}
+    return requests | _own_version(data.get("package", {}))
+
+
+def _own_version(package: dict[str, object]) -> Requests:
+    """A lock file may record the package itself too."""
+    name, version = package.get("name"), package.get("version")
+    return {name: f"={version}"} if isinstance(name, str) and isinstance(version, str) else {}
 
 
 def _python(text: str) -> Requests:
@@ -155,3 +164,8 @@ ECOSYSTEMS = (
 def package_name(manifest: Document | None) -> str:
     match = _OWN_NAME.search(manifest.content) if manifest else None
     return match[1] if match else ""
+
+
+def is_own_version(path: str, before: str) -> bool:
+    """Whether a manifest's own version follows that text. In XML, that of a dependency is written the same."""
+    return is_manifest(path) and NAME.findall(before) == ["version"] and "<" not in before

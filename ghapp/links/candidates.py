@@ -11,7 +11,7 @@ from ghapp.config.model import Config
 from ghapp.index.generated import is_made_by_a_tool
 from ghapp.index.mentions import mentions
 from ghapp.links.registry import CHECKS, checks, finder
-from ghapp.links.signals import found_at, search_signals, shared_signals
+from ghapp.links.signals import found_at, habit_signals, role_signals, search_signals
 from ghapp.masking import shape
 from ghapp.memory.changes import is_revert
 from ghapp.memory.model import Kind, Memory, Origin
@@ -50,7 +50,8 @@ def candidates_in(memories: list[Memory], comparison: Comparison, config: Config
         files = Counter(check for check, _ in {(each.check, each.missed.path) for each in wanted})
         for candidate in wanted:
             # Authors rarely forget many files at once. But a thing that is gone is no less so for being named often.
-            crowd = {} if kind is Kind.REFERENCE else {"files_named": log(min(_MANY_FILES, files[candidate.check]))}
+            is_a_guess = kind is not Kind.REFERENCE and not candidate.is_proved
+            crowd = {"files_named": log(min(_MANY_FILES, files[candidate.check]))} if is_a_guess else {}
             yield completed(replace(candidate, signals=candidate.signals | crowd), memories, comparison)
 
 
@@ -66,20 +67,18 @@ def completed(
     )
     if candidate.check is Check.STATED:
         return candidate
-    signals = shared_signals(candidate, comparison) | candidate.signals
-    if not searching or _is_proved(candidate):
-        signals |= found_at(1)
-    elif strength_of(candidate.check, signals | found_at(1, 0)) >= HINT_CONFIDENCE:  # else the search would be wasted
-        signals |= search_signals(candidate, memories, comparison)
+    signals = role_signals(candidate, comparison) | candidate.signals
+    if candidate.is_proved:
+        signals |= {"proved": True}
+    else:
+        signals = habit_signals(candidate, comparison) | signals
+        if not searching:
+            signals |= found_at(1)
+        elif strength_of(candidate.check, signals | found_at(1, 0)) >= HINT_CONFIDENCE:  # else the search is wasted
+            signals |= search_signals(candidate, memories, comparison)
     is_past = signals["of_the_past"] and candidate.check is not Check.VALUE  # history shows that a value's line follows
     doubts = holding({_TRANSLATED: comparison.is_translated_page(path), _PAST: is_past})
     return replace(candidate, signals=signals, doubts=candidate.doubts + doubts)
-
-
-def _is_proved(candidate: Candidate) -> bool:
-    """A parser has shown that it is broken, so the search has nothing to add."""
-    signals = candidate.signals
-    return candidate.check in (Check.SECTION, Check.LOCK) or bool(signals.get("as_import") or signals.get("link"))
 
 
 def _is_concerned(memory: Memory, comparison: Comparison) -> bool:

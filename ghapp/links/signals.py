@@ -28,19 +28,37 @@ _AS_GOOD_AS_FIRST = 3  # ranks, since one forgotten thing is often missing from 
 _USUAL_ODDS_OF_THE_FIRST = -1.4
 
 
-def shared_signals(candidate: Candidate, comparison: Comparison) -> Signals:
+def role_signals(candidate: Candidate, comparison: Comparison) -> Signals:
+    """What the missed place is."""
     path, line = candidate.missed.path, candidate.missed.line
     is_stale = candidate.problem in (Problem.STALE_NAME, Problem.STALE_VALUE, Problem.DEAD_LINK)
+    is_changelog = files.is_changelog(path + "entry.md" if path[-1] == "/" else path)
+    return {
+        "manual": files.is_manual(path),
+        "code": files.is_code(path) and not files.is_lock(path),
+        "test": files.is_test(path),
+        "example": files.is_sample(path) and not files.is_test(path),
+        "lock": files.is_lock(path),
+        "changelog": is_changelog,
+        "of_a_version": files.is_historical(path) and not is_changelog,
+        "translation": files.is_translation(path),
+        "generated": candidate.generated,
+        "written_now": is_stale and candidate.missed != candidate.changed and comparison.was_written(path, line),
+        "of_the_past": is_stale and _is_about_the_past(path, line, comparison),
+        "left_to_machines": _share_by_machines(comparison, candidate.changed.path, path),
+    }
+
+
+def habit_signals(candidate: Candidate, comparison: Comparison) -> Signals:
+    """How the project has treated the two files, and changes like this one."""
+    path = candidate.missed.path
     is_edited = path != candidate.changed.path and path in comparison.by_new_path
     return {
         **_of_change(comparison),
         **_of_missed_file(comparison, path),
         **_of_files(comparison, candidate.changed.path, path),
-        "generated": candidate.generated,
         # A name that is gone is as wrong after a fix for something else in its file.
         "edited": is_edited and candidate.problem is not Problem.STALE_NAME,
-        "written_now": is_stale and candidate.missed != candidate.changed and comparison.was_written(path, line),
-        "of_the_past": is_stale and _is_about_the_past(path, line, comparison),
     }
 
 
@@ -80,17 +98,9 @@ def _of_change(comparison: Comparison) -> Signals:
 def _of_missed_file(comparison: Comparison, path: str) -> Signals:
     past, own, document = comparison.past(), changes_to(comparison, path), comparison.head.document(path)
     titles = [_form_of(past[index].title) for index in own[:_COMPARED]]
-    alike, is_changelog = _alike_changes(comparison), files.is_changelog(path + "entry.md" if path[-1] == "/" else path)
+    alike = _alike_changes(comparison)
     followed = sum(likeness for likeness, change in alike if has_followed(change, path))
     return {
-        "manual": files.is_manual(path),
-        "code": files.is_code(path) and not files.is_lock(path),
-        "test": files.is_test(path),
-        "example": files.is_sample(path) and not files.is_test(path),
-        "lock": files.is_lock(path),
-        "changelog": is_changelog,
-        "of_a_version": files.is_historical(path) and not is_changelog,
-        "translation": files.is_translation(path),
         "length": log(max(_SHORT_FILE, len(document.lines) + 1 if document else 0)) / 3 - 1.7,
         "dormant": log1p((own[0] if own else len(past)) / 100),
         # A file that is edited under titles which keep coming back is kept up by a routine, and not by each author.
@@ -129,9 +139,6 @@ def _with_folders(paths: frozenset[str]) -> frozenset[str]:
 @once_per_review
 def _of_files(comparison: Comparison, source: str, path: str) -> Signals:
     record = record_in(comparison, changes_to(comparison, comparison.old_path(source)), path)
-    latest = [comparison.past()[index] for index in changes_to(comparison, path)[:_LATEST]]
-    apart = (each for each in latest if source not in each.paths)
-    by_machines = sum(bool(_MACHINE.match(each.author) or _RELEASE.fullmatch(each.title)) for each in apart)
     is_other = path != source
     is_another_manifest = is_other and files.is_manifest(path) and path.split("/")[-1] == source.split("/")[-1]
     return {
@@ -145,8 +152,16 @@ def _of_files(comparison: Comparison, source: str, path: str) -> Signals:
         "share_held": record.held / (record.held + record.broken + 2) if is_other else 0,
         "late": log1p(record.repaired),
         "missed": log1p(record.broken),
-        "left_to_machines": by_machines / (len(latest) + 1),
     }
+
+
+@once_per_review
+def _share_by_machines(comparison: Comparison, source: str, path: str) -> float:
+    latest = [comparison.past()[index] for index in changes_to(comparison, path)[:_LATEST]]
+    apart = (each for each in latest if source not in each.paths)
+    return sum(bool(_MACHINE.match(each.author) or _RELEASE.fullmatch(each.title)) for each in apart) / (
+        len(latest) + 1
+    )
 
 
 def _is_about_the_past(path: str, line: int, comparison: Comparison) -> bool:

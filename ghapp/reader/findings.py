@@ -18,7 +18,7 @@ from ghapp.text.document import Tree
 
 MAX_SUSPICIONS = 8
 _SUSPICIONS_PER_MEMORY = 3
-_CERTAIN, _LIKELY = 0.92, 0.8
+_CERTAIN, _LIKELY = 0.92, 0.7  # a likely place gets a comment only at a high sensitivity
 
 
 class Store(Protocol):

@@ -80,6 +80,7 @@ class Candidate(Struct, frozen=True, gc=False, kw_only=True):
     message: str  # one sentence of plain text that names both places; it quotes repository content
     key: str  # names the missed place across pushes, moves and rewording, so that nothing is said twice
     signals: Signals = {}  # the evidence, by names that the scorer knows
+    is_proved: bool = False  # a parser has shown that the place is broken, whatever the project's habits
     doubts: tuple[Doubt, ...] = ()
     old: str = ""
     new: str = ""

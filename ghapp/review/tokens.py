@@ -4,6 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from ghapp.index.blocks import block_of
+from ghapp.index.dependencies import is_own_version
 from ghapp.index.positions import Position, position_at
 from ghapp.index.syntax import Role, usage_at
 from ghapp.masking import shape
@@ -11,7 +12,7 @@ from ghapp.review.candidate import Candidate, Check, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document, indentation
-from ghapp.text.files import is_code, is_manual, is_sample, is_test, tags_of
+from ghapp.text.files import is_code, is_lock, is_manifest, is_manual, is_prose, is_sample, is_test, tags_of
 from ghapp.text.lines import is_comment
 from ghapp.text.names import NAME, parts_of
 from ghapp.text.values import Swap, is_distinctive, is_number, version_parts
@@ -39,6 +40,8 @@ def is_known(candidate: Candidate, edit: Edit, document: Document, comparison: C
         case Problem.STALE_NAME if candidate.expected is not None:
             return _is_a_path(candidate, edit, document)
         case Problem.STALE_VALUE | Problem.DIVERGED if candidate.expected is not None:
+            if candidate.check is Check.VALUE and _needs_a_person(candidate, edit, comparison):
+                return False
             swaps = swaps_in(edit.removed[0], edit.added[0])
             return all(_is_a_value(candidate, swap, edit.line, document) for swap in swaps)
         case Problem.MISSING_NAME:
@@ -55,14 +58,39 @@ def _is_a_path(candidate: Candidate, edit: Edit, document: Document) -> bool:
     start = text.rfind(candidate.old, 0, last.column + len(candidate.old))
     position = position_at(path, document, edit.line, start) if start >= 0 else Position.OTHER
     is_escaped = position is Position.LINK or _PLAIN.fullmatch(candidate.new) is not None
+    if candidate.check is Check.PATH and _is_half_mended(candidate, position, edit.added[0]):
+        return False
     if position is Position.IMPORT and _is_in_an_example(path):
         return False  # it may be built against a released version
     return candidate.check in (Check.PATH, Check.SECTION) and position is not Position.OTHER and is_escaped
 
 
+def _is_half_mended(candidate: Candidate, position: Position, line: str) -> bool:
+    """The line would still show the file's old name, or a name that only mentions the file would become a path."""
+    old, new = (each.rstrip("/").rpartition("/")[2] for each in (candidate.old, candidate.new))
+    if position is Position.PATH and old == candidate.old and new != candidate.new:
+        return ".." in candidate.new
+    return position is Position.LINK and "." in old and old != new and old in _TOKEN.findall(line)
+
+
 def _is_in_an_example(path: str) -> bool:
     folders = (f"{word}/" for word in parts_of(path.rpartition("/")[0]))
     return any(is_sample(folder) and not is_test(folder) for folder in folders)
+
+
+def _needs_a_person(candidate: Candidate, edit: Edit, comparison: Comparison) -> bool:
+    """A version was lowered, or the place's lock file would fall behind, or a page may mean another line."""
+    old, new, path, source = candidate.old, candidate.new, candidate.missed.path, candidate.changed.path
+    if "." in old and "." in new and is_number(new) and version_parts(new) < version_parts(old):
+        return True
+    if is_manifest(path) and not is_own_version(path, edit.removed[0].partition(candidate.found)[0]):
+        folder = path[: path.rfind("/") + 1]
+        beside = (folder + name for name in comparison.head.names_in(folder))
+        return any(is_lock(other) and other not in comparison.by_new_path for other in beside)
+    if not (is_prose(path) and is_distinctive(old)) or is_prose(source) or is_lock(source):
+        return False
+    document = comparison.head.document(source)
+    return document is not None and old in document.content.replace(new, "")
 
 
 def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document) -> bool:

@@ -82,3 +82,31 @@ def test_half_a_character_in_a_manifest_asks_nothing(repo):
     start(repo, "package.json")
     repo.replace("^8.0.0", r"\ud800", "package.json")
     assert missed_files(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("manifest", "old", "new", "line"),
+    [
+        ("go.mod", "v1.2.0", "v1.3.0", "\tx.io/log v1.3.0"),
+        ("package.json", "^8.0.0", "^9.1.0", '    "pino": "^9.1.0"'),
+        ("crates/shop/Cargo.toml", "0.1.0", "0.2.0", 'version = "0.2.0"'),
+    ],
+)
+def test_a_lock_file_that_moved_past_its_manifest_names_the_line_that_stayed(repo, manifest, old, new, line):
+    repo.replace(old, new, start(repo, manifest))
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.expected) == (manifest, line)
+
+
+def test_a_lock_file_may_move_within_what_its_manifest_allows(repo):
+    repo.commit({"Cargo.toml": CARGO.replace('"1.0"', '"1.0.9"'), "Cargo.lock": CARGO_LOCK})
+    repo.replace("1.0.9", "1.4.0", "Cargo.lock")
+    assert missed_files(repo) == []
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_a_crates_own_version_is_asked_only_of_a_lock_file_that_had_it(repo, is_recorded):
+    repo.commit({"Cargo.toml": CARGO, "Cargo.lock": CARGO_LOCK if is_recorded else CARGO_LOCK.split("\n\n")[0]})
+    repo.replace("0.1.0", "0.2.0", "Cargo.toml")
+    found = [(each.changed.line, each.missed.path) for each in review(repo).comments]
+    assert found == ([(3, "Cargo.lock")] if is_recorded else [])

@@ -72,3 +72,27 @@ def test_an_entry_goes_where_its_source_has_it_or_nowhere(repo, is_in_order):
     repo.write({"order.py": code(names)})
     finding = finding_in(repo, "README.md")
     assert (finding.edit and applied(repo, finding)) == (page(names) if is_in_order else None)
+
+
+@pytest.mark.parametrize(("label", "is_fixed"), [("`rows.py`", False), ("the reader", True), ("`lib/rows.py`", True)])
+def test_a_label_that_would_still_show_the_old_name(repo, label, is_fixed):
+    repo.commit({"lib/rows.py": MODULE, "README.md": f"See [{label}](lib/rows.py).\n"})
+    move(repo, "lib/rows.py", "lib/table.py")
+    assert bool(finding_in(repo, "README.md").edit) == is_fixed
+
+
+@pytest.mark.parametrize(("new", "is_fixed"), [("main/data/rows.py", False), ("test/data/table.py", True)])
+def test_a_name_that_only_mentions_a_file_does_not_become_a_path(repo, new, is_fixed):
+    repo.commit({"test/data/rows.py": MODULE, "test/data/NOTICE": "Note that rows.py is compiled.\n"})
+    move(repo, "test/data/rows.py", new)
+    assert bool(finding_in(repo, "test/data/NOTICE").edit) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("line", "fixed"),
+    [("- [Results](#results)", "- [All `figures`](#all-figures)"), ("See [it](#results).", "See [it](#all-figures).")],
+)
+def test_an_entry_in_a_table_of_contents_takes_the_new_title_too(repo, line, fixed):
+    repo.commit({"a.md": f"# A\n\n{line}\n\n## Results\n\nWhat it found.\n"})
+    repo.replace("## Results", "## All `figures`", "a.md")
+    assert finding_in(repo, "a.md").expected == fixed

@@ -71,6 +71,7 @@ def _candidate(
         f"which lists the other {record.held}, lacks it.",
         key=contents_key(path, first.anchor),
         signals={"siblings": log(record.held), "lists_all": not record.broken, "others_listed": bool(others)},
+        is_proved=True,
         new=f"#{first.anchor}",
         also=tuple(f"#{heading.anchor}" for heading in missing[1:]),
         precedent=(document.lines[place.line - 1][:200],),

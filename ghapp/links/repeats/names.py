@@ -207,6 +207,7 @@ def _candidate(removed: _Removed, new: str, left: _Left, shared: Signals, compar
         message=f"{path}:{number} still says {written}, which {changed.path}:{changed.line} {what}.",
         key=name_key(path, left.document.text(number)),
         signals=shared | signals,
+        is_proved=role is Role.IMPORT and removed.role is not Role.STRING and bool(signals["names_source"]),
         old=written,
         new=new and respelled(new, removed.name, written),
         found=written,

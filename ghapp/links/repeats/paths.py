@@ -206,6 +206,7 @@ def _candidate(site: _Site, end: _DeadEnd, comparison: Comparison, *, is_own_lin
         message=f"{path}:{number} {complaint}.",
         key=path_key(path, line),
         signals=_signals(site, end, position),
+        is_proved=end.resolves and position in (Position.LINK, Position.IMPORT),
         doubts=holding({_BUILT: _is_ignored(gone.path, comparison.head)}),
         old=written.text,
         new=new,

@@ -88,28 +88,40 @@ def _to_lost_sections(
             if page and f"#{heading.anchor[:3]}" in unquote(page.content).lower():
                 for link in _links_by_anchor(comparison, path).get(anchor_key(heading.anchor), ()):
                     if _target(link, path, comparison.head) == file.path:
-                        new = _successor(file, heading, document) if link.anchor == heading.anchor else ""
-                        yield _lost_section(file, heading, new, Location(path, link.line), page, link, comparison)
+                        new = _successor(file, heading, document) if link.anchor == heading.anchor else None
+                        yield _lost_section(file, heading, new, path, link, comparison)
 
 
-def _successor(file: FileChange, heading: Heading, document: Document) -> str:
-    """The anchor of the new heading, where only that line was replaced. Sites differ on any but a plain one."""
+def _successor(file: FileChange, heading: Heading, document: Document) -> Heading | None:
+    """The new heading, where only that line was replaced. Sites differ on any but a plain anchor."""
     hunk = file.hunk_at(heading.line)
-    new = _plain_anchors(document).get(hunk.new_start, "")
+    new = _plain_headings(document).get(hunk.new_start)
     body = next((line for line in range(hunk.new_start + 1, len(document.lines) + 1) if document.text(line)), 0)
     is_renamed = len(hunk.removed) == len(hunk.added) == 1 and body not in file.written_lines
-    return new if is_renamed and "--" not in new and new == new.strip("-") else ""
+    return new if new and is_renamed and "--" not in f"-{new.anchor}-" else None
 
 
 @once_per_document
-def _plain_anchors(document: Document) -> dict[int, str]:
-    return {each.line: each.anchor for each in page_of(document).headings if each.anchor == anchor_for(each.title)}
+def _plain_headings(document: Document) -> dict[int, Heading]:
+    return {each.line: each for each in page_of(document).headings if each.anchor == anchor_for(each.title)}
+
+
+def _relinked(line: str, link: Link, old: Heading, new: Heading, source: Document) -> str:
+    """An entry in a table of contents shows the section's title too."""
+    end = link.start + len(link.text)
+    line = line[: end - len(link.anchor)] + new.anchor + line[end:]
+    title = source.text(new.line).strip("# ")
+    if line.lstrip("-*+0123456789. ").startswith(f"[{old.title}](#") and set(title).isdisjoint("[]<{"):
+        return line.replace(f"[{old.title}]", f"[{title}]", 1)
+    return line
 
 
 def _lost_section(
-    file: FileChange, heading: Heading, new: str, place: Location, page: Document, link: Link, comparison: Comparison
+    file: FileChange, heading: Heading, new: Heading | None, path: str, link: Link, comparison: Comparison
 ) -> Candidate:
-    path, line, end = place.path, page.lines[link.line - 1], link.start + len(link.text)
+    page, source = comparison.head.document(path), comparison.head.document(file.path)
+    assert page and source
+    line = page.lines[link.line - 1]
     fact = f"`{file.path}` no longer has the section `#{link.anchor}`."
     citations = [cited(comparison.base, file.old_path or "", heading.line), cited(comparison.head, path, link.line)]
     return Candidate(
@@ -117,13 +129,14 @@ def _lost_section(
         memory=grounds(Kind.REFERENCE, [file.path, heading.anchor], f"Links to #{link.anchor}", fact, citations),
         problem=Problem.STALE_NAME,
         changed=Location(file.path, max(1, file.nearest_line(heading.line))),
-        missed=place,
+        missed=Location(path, link.line),
         message=f"{path}:{link.line} still links to #{link.anchor}, a section that {file.path} no longer has.",
         key=path_key(path, line),
+        is_proved=True,
         old=f"#{link.anchor}",
-        new=new and f"#{new}",
+        new=f"#{new.anchor}" if new else "",
         found=f"#{link.anchor}",
-        edit=Edit(link.line, (line,), (line[: end - len(link.anchor)] + new + line[end:],)) if new else None,
+        edit=Edit(link.line, (line,), (_relinked(line, link, heading, new, source),)) if new else None,
     )
 
 
@@ -156,6 +169,7 @@ def _new_dead_links(
             missed=place,
             message=f"{message} Did you mean {meant}?" if meant else message,
             key=dead_link_key(path, link.text),
+            is_proved=True,
             signals={
                 "others_work": alike[True] / (alike.total() + 1),
                 "near_miss": bool(meant),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ghapp.history.values import timelines
 from ghapp.history.values.timelines import Outcome
-from ghapp.index.dependencies import package_name
+from ghapp.index.dependencies import is_own_version, package_name
 from ghapp.masking import shape
 from ghapp.memory.anchors import CONTEXT_LINES
 from ghapp.memory.model import Citation, Memory
@@ -24,11 +24,10 @@ from ghapp.memory.topics import (
 )
 from ghapp.memory.verification import Spot
 from ghapp.review.candidate import Signals
-from ghapp.review.comparison import Comparison
+from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.text.document import Tree
 from ghapp.text.files import has_generated_name, in_sibling_packages, is_lock, is_manifest, is_prose, is_sample
-from ghapp.text.names import NAME
-from ghapp.text.values import Swap, is_distinctive, is_number, rarity, version_parts
+from ghapp.text.values import Swap, is_distinctive, is_number, rarity
 
 _CROWDED_SWAPS = 4  # a file with more different swaps than this had an upgrade of many things
 _LARGE_LINK = 8  # places
@@ -98,22 +97,6 @@ class Pair:
         return set(self.own_record + self.file_record) == {Outcome.MISSED}
 
     @property
-    def needs_a_person(self) -> bool:
-        """A version was lowered, or the follower's lock file would fall behind, or a page may mean another line."""
-        old, new, path = self.leader.base.value, self.leader.head.value, self.follower.head.path
-        if "." in old and "." in new and is_number(new) and version_parts(new) < version_parts(old):
-            return True
-        change, folder = self.comparison, path[: path.rfind("/") + 1]
-        if is_manifest(path) and not _is_a_packages_version(self.follower.citation):
-            beside = (folder + name for name in change.head.names_in(folder))
-            return any(is_lock(other) and other not in change.by_new_path for other in beside)
-        source = self.leader.head.path
-        if not (is_prose(path) and is_distinctive(old)) or is_prose(source) or is_lock(source):
-            return False
-        document = change.head.document(source)
-        return document is not None and old in document.content.replace(new, "")
-
-    @property
     def follows_its_own_package(self) -> bool:
         """The follower is in another package than the leader, and still agrees with the manifest beside it."""
         path = self.follower.base.path
@@ -150,10 +133,13 @@ def signals_of(pair: Pair) -> Signals:
         "files_missed": log1p(pair.file_record.count(Outcome.MISSED)),
         "same_names": relation is Relation.SAME,
         "other_names": relation in (Relation.DIFFERENT, Relation.RIVAL),
-        "own_version": any(map(_is_a_packages_version, pair.memory.citations)),
+        "own_version": any(is_own_version(each.path, each.text[: each.column]) for each in pair.memory.citations),
         "rarity": rarity(leader.base.value),
         "diverged": follower.moved,
-        "places_left": log(min(_LARGE_LINK, sum(not place.moved for place in pair.places) or 1)),
+        "files_left": log(min(_LARGE_LINK, len({place.base.path for place in pair.places if not place.moved}) or 1)),
+        "came_together": leader.citation.steps[-1].change == follower.citation.steps[-1].change,
+        "company_moved": _company_moved(pair),
+        "only_values": _share_of_rewrites(pair.comparison),
         "same_line": shape(leader.citation.text) == shape(follower.citation.text),
         "names_alike": likeness(*pair.topics),
         "other_thing": pair.is_other_thing,
@@ -161,10 +147,21 @@ def signals_of(pair: Pair) -> Signals:
     } | {name: holds(pair) for name, holds in _CONDITIONS.items()}
 
 
-def _is_a_packages_version(cited: Citation) -> bool:
-    """A manifest's own. In XML, that of a dependency is written the same."""
-    before = cited.text[: cited.column]
-    return is_manifest(cited.path) and NAME.findall(before) == ["version"] and "<" not in before
+def _company_moved(pair: Pair) -> float:
+    """The share of the other files that took the old value with the leader, and have now taken the new one."""
+    change, new = pair.leader.citation.steps[-1].change, pair.leader.head.value
+    steps = ((place.base.path, place.citation.steps) for place in pair.places)
+    company = {path for path, taken in steps if taken and taken[-1].change == change}
+    moved = {place.base.path for place in pair.places if place.head.value == new}
+    return len(company & moved) / max(1, len(company - {pair.follower.base.path}))
+
+
+@once_per_review
+def _share_of_rewrites(comparison: Comparison) -> float:
+    """A change that does nothing but replace values is meant to replace them all."""
+    files = [file for file in comparison.files if not is_lock(file.path)]
+    lines = sum(max(len(hunk.added), len(hunk.removed)) for file in files for hunk in file.hunks)
+    return sum(len(comparison.rewrites(file.old_path)) for file in files if file.old_path) / max(1, lines)
 
 
 def _names_another(pair: Pair) -> bool:

@@ -49,7 +49,7 @@ def _judge(memory: Memory, places: list[LinkedPlace], comparison: Comparison) ->
             pairs = (Pair(memory, leader, place, places, comparison) for leader in leaders)
             candidate, pair = max(((_candidate(pair), pair) for pair in pairs), key=lambda each: score(each[0]))
             is_guess = is_tied or pair.is_other_thing or pair.is_unreleased or pair.has_only_stayed
-            yield replace(candidate, edit=None) if is_guess or pair.needs_a_person else candidate
+            yield replace(candidate, edit=None) if is_guess else candidate
 
 
 def _as_of(citation: Citation, value: str) -> Citation:
