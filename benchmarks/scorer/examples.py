@@ -482,6 +482,8 @@ def packages():
             f"a request in {manifest}",
             Example([{manifest: asked}, {lock: locked}], {manifest: asked.replace(old, new)}, {lock: "lock"}),
         )
+    files = {"tests/e2e/go.mod": "require x.io/log v1.2.0\n", "tests/e2e/go.sum": "x.io/log v1.2.0 h1:a=\n"}
+    yield "a lock file that moved on", edited(files, "tests/e2e/go.sum", "1.2.0", "1.3.0", {"tests/e2e/go.mod": "lock"})
 
 
 _SORTS = (lists, names, pages, imports, quotes, defaults, values, copies, packages)

@@ -95,7 +95,7 @@ def _manifest_behind(manifest: str, path: str, ecosystem: Ecosystem, comparison:
             continue
         fitting = [new for new in swaps[version] if ecosystem.meets(lock.content, name, request.replace(version, new))]
         lines = [line for line in lines_with(after, name) if version in after.text(line)]
-        lines = lines or [line for line, text in enumerate(after.lines, 1) if text == f'version = "{version}"']
+        lines = lines or [line for line, text in enumerate(after.lines, 1) if text.startswith(f'version = "{version}"')]
         if len(fitting) == 1 and len(lines) == 1 and ecosystem.meets(earlier.content, name, request):
             [new], [line] = fitting, lines
             text = after.lines[line - 1]
