@@ -2,8 +2,9 @@
 
     python -m benchmarks.scorer.cases --clones DIR --work DIR REPOSITORY...
 
-They are the first pushes of the latest pull requests, the labelled omissions, and merged changes from which one of
-several files with the same new version is withheld. Learning is the slow part, so it is done once, here.
+They are the first pushes of the latest pull requests and of earlier ones that take a path away, the labelled omissions,
+and merged changes from which one of several files with the same new version is withheld. Learning is the slow part, so
+it is done once, here.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from ghapp.text.values import is_number
 
 OMISSIONS = [Path(__file__).parents[1] / "omissions" / name for name in ("tuning.tsv", "further.tsv")]
 MAX_FILES = 60
+EARLIER_PULLS = 1200
 LEARNED_BEFORE = 700  # changes before the first recent case. Older omissions go without learned values.
 
 
@@ -67,9 +69,19 @@ def withheld_cases(repository, tip, count):
             yield Case("withheld", commit.parent, commit.id, missed=(random.Random(commit.id).choice(in_step),))
 
 
+def takes_a_path_away(repository, pull):
+    """Few changes do, so the checks of paths need more of them."""
+    return bool(repository.run("diff-tree", "-r", "--no-renames", "--diff-filter=D", pull.base, pull.first_push))
+
+
 def cases_of(repository, name, pulls, changes):
     tip = repository.commit("HEAD")
-    cases = [Case("push", pull.base, pull.first_push, pull) for pull in merged_pulls(repository, tip, pulls)]
+    latest = {pull.number for pull in merged_pulls(repository, tip, pulls)}
+    cases = [
+        Case("push", pull.base, pull.first_push, pull)
+        for pull in merged_pulls(repository, tip, pulls + EARLIER_PULLS)
+        if pull.number in latest or takes_a_path_away(repository, pull)
+    ]
     for case in (case for path in OMISSIONS for case in read_cases(path)[name]):
         base, head = repository.commit(case.base), repository.commit(case.head)
         cases.append(Case("omission", base, head, missed=tuple(case.missed.split("|"))))

@@ -22,6 +22,8 @@ from ghapp.store.tables import (
     GROUNDS,
     LEARNED,
     META,
+    READINGS_NAME,
+    REPLIES,
     REWRITTEN,
     SUPERSEDED,
     Checkpoint,
@@ -66,7 +68,15 @@ def erasing_rows(backend: Backend, found: Found) -> tuple[list[Row], Tombstone]:
         for old in trails.values()
     ]
     rows += [Row(table, key, None) for table in (SUPERSEDED, GROUNDS, ABSENT) for key in {*ids, *trails}]
+    rows += _rows_of_a_model_saying(backend, found.memory.fact)
     return [tombstone_row(tombstone), Row(META, "drift", None), *rows], tombstone  # the next push lists drift again
+
+
+def _rows_of_a_model_saying(backend: Backend, fact: str) -> list[Row]:
+    """A reply is kept as the model wrote it, so only words that need no escape can be sought."""
+    words = [word.encode() for word in fact.split() if word.isascii() and word.isalnum()]
+    kept = ((table, key, raw) for table in (REPLIES, READINGS_NAME) for key, raw in backend.ranked(table).items())
+    return [Row(table, key, None) for table, key, raw in kept if all(word in raw for word in words)]
 
 
 def restoring_rows(

@@ -6,7 +6,7 @@ from ghapp import clock
 from ghapp.reader.reading import Reading
 from ghapp.store.backend import Backend, Row
 from ghapp.store.memories import MemoryStore
-from ghapp.store.tables import Table, transact, trim
+from ghapp.store.tables import READINGS_NAME, REPLIES, Table, transact, trim
 
 STRANGERS_SHARE = 0.25
 KEPT = 2000  # rows of each table; one has some kilobytes
@@ -19,9 +19,8 @@ class Spent(Struct, frozen=True):
     by_strangers: int = 0
 
 
-REPLIES = Table("replies", str)  # by the model and the question
 EXAM_REPLIES = Table("exam_replies", str)
-READINGS = Table("readings", Reading)  # the latest of each pull request or branch
+READINGS = Table(READINGS_NAME, Reading)  # the latest of each pull request or branch
 SPENT = Table("spent", Spent)
 
 

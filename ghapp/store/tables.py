@@ -107,6 +107,8 @@ FORGOTTEN = Table("forgotten", Tombstone)
 TRAILS = Table("trails", Trail, attrgetter("revisions"))
 SUPERSEDED = Table("superseded", list[Superseded], len)
 TOLD = Table("told", list[str])  # by conversation, the findings that stood when the agent last stopped
+REPLIES = Table("replies", str)  # by the model and the question
+READINGS_NAME = "readings"  # its rows need the reader's code, which most commands never load
 HOLDOUT = Table("holdout", Merged)  # each merged pull request that took part
 
 DRIFTED_TAG = "drifted"

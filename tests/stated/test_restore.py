@@ -1,5 +1,6 @@
 """Forgetting takes one memory away, and restoring brings back exactly that."""
 
+import json
 import re
 import shutil
 import tempfile
@@ -13,7 +14,10 @@ from ghapp.engine.remember import Statement
 from ghapp.engine.workspace import Workspace
 from ghapp.memory.families import unfolded
 from ghapp.memory.model import Citation, Kind, Memory, Terms, digest
+from ghapp.reader.answer import Fact
+from ghapp.reader.reading import Reading
 from ghapp.store.memories import Checkpoint
+from ghapp.store.readings import readings_of
 from tests.compatibility.project import CODE, DOCS, TOOLS, add_tools, remove_old_client, write_history
 from tests.stated.statements import AGENT, CLIENT, PERSON, SERVER, missed, value_memory
 from tests.support.repos import version_files
@@ -140,6 +144,18 @@ def test_a_wider_memory_lives_on_but_does_not_repeat_the_forgotten_link(repo, wo
     assert wider in workspace.store.recent()
     repo.replace("v2.1.4", "v2.2.0", CLIENT)
     assert missed(workspace) == ["release.txt"]
+
+
+def test_erasing_a_fact_drops_what_a_model_said_of_it(repo, workspace):
+    repo.commit(version_files("v2.1.2"))
+    fact, readings = 'The "client" pins the API version.', readings_of(workspace.store)
+    memory = workspace.remember(Statement("Version", fact, [f"{CLIENT}:2"]), AGENT).memory
+    readings.save_reply("said", json.dumps({"facts": [{"fact": fact}]}))
+    readings.save_reply("other", json.dumps({"facts": [{"fact": "Nothing else."}]}))
+    readings.save("main", Reading("model", facts=[Fact("Version", fact)]))
+    workspace.forget(memory.id, "maintainer", erase=True)
+    assert (readings.reply("said"), readings.latest("main")) == (None, None)
+    assert readings.reply("other")
 
 
 def add_option(repo, name):
