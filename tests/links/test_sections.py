@@ -94,3 +94,10 @@ def test_a_long_page_of_dead_links_is_reviewed_whole(repo):
     repo.write({"index.md": "".join(f"- [Part](guide.md#part{number})\n" for number in range(1000))})
     verdict = review(repo)
     assert len(verdict.findings) + len(verdict.rejected) == 1000
+
+
+def test_a_link_without_an_ending_may_lead_to_a_page_in_another_format(repo):
+    repo.commit({"docs/guide.md": GUIDE, "docs/index.md": INDEX, "docs/start.rst": "Start\n=====\n"})
+    append(repo, "docs/index.md", "\n[First](start), and [then](finish).\n")
+    [finding] = review(repo).findings
+    assert "links to finish" in finding.message

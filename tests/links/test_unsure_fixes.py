@@ -96,3 +96,10 @@ def test_an_entry_in_a_table_of_contents_takes_the_new_title_too(repo, line, fix
     repo.commit({"a.md": f"# A\n\n{line}\n\n## Results\n\nWhat it found.\n"})
     repo.replace("## Results", "## All `figures`", "a.md")
     assert finding_in(repo, "a.md").expected == fixed
+
+
+@pytest.mark.parametrize(("gone", "is_named"), [("runtime.txt", False), ("runtime.py", True)])
+def test_an_import_can_only_mean_code(repo, gone, is_named):
+    repo.commit({gone: MODULE, "use.py": "import runtime\n"})
+    repo.git("rm", gone)
+    assert [each.missed.path for each in review(repo).findings] == (["use.py"] if is_named else [])

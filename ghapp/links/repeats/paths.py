@@ -88,7 +88,7 @@ def _dead_import(
     if (not dots and _fitting(module, comparison)) or usage_at(path, document, line, start).role is not Role.IMPORT:
         return None
     old, root = gone[meant[0]], meant[0].removesuffix(module)
-    if _is_declared(comparison, text):
+    if (old.is_stem and not is_code(old.cause.path)) or _is_declared(comparison, text):
         return None
     is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
     if not old.successor or not old.successor.startswith(root) or is_named_in_code:

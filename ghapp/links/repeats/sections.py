@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from urllib.parse import unquote
 
 from ghapp.index.markdown import Heading, Link, anchor_for, anchor_key, page_of
+from ghapp.links.repeats.moves import stem_of
 from ghapp.memory.ids import dead_link_key, path_key
 from ghapp.memory.model import Kind
 from ghapp.review.candidate import Candidate, Check, Location, Problem
@@ -43,6 +44,9 @@ def _target(link: Link, source: str, tree: Tree) -> str | None:
     paths = [path + ending for start in starts for path, _ in readings(written, start) for ending in _PAGE_ENDINGS]
     paths.append(readings(link.path, source)[0][0])
     found = [path for path in paths if tree.exists(path) or path == "."]
+    if not found:  # a page in another format
+        folder, slash, name = readings(written, source)[0][0].rpartition("/")
+        found = [folder + slash + other for other in tree.names_in(folder) if stem_of(other) == name]
     return next(filter(is_markdown, found), found[0] if found else None)
 
 
