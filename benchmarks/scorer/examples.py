@@ -115,6 +115,9 @@ def lists():
     }
     change = {source: write(NAMES[:9]), other: "fun code() = Kind.KeepGoingKind\n"}
     yield "a member that is put to use at once", Example([start], change, {target: "item"})
+    builds = dict.fromkeys(("pom.xml", "api/pom.xml", "core/pom.xml"), "<project/>\n")
+    apart = [builds | {source: write(NAMES[:10])}, {target: listed(NAMES[:10])}]
+    yield "a module that came later", Example(apart, {source: write(NAMES[:11])}, {target: "item"})
     source, manual = LISTS["options and their manual"].values()
     history = [{"cli.py": source(NAMES[:count]), "options.md": manual(NAMES[:count])} for count in (6, 7, 8)]
     change = {"cli.py": source(NAMES[:9]), "options.md": "# Options\n\n" + manual(NAMES[:8])}
@@ -242,6 +245,8 @@ def pages():
     script = {"web/build-all.sh": "set -e\nmake all\n", ".github/workflows/ci.yml": "run: cd web && ./build-all.sh\n"}
     change = {"web/build-all.sh": None, "web/tools/build-all.sh": script["web/build-all.sh"]}
     yield "a script that is run from its folder", Example([script], change, {".github/workflows/ci.yml": "path"})
+    apart = [{"web/app.js": "run()\n", "web/build-all.sh": script["web/build-all.sh"]}, script]
+    yield "a workflow that came later", Example(apart, change, {".github/workflows/ci.yml": "path"})
     files = {"flake.nix": "{}\n", "guide.md": "In your project, run `nix build ./flake.nix`.\n"}
     yield "the reader's own file", Example([files], {"flake.nix": None}, {})
     files = {"my_tool/cli.py": "def main():\n    run(all_jobs)\n", "pyproject.toml": '[project]\nname = "my_tool"\n'}

@@ -14,7 +14,7 @@ from typing import NamedTuple
 LABELS = Path(__file__).with_name("labels.tsv")
 FIELDS = ("id", "repository", "head", "check", "line", "verdict")
 # Against a judge's verdict. What became of a place after a first push says too little to count.
-WEIGHTS = {"example": 10, "omission": 0.5, "withheld": 0.15}
+WEIGHTS = {"example": 20, "omission": 0.5, "withheld": 0.15}
 
 
 class Label(NamedTuple):
