@@ -40,7 +40,7 @@ def is_known(candidate: Candidate, edit: Edit, document: Document, comparison: C
         case Problem.STALE_NAME if candidate.expected is not None:
             return _is_a_path(candidate, edit, document)
         case Problem.STALE_VALUE | Problem.DIVERGED if candidate.expected is not None:
-            if candidate.check is Check.VALUE and _needs_a_person(candidate, edit, comparison):
+            if candidate.check in (Check.VALUE, Check.LOCK) and _needs_a_person(candidate, edit, comparison):
                 return False
             swaps = swaps_in(edit.removed[0], edit.added[0])
             return all(_is_a_value(candidate, swap, edit.line, document) for swap in swaps)

@@ -110,3 +110,24 @@ def test_a_crates_own_version_is_asked_only_of_a_lock_file_that_had_it(repo, is_
     repo.replace("0.1.0", "0.2.0", "Cargo.toml")
     found = [(each.changed.line, each.missed.path) for each in review(repo).comments]
     assert found == ([(3, "Cargo.lock")] if is_recorded else [])
+
+
+def test_each_of_two_packages_with_one_version_is_found_at_its_own_lines(repo):
+    manifest = json.dumps({"dependencies": {"react": "^18.2.0", "react-dom": "^18.2.0"}}, indent=2)
+    lock = "dependencies:\n  react: ^18.2.0\n  react-dom: ^18.2.0\n"
+    repo.commit({"package.json": manifest, "pnpm-lock.yaml": lock})
+    repo.replace("18.2.0", "19.0.0", "pnpm-lock.yaml")
+    assert [(each.changed.line, each.missed.line) for each in review(repo).comments] == [(2, 3), (3, 4)]
+
+
+def test_a_crates_own_version_is_not_taken_for_that_of_a_namesake(repo):
+    core = '[[package]]\nname = "shop-core"\nversion = "0.1.0"\n\n'
+    repo.commit({"Cargo.toml": CARGO + 'shop-core = "0.1.0"\n', "Cargo.lock": core + CARGO_LOCK})
+    repo.replace('"shop"\nversion = "0.1.0"', '"shop"\nversion = "0.2.0"', "Cargo.lock")
+    assert only_comment(repo).expected == 'version = "0.2.0"'
+
+
+def test_a_lock_file_that_went_back_does_not_lower_its_manifest(repo):
+    repo.replace("v1.2.0", "v1.1.0", start(repo, "go.mod"))
+    finding = only_comment(repo)
+    assert (finding.missed.path, finding.edit) == ("go.mod", None)

@@ -11,10 +11,13 @@ from ghapp.review.candidate import Candidate, Check, Location, Problem
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.review.grounds import cited, grounds
 from ghapp.text.diff import Edit
+from ghapp.text.document import Document
 from ghapp.text.files import folders_of, is_vendored
 
 _KEPT_UP = 0.8  # the share of the older requests that the lock file met
 _SAMPLED = 10
+_OPERATORS = "^~=>v "
+_WITHOUT_SIGNS = str.maketrans("\"':", "   ")
 _UNREADABLE = ValueError, TypeError, AttributeError, RecursionError  # such a manifest or version proves nothing
 
 
@@ -90,20 +93,18 @@ def _manifest_behind(manifest: str, path: str, ecosystem: Ecosystem, comparison:
         return
     old = ecosystem.requests(before.content)
     for name, request in ecosystem.requests(after.content).items():
-        version = request.lstrip("^~=>v ")
+        version = request.lstrip(_OPERATORS)
         if version not in swaps or old.get(name) != request or ecosystem.meets(lock.content, name, request):
             continue
         fitting = [new for new in swaps[version] if ecosystem.meets(lock.content, name, request.replace(version, new))]
-        lines = [line for line in lines_with(after, name) if version in after.text(line)]
-        lines = lines or [line for line, text in enumerate(after.lines, 1) if text.startswith(f'version = "{version}"')]
-        if len(fitting) == 1 and len(lines) == 1 and ecosystem.meets(earlier.content, name, request):
-            [new], [line] = fitting, lines
-            text = after.lines[line - 1]
+        line = _line_of_request(after, name, version, ecosystem)
+        if len(fitting) == 1 and line and ecosystem.meets(earlier.content, name, request):
+            new, text = fitting[0], after.lines[line - 1]
             yield Candidate(
                 check=Check.LOCK,
                 memory=_memory(manifest, path, len(old), comparison),
                 problem=Problem.STALE_VALUE,
-                changed=Location(path, swaps[version][new]),
+                changed=Location(path, _line_of_record(lock, name, swaps[version][new])),
                 missed=Location(manifest, line),
                 message=f"{manifest}:{line} still names {name} {version}, but {path} now records {new}.",
                 key=name_key(manifest, text),
@@ -116,13 +117,26 @@ def _manifest_behind(manifest: str, path: str, ecosystem: Ecosystem, comparison:
             )
 
 
+def _line_of_request(manifest: Document, name: str, version: str, ecosystem: Ecosystem) -> int:
+    """Others may ask for the same version. With each line's number in its place, the parser tells which is meant."""
+    numbered = "\n".join(text.replace(version, str(line)) for line, text in enumerate(manifest.lines, 1))
+    found = ecosystem.requests(numbered).get(name, "").lstrip(_OPERATORS)
+    return int(found) if found.isdecimal() else 0
+
+
+def _line_of_record(lock: Document, name: str, lines: list[int]) -> int:
+    """The name stands on its version's line, or above it."""
+    texts = ((line, f"{lock.text(line - 1)} {lock.text(line)}") for line in lines)
+    return next((line for line, text in texts if name in text.translate(_WITHOUT_SIGNS).split()), lines[0])
+
+
 @once_per_review
-def _versions_swapped(comparison: Comparison, lock: str) -> dict[str, dict[str, int]]:
-    """For each old version the new ones, each with a line that has it."""
-    found: dict[str, dict[str, int]] = {}
+def _versions_swapped(comparison: Comparison, lock: str) -> dict[str, dict[str, list[int]]]:
+    """For each old version the new ones, each with the lines that have it."""
+    found: dict[str, dict[str, list[int]]] = {}
     for rewrite in comparison.rewrites(lock).values():
         for swap in rewrite.swaps:
-            found.setdefault(swap.old, {}).setdefault(swap.new, rewrite.new_line)
+            found.setdefault(swap.old, {}).setdefault(swap.new, []).append(rewrite.new_line)
     return found
 
 
