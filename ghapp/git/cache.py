@@ -15,6 +15,7 @@ from ghapp.saving import write_atomically
 T = TypeVar("T")
 _ALWAYS_KEPT = 4  # a review goes back and forth between the versions of one file, however large it is
 _BYTES_PER_KEY = 300
+_CHECKSUM_BYTES = 4
 
 
 class Cache(Generic[T]):
@@ -54,23 +55,27 @@ class Cache(Generic[T]):
 
 
 def load(folder: Path | None, name: str, kind: type[T]) -> T | None:
-    """What `save` wrote. A file that cannot be read or written only costs time."""
+    """What `save` wrote. A file that is damaged, or cannot be read or written, only costs time."""
     if folder:
         with suppress(OSError, DecodeError):
-            return msgpack.decode((folder / name).read_bytes(), type=kind)
+            saved = memoryview((folder / name).read_bytes())
+            checksum, content = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
+            if int.from_bytes(checksum) == crc32(content):
+                return msgpack.decode(content, type=kind)
     return None
 
 
 def save(folder: Path | None, name: str, value: object) -> None:
     if folder:
+        content = msgpack.encode(value)
         with suppress(OSError):
-            write_atomically(folder / name, msgpack.encode(value))
+            write_atomically(folder / name, crc32(content).to_bytes(_CHECKSUM_BYTES) + content)
 
 
 def kept(folder: Path | None, name: str, key: str, make: Callable[[], bytes]) -> bytes:
     """What was saved with this key, or else what `make` gives."""
-    saved_key, checksum, content = load(folder, name, tuple[str, int, bytes]) or ("", 0, b"")
-    if (saved_key, checksum) != (key, crc32(content)):
+    saved_key, content = load(folder, name, tuple[str, bytes]) or (None, b"")
+    if saved_key != key:
         content = make()
-        save(folder, name, (key, crc32(content), content))
+        save(folder, name, (key, content))
     return content

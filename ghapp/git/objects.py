@@ -109,6 +109,13 @@ class Objects:
         lines = None if raw is None else decode_lines(raw)
         return None if lines is None else Document(lines)
 
+    def unfetched(self, tree: str) -> set[str]:
+        """The blobs below a tree that a partial clone lacks so far."""
+        if not self._is_partial:
+            return set()
+        listing = "".join(self._rows("rev-list", "--objects", "--no-object-names", "--missing=print", tree))
+        return {row[1:] for row in listing.split() if row.startswith("?")}
+
     def _files(self, tree: str) -> dict[str, str]:
         """The blob of each regular file below a tree, by path. Git only has to say how it differs from the last one."""
         if not (last := self.files.latest()):

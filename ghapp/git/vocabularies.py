@@ -28,7 +28,7 @@ class BlobVocabularies:
         self._codes = _Digests(objects, f"words-{WORDS_VERSION}", _codes_of_blob)
         self._verdicts: dict[str, _Digests] = {}
         self._index: WordIndex | None = None
-        self._searched = lru_cache(2)(lambda tree: only_searched(objects.files(tree)))
+        self._searched = lru_cache(2)(partial(_searched_blobs, objects))
 
     def of_tree(self, tree: Tree) -> Mapping[str, bytes]:
         return self._vocabularies.of_files(self._blobs(tree), self.folder)
@@ -41,7 +41,7 @@ class BlobVocabularies:
     def codes(self, tree: Tree, undoing: Sequence[FileChange] = ()) -> Mapping[str, bytes]:
         blobs = self._blobs(tree).copy()
         for file in undoing:
-            if blobs.pop(file.path, None) and file.old_path:
+            if blobs.pop(file.path, None) is not None and file.old_path:
                 blobs[file.path] = file.old_blob
         return self._codes.of_files(blobs, self.folder)
 
@@ -74,6 +74,14 @@ class BlobVocabularies:
     def _blobs(self, tree: Tree) -> dict[str, str]:
         assert isinstance(tree, GitTree)
         return self._searched(tree.object_id)
+
+
+def _searched_blobs(objects: Objects, tree: str) -> dict[str, str]:
+    """A blob that is not here goes without its id, or it would still count as empty once it is fetched."""
+    blobs = only_searched(objects.files(tree))
+    if unfetched := objects.unfetched(tree):
+        return {path: "" if blob in unfetched else blob for path, blob in blobs.items()}
+    return blobs
 
 
 def _size(digests: Mapping[str, bytes]) -> int:

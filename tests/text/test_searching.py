@@ -2,10 +2,12 @@
 
 import pytest
 
+from ghapp.git.cache import load, save
 from ghapp.git.repository import Repository
 from ghapp.index.syntax import Role, usage_at
 from ghapp.text.document import Document
 from ghapp.text.vocabulary import WordIndex, holders, is_searched, only_searched, vocabulary
+from tests.support.repos import clone
 
 TEXTS = {
     "a.py": "dry_run = True\nport = 80",
@@ -55,3 +57,27 @@ def test_one_parsed_file_answers_in_any_order():
     for line in (50, 2, 90, 50):
         roles = [usage_at("a.js", document, line, start).role for start in (2, 9, 21)]
         assert roles == [Role.KEY, Role.USE, Role.COMMENT]
+
+
+def test_any_damaged_byte_in_a_cache_only_costs_time(tmp_path):
+    index = WordIndex.of({"a.py": vocabulary(b"dry_run")})
+    save(tmp_path, "index", index)
+    whole = (tmp_path / "index").read_bytes()
+    assert load(tmp_path, "index", WordIndex) == index
+    for at in range(len(whole)):
+        (tmp_path / "index").write_bytes(whole[:at] + bytes([whole[at] ^ 0x80]) + whole[at + 1 :])
+        assert load(tmp_path, "index", WordIndex) is None
+
+
+def test_a_file_that_a_partial_clone_fetches_later_is_searched_then(repo, tmp_path):
+    commit = repo.commit({"a.py": "dry_run", "b.py": "other"})
+    partial = clone(repo, "partial", "--filter=blob:none", "--no-checkout")
+
+    def found():
+        with Repository(partial.path) as repository:
+            repository.vocabularies.folder = tmp_path / "cache"
+            return repository.vocabularies.search(repository.tree(commit))("dry_run")
+
+    assert found() == []
+    partial.git("checkout", commit)
+    assert found() == ["a.py"]
