@@ -64,7 +64,7 @@ def _edit_of_line(finding: Finding, others: list[Finding], trials: _Trials, comp
     further = [
         other
         for other in others
-        if other.edit and other.level is finding.level and other.expected
+        if other.edit and other.edit != edit and other.level is finding.level and other.expected
         if _is_exact(other, other.edit, trials, comparison)
     ]
     if not further or finding.expected is None:

@@ -62,3 +62,12 @@ def test_a_version_that_is_no_longer_written_out_asks_for_nothing(repo, text):
     teach(repo, {"index.ts": 'export const version = "<>";\n', "package.json": '"version": "<>"\n'}, *VERSIONS)
     repo.write({"index.ts": text})
     assert fixes(repo) == {}
+
+
+@pytest.mark.parametrize(("above", "lead"), [("- name: Fetch\n", "  "), ("", "- ")])
+def test_a_pin_takes_its_hash_and_its_version_together(repo, above, lead):
+    pins = [f"{digit * 20}{'ab' * 10} # v4.1.{digit}" for digit in "1234"]
+    teach(repo, {"test.yml": "- uses: tools/fetch@<>\n", "ship.yml": f"{above}{lead}uses: tools/fetch@<>\n"}, *pins[:3])
+    repo.replace(pins[2], pins[3], "test.yml")
+    [finding] = review(repo).findings
+    assert finding.expected == f"{lead}uses: tools/fetch@{pins[3]}"

@@ -101,10 +101,14 @@ def _candidate(pair: Pair) -> Candidate:
 
 
 def _fixed_text(text: str, leader: LinkedPlace, place: LinkedPlace, comparison: Comparison) -> str | None:
-    """The missed line with the new value; if it was a copy of the changed line, with that line's other values too."""
+    """The missed line with the new value; if it ended as the changed line did, with that line's other values too."""
     rewrite = comparison.rewrites(leader.base.path).get(leader.base.line)
-    if rewrite and rewrite.old == text and shape(rewrite.old) == shape(rewrite.new):
-        return rewrite.new
+    if rewrite and rewrite.swaps and shape(rewrite.old) == shape(rewrite.new):
+        # What stands before the values may differ, as the dash of a list does.
+        start = rewrite.old.rfind(" ", 0, rewrite.swaps[0].column) + 1
+        lead = text.removesuffix(rewrite.old[start:])
+        if len(lead) <= place.head.column and lead[-1:] in ("", " "):
+            return lead + rewrite.new[start:]
     if wider := leader.wider_swap(comparison):
         column = place.head.column - (leader.base.column - wider.column)
         return (
