@@ -156,12 +156,12 @@ def _settled(findings: list[Finding], comparison: Comparison, review: Review) ->
     again, known = review(edited), {finding.missed.path for finding in findings}
     raising = {each.changed.path for each in again if each.level is Level.COMMENT and each.missed.path not in known}
     standing = {(each.missed.path, each.problem, each.old, each.new, _text_at(each, edited)) for each in again}
+    dead = {each.missed for each in again if each.problem is Problem.DEAD_LINK}
 
     def fails(finding: Finding, edit: Edit) -> bool:
         path, texts = finding.missed.path, ("", *map(str.strip, edit.added))
-        return path in raising or any(
-            (path, finding.problem, finding.old, finding.new, text) in standing for text in texts
-        )
+        is_standing = any((path, finding.problem, finding.old, finding.new, text) in standing for text in texts)
+        return is_standing or path in raising or finding.missed in dead
 
     return [replace(each, edit=None) if each.edit and fails(each, each.edit) else each for each in findings]
 

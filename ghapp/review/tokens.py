@@ -12,9 +12,9 @@ from ghapp.review.candidate import Candidate, Check, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document, indentation
-from ghapp.text.files import is_code, is_lock, is_manifest, is_manual, is_prose, is_sample, is_test, tags_of
+from ghapp.text.files import is_code, is_lock, is_manifest, is_manual, is_prose, is_sample, is_test, split_name, tags_of
 from ghapp.text.lines import is_comment
-from ghapp.text.names import NAME, parts_of
+from ghapp.text.names import NAME, is_compound, parts_of
 from ghapp.text.values import Swap, is_distinctive, is_number, version_parts
 
 _TOKEN = re.compile(r"\w+(?:[.+-]\w+)*|.")
@@ -60,6 +60,8 @@ def _is_a_path(candidate: Candidate, edit: Edit, document: Document) -> bool:
     is_escaped = position is Position.LINK or _PLAIN.fullmatch(candidate.new) is not None
     if candidate.check is Check.PATH and _is_half_mended(candidate, position, edit.added[0]):
         return False
+    if position is Position.PATH and is_manual(path) and not _is_the_projects_own(candidate.old):
+        return False
     if position is Position.IMPORT and _is_in_an_example(path):
         return False  # it may be built against a released version
     return candidate.check in (Check.PATH, Check.SECTION) and position is not Position.OTHER and is_escaped
@@ -71,6 +73,11 @@ def _is_half_mended(candidate: Candidate, position: Position, line: str) -> bool
     if position is Position.PATH and old == candidate.old and new != candidate.new:
         return ".." in candidate.new
     return position is Position.LINK and "." in old and old != new and old in _TOKEN.findall(line)
+
+
+def _is_the_projects_own(path: str) -> bool:
+    """A manual also speaks of its reader's files, which have everyday names such as `test/setup.js`."""
+    return is_prose(path) or is_compound(split_name(path.rstrip("/"))[0])
 
 
 def _is_in_an_example(path: str) -> bool:

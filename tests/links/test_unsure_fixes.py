@@ -103,3 +103,20 @@ def test_an_import_can_only_mean_code(repo, gone, is_named):
     repo.commit({gone: MODULE, "use.py": "import runtime\n"})
     repo.git("rm", gone)
     assert [each.missed.path for each in review(repo).findings] == (["use.py"] if is_named else [])
+
+
+@pytest.mark.parametrize("text", ["Load `test/<>.js` first.\n", "```sh\nrun --file test/<>.js\n```\n"])
+@pytest.mark.parametrize(("name", "is_fixed"), [("setup", False), ("seed-shelves", True)])
+def test_a_manual_may_mean_its_readers_own_file(repo, text, name, is_fixed):
+    repo.commit({f"test/{name}.js": MODULE, "guide.md": text.replace("<>", name)})
+    move(repo, f"test/{name}.js", f"test/{name}.cjs")
+    assert bool(finding_in(repo, "guide.md").edit) == is_fixed
+
+
+@pytest.mark.parametrize(("anchor", "is_fixed"), [("shells", False), ("install", True)])
+def test_a_link_whose_section_did_not_move_with_its_page(repo, anchor, is_fixed):
+    page = "## Install\n\n" + "".join(f"Take step number {step} with care.\n" for step in range(9))
+    repo.commit({"a.md": f"{page}\n## Shells\n", "b.md": f"See [this](a.md#{anchor}).\n"})
+    move(repo, "a.md", "c.md")
+    repo.write({"c.md": page})
+    assert bool(finding_in(repo, "b.md").edit) == is_fixed
