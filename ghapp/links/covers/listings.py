@@ -59,7 +59,7 @@ def listings_of(group: Group, comparison: Comparison) -> Iterator[list[Listing]]
                 yield found[:_LISTINGS_PER_FILE]
 
 
-def places_of(name: str, listing: Listing) -> list[Mention]:
+def entries_for(name: str, listing: Listing) -> list[Mention]:
     """Where the list has the name."""
     path, document = listing.path, listing.document
     alike = (mention for frame, mention in frames_of(document, path, name) if frame[:2] == listing.frame[:2])

@@ -9,7 +9,7 @@ from ghapp.index.items import Item, Sort, items_by_outline, nested_keys
 from ghapp.index.mentions import mentions
 from ghapp.links.covers.groups import MIN_SIBLINGS, Group, distinct, files_in, groups_in, is_source
 from ghapp.links.covers.insertion import insertion, neighbour_of, spelling
-from ghapp.links.covers.listings import FULL_KEY, NEAREST, Listing, listings_of, places_of
+from ghapp.links.covers.listings import FULL_KEY, NEAREST, Listing, entries_for, listings_of
 from ghapp.links.covers.signals import item_signals, listing_signals
 from ghapp.memory.ids import file_key
 from ghapp.memory.model import Kind, Memory, Record
@@ -91,7 +91,7 @@ def _lists(item: Item, listing: Listing) -> bool:
     """In a manual, any mention of a telling name will do. A dotted name is covered by its parent or its children."""
     name, document = item.name, listing.document
     parents = [name.rsplit(".", depth)[0] for depth in range(1, name.count("."))]
-    if any(place.line != item.line or listing.path != item.path for place in places_of(name, listing)):
+    if any(place.line != item.line or listing.path != item.path for place in entries_for(name, listing)):
         return True
     if parents or ("." in name and " " not in name):
         is_nested_there = not any("." in sibling for sibling in listing.listed)
@@ -100,7 +100,7 @@ def _lists(item: Item, listing: Listing) -> bool:
     if is_manual(listing.path):
         is_in_words = not item.line and is_compound(name) and " ".join(parts_of(name)) in document.content.lower()
         return is_in_words or any(mentions(document, each) for each in (name, name.removesuffix("s"), *parents))
-    open_mappings = (place for each in parents for place in places_of(each, listing) if listing.frame == FULL_KEY)
+    open_mappings = (place for each in parents for place in entries_for(each, listing) if listing.frame == FULL_KEY)
     return any(document.text(place.line).endswith("{}") for place in open_mappings)
 
 
@@ -142,7 +142,7 @@ def _candidate(
 
 def _memory(group: Group, listing: Listing, comparison: Comparison) -> Memory:
     """One for each source and each listing file, or set of locales."""
-    listed, total = sum(bool(places_of(item.name, listing)) for item in group.siblings), len(group.siblings)
+    listed, total = sum(bool(entries_for(item.name, listing)) for item in group.siblings), len(group.siblings)
     target, source = locale_pattern(listing.path) or listing.path, group.source
     example = max(
         (item for item in group.siblings if item.name in listing.listed),

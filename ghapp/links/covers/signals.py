@@ -8,7 +8,7 @@ from ghapp.index.items import Item, Sort
 from ghapp.index.mentions import lines_with, mentions
 from ghapp.index.syntax import Role, containers_of, usage_at
 from ghapp.links.covers.groups import Group
-from ghapp.links.covers.listings import NEAREST, Listing, places_of
+from ghapp.links.covers.listings import NEAREST, Listing, entries_for
 from ghapp.review.candidate import Signals
 from ghapp.review.comparison import Comparison
 from ghapp.text.files import (
@@ -36,7 +36,7 @@ def listing_signals(group: Group, listing: Listing, comparison: Comparison) -> S
     is_same_format = ending_of(path) == ending_of(group.source) and not is_translation(path)
     return {
         "siblings": log(len(listing.listed)),
-        "share_of_all": fmean(bool(places_of(item.name, listing)) for item in traced),
+        "share_of_all": fmean(bool(entries_for(item.name, listing)) for item in traced),
         "lists_all": len(listing.listed) == len(nearest),
         "lists_nearest": all(item.name in listing.listed for item in nearest[:4]),
         "spread": log1p((lines[-1] - lines[0]) / len(group.siblings)),
