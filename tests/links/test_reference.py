@@ -11,7 +11,7 @@ PAGE = "# Questions\n\nWhy?\n\nBecause.\n"
 @pytest.mark.parametrize(
     ("path", "line", "fixed"),
     [
-        ("docs/index.md", "- [Questions](faq.md#why)", "- [Questions](help/faq.md#why)"),
+        ("docs/index.md", "- [Questions](faq.md#questions)", "- [Questions](help/faq.md#questions)"),
         ("docs/guide/start.md", "See [this](../faq.md).", "See [this](../help/faq.md)."),
         ("README.md", "[./docs/faq.md](./docs/faq.md)", "[./docs/help/faq.md](./docs/help/faq.md)"),
         (".github/CODEOWNERS", "/docs/faq.md @acme/writers", "/docs/help/faq.md @acme/writers"),
@@ -172,3 +172,66 @@ def test_a_moved_sphinx_page_is_followed_in_links_and_tables_of_contents(repo):
         "docs/more/a.rst:1": "See :doc:`/checks`.",
         "docs/more/a.rst:3": "Or :doc:`this <../checks>`.",
     }
+
+
+MAIN = "export const total = (a, b) => a + b;\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "fixed"),
+    [
+        ("src/cart.js", "src/shop/cart.js", "import { add } from './sums';", "import { add } from '../sums';"),
+        ("src/cart.js", "lib/cart.js", 'require("./sums.js");', 'require("../src/sums.js");'),
+        ("src/shop/cart.js", "src/cart.js", "import { add } from '../sums';", "import { add } from './sums';"),
+        ("src/cart.py", "src/shop/cart.py", "from .sums import add", None),
+        ("src/shop/cart.py", "src/cart.py", "from ..sums import add", None),
+    ],
+)
+def test_a_moved_module_breaks_its_own_relative_imports(repo, old, new, line, fixed):
+    ending = old.rpartition(".")[2]
+    repo.commit({old: f"{line}\nprint(add(1, 2), 3, 4)\n", f"src/sums.{ending}": "add = 1\n"})
+    move(repo, old, new)
+    assert fixes(repo) == {f"{new}:1": fixed}
+
+
+@pytest.mark.parametrize("line", ["import { add } from 'sums';", "const name = './sums';", "import './built';"])
+def test_but_not_its_packages_or_strings_or_what_led_nowhere_before(repo, line):
+    repo.commit({"src/cart.js": f"{line}\n{MAIN}", "src/sums.js": "add = 1\n"})
+    move(repo, "src/cart.js", "src/shop/cart.js")
+    assert fixes(repo) == {}
+
+
+def test_an_import_stays_relative_when_its_module_moves_beside_it(repo):
+    repo.commit({"src/shop/app.js": "import { total } from '../cart';\n", "src/cart.js": MAIN})
+    move(repo, "src/cart.js", "src/shop/cart.js")
+    assert fixes(repo) == {"src/shop/app.js:1": "import { total } from './cart';"}
+
+
+@pytest.mark.parametrize(
+    ("line", "package", "stale"),
+    [
+        ("from shop import rows", "", 1),
+        ("from shop import cart, rows as lines", "", 1),
+        ("from . import rows", "", 1),
+        ("from shop import rows", "from shop import table as rows\n", 0),
+        ("from shop import cart as rows", "", 0),
+        ("from sheets import rows", "", 0),
+    ],
+)
+def test_a_moved_module_is_still_imported_from_its_package(repo, line, package, stale):
+    module = "def read(path):\n    return open(path).read()\n"
+    repo.commit({"shop/app.py": f"{line}\n", "shop/rows.py": module, "shop/cart.py": "", "shop/__init__.py": ""})
+    move(repo, "shop/rows.py", "shop/table.py")
+    repo.write({"shop/__init__.py": package})
+    assert fixes(repo) == dict.fromkeys(["shop/app.py:1"] * stale)
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "fixed"),
+    [("tools/all.sh", "../build.sh", "./build.sh"), ("tools/notes.md", "[Build](../build.sh)", "[Build](build.sh)")],
+)
+@pytest.mark.usefixtures("believing")
+def test_a_script_that_moves_beside_its_caller_is_not_sought_on_the_path(repo, path, line, fixed):
+    repo.commit({path: f"{line}\n", "build.sh": "make all install clean\n"})
+    move(repo, "build.sh", "tools/build.sh")
+    assert fixes(repo) == {f"{path}:1": fixed}

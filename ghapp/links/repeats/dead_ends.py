@@ -1,0 +1,151 @@
+"""Whether a written path or import led to something that is gone, and what to write instead."""
+
+import re
+from collections import Counter
+from posixpath import dirname, normpath
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ghapp.index.mentions import mentions
+from ghapp.index.positions import Position, position_at
+from ghapp.index.syntax import Role, usage_at
+from ghapp.links.repeats.moves import Gone, paths_by_last_name, stem_of
+from ghapp.review.comparison import Comparison, once_per_review
+from ghapp.text.document import Document, Tree
+from ghapp.text.files import folders_of, is_code
+from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder
+
+_HOSTED = re.compile(r"github\.com/([\w-]+/[\w-]+)")
+
+
+class DeadEnd(NamedTuple):
+    gone: Gone
+    new: str = ""  # what to write instead
+    resolves: bool = True  # it led there from its file's folder or one further out; else only its end fits
+
+
+class Site(NamedTuple):
+    path: str
+    document: Document
+    line: int
+    written: WrittenPath
+
+
+def dead_end_of(
+    site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
+) -> DeadEnd | None:
+    end = _dead_import(site, gone, by_last_name, comparison) or _dead_path(site, gone, by_last_name, comparison)
+    return None if end and _is_compiled(site, end.gone, comparison.head) else end
+
+
+def _dead_import(
+    site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
+) -> DeadEnd | None:
+    """A module that is named with dots, from the root of its package or from its importer's folder."""
+    path, document, line, (text, start, _) = site
+    if "/" in text or not is_code(path) or text.rpartition(".")[2] not in by_last_name:
+        return None
+    text = (package := _package_before(site)) + text
+    dots, module = len(text) - len(text.lstrip(".")), text.lstrip(".").replace(".", "/")
+    if dots:
+        folder = [*folders_of(path), ""][dots - 1 :][:1]
+        meant = [old for old in (start + module for start in folder) if old in gone]
+    else:
+        meant = [old for old in by_last_name.get(module.rpartition("/")[2], ()) if _ends_with(old, module)]
+    if len(meant) != 1 or not (dots or "/" in module or meant[0] == module):
+        return None
+    if (not dots and _fitting(module, comparison)) or usage_at(path, document, line, start).role is not Role.IMPORT:
+        return None
+    old, root = gone[meant[0]], meant[0].removesuffix(module)
+    if (old.is_stem and not is_code(old.cause.path)) or _is_declared(comparison, text):
+        return None
+    if package:  # its package may hand on something else by that name
+        own_files = (each for each in comparison.files_with(site.written.text) if stem_of(each) == dirname(old.path))
+        return None if any(own_files) else DeadEnd(old)
+    is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
+    if not old.successor or not old.successor.startswith(root) or is_named_in_code:
+        return DeadEnd(old)
+    return DeadEnd(old, "." * dots + old.successor.removeprefix(root).replace("/", "."))
+
+
+def _package_before(site: Site) -> str:
+    """The `a.b.` of `from a.b import c`, where `c` may be a module."""
+    words = site.document.lines[site.line - 1][: site.written.start].split()
+    is_listed = words[:1] == ["from"] and "import" in words[2:3] and words[-1] != "as"
+    return words[1] + "." * (not words[1].endswith(".")) if is_listed else ""
+
+
+@once_per_review
+def _is_declared(comparison: Comparison, name: str) -> bool:
+    """Where files name their own package, as in Java, a class keeps its name whichever file it lies in."""
+    package, _, last = name.rpartition(".")
+    for path in comparison.files_with(last):
+        document = comparison.head.document(path)
+        if document and any(f"\npackage {package}{end}" in f"\n{document.content}" for end in ";\n"):
+            usages = (usage_at(path, document, each.line, each.start) for each in mentions(document, last))
+            if any(usage.role is Role.DEFINITION for usage in usages):
+                return True
+    return False
+
+
+def _is_compiled(site: Site, gone: Gone, tree: Tree) -> bool:
+    """Code imports TypeScript under the name that it has once it is compiled."""
+    stem = gone.path.removesuffix("x").removesuffix("js")
+    is_typescript = stem != gone.path and any(tree.exists(stem + ending) for ending in ("ts", "tsx"))
+    return is_typescript and position_at(site.path, site.document, site.line, site.written.start) is Position.IMPORT
+
+
+def _dead_path(
+    site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
+) -> DeadEnd | None:
+    path, document, line, written = site
+    text, head = unquote(written.text), comparison.head
+    page_folder = sphinx_folder(written, path, document, line, head) if path.endswith(".rst") else None
+    if page_folder is not None:
+        old = gone.get(normpath(page_folder + text.lstrip("/")))
+        return old and DeadEnd(old, old.successor and rewritten(text, page_folder, old.successor))
+    if written.repository:
+        return DeadEnd(gone[text], gone[text].successor) if text in gone and _is_ours(comparison, written) else None
+    if "/" not in text and "." not in text:
+        return None
+    if text.rstrip("/").rpartition("/")[2] not in by_last_name:
+        return None
+    if any(head.exists(target + ending) for target, _ in readings(text, path) for ending in ("", ".md")):
+        return None
+    was_at = comparison.old_path(path)
+    for target, folder in readings(text, was_at):
+        if old := gone.get(target):
+            is_from_its_folder = folder == was_at[: was_at.rfind("/") + 1]
+            if folder and not is_from_its_folder:
+                return DeadEnd(old)  # that it starts from a folder in between is a guess
+            start = path[: path.rfind("/") + 1] if is_from_its_folder else folder
+            return DeadEnd(old, old.successor and rewritten(text, start, old.successor))
+    # A path may start further in than the root does, or further out, as a module's or a container's does.
+    end = text.strip("./")
+    alike = by_last_name.get(end.rpartition("/")[2], ())
+    meant = [old for old in alike if _ends_with(old, end) or ("/" in old and _ends_with(end, old))]
+    if len(meant) != 1:
+        return None
+    others = _fitting(end, comparison)
+    is_run_from_there = text.startswith("./") and others == [gone[meant[0]].successor]
+    return DeadEnd(gone[meant[0]], resolves=False) if not others or is_run_from_there else None
+
+
+def _ends_with(path: str, end: str) -> bool:
+    return f"/{path}".endswith(f"/{end}")
+
+
+def _fitting(end: str, comparison: Comparison) -> list[str]:
+    return [path for path in paths_by_last_name(comparison).get(end.rpartition("/")[2], ()) if _ends_with(path, end)]
+
+
+def _is_ours(comparison: Comparison, written: WrittenPath) -> bool:
+    return written.repository.lower() == _own_name(comparison)
+
+
+@once_per_review
+def _own_name(comparison: Comparison) -> str:
+    """A clone does not know its name on GitHub, but its top folder's files say it more often than any other."""
+    documents = filter(None, map(comparison.base.document, comparison.base.names_in("")))
+    named = Counter(name.lower() for each in documents for name in _HOSTED.findall(each.content[:20_000]))
+    return max(named, key=named.__getitem__, default="")
