@@ -48,7 +48,12 @@ def _sites(path: str, document: Document, words: set[str]) -> Iterator[Site]:
     for line, text in enumerate(document.lines if present else (), 1):
         if len(text) <= MAX_LINE_LENGTH and not present.isdisjoint(_WORD.findall(text)):
             written = (each for each in written_paths(text) if not present.isdisjoint(_WORD.findall(each.text)))
-            yield from (Site(path, document, line, each) for each in written)
+            yield from (Site(path, document, line, each) for each in written if not _is_its_own_label(each, text))
+
+
+def _is_its_own_label(written: WrittenPath, line: str) -> bool:
+    """It is mended with its link."""
+    return line[written.end :].removeprefix("`").startswith(f"]({written.text})")
 
 
 def _ways_out_of_moved_files(gone: dict[str, Gone], comparison: Comparison) -> Iterator[Candidate]:
