@@ -113,7 +113,8 @@ class Objects:
         """The blobs below a tree that a partial clone lacks so far."""
         if not self._is_partial:
             return set()
-        listing = "".join(self._rows("rev-list", "--objects", "--no-object-names", "--missing=print", tree))
+        only = f"{tree}^{{tree}}"  # given a commit, git would walk all of its history
+        listing = "".join(self._rows("rev-list", "--objects", "--no-object-names", "--missing=print", only))
         return {row[1:] for row in listing.split() if row.startswith("?")}
 
     def _files(self, tree: str) -> dict[str, str]:
