@@ -69,6 +69,13 @@ def test_any_damaged_byte_in_a_cache_only_costs_time(tmp_path):
         assert load(tmp_path, "index", WordIndex) is None
 
 
+def test_a_partial_clone_is_not_asked_about_earlier_versions(repo):
+    repo.commit({"a.py": "old"})
+    commit = repo.commit({"a.py": "new"})
+    with Repository(clone(repo, "partial", "--filter=blob:none", "--no-checkout").path) as repository:
+        assert repository.objects.unfetched(commit) == {repository.tree(commit).blob("a.py")}
+
+
 def test_a_file_that_a_partial_clone_fetches_later_is_searched_then(repo, tmp_path):
     commit = repo.commit({"a.py": "dry_run", "b.py": "other"})
     partial = clone(repo, "partial", "--filter=blob:none", "--no-checkout")
