@@ -65,3 +65,12 @@ def test_a_header_that_names_a_package_and_a_type_follows_that_type(repo):
     assert missed_files(repo) == []
     repo.replace("\tGet() int\n", "\tGet() int\n\tPut(int)\n", "store/store.go")
     assert missed_files(repo) == ["mocks/store.go"]
+
+
+@pytest.mark.parametrize(("edited", "stale"), [("admin", ["web/roles.ts"]), ("guest", [])])
+def test_a_comment_may_name_a_definition_of_one_word(repo, edited, stale):
+    server = 'package s\n\nvar Roles = []string{\n\t"admin",\n}\n\nvar Other = "guest"\n'
+    page = "// Keep in sync with Roles in server/roles.go\nexport const ROLES = ['admin']\n"
+    repo.commit({"server/roles.go": server, "web/roles.ts": page})
+    repo.replace(edited, "owner", "server/roles.go")
+    assert missed_files(repo) == stale

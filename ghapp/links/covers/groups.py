@@ -158,6 +158,9 @@ def _file_groups(comparison: Comparison) -> Iterator[Group]:
             stem, ending = (name, "/") if slash else _stem_and_ending(name, comparison.base.names_in(folder))
             if folder and len(stem) > 1:
                 new[folder, ending].setdefault(stem, Item(stem, path))
+                if ending[:1].isupper():  # a list may have the whole word, in which the stem cannot be seen
+                    stem, ending = split_name(name)
+                    new[folder, ending].setdefault(stem, Item(stem, path))
     for (folder, ending), items in new.items():
         first = next(iter(items))
         old = [item for item in files_in(folder, ending, comparison) if "." not in item.name or "." in first]

@@ -159,5 +159,5 @@ def _resolver(comparison: Comparison) -> Resolver:
 
 
 def _name_in(sentence: str, target: str, comparison: Comparison) -> str:
-    names = (name for name in NAME.findall(sentence) if is_compound(name) and name not in target)
+    names = (name for name in NAME.findall(sentence) if (is_compound(name) or name.istitle()) and name not in target)
     return next((name for name in names if defining_line(name, comparison.head.document(target))), "")

@@ -25,6 +25,7 @@ _MAX_HUNK = 20  # lines; a larger one is a new text, not an edit
 _MIN_WORDS, _MIN_LETTERS = 4, 20
 _STILL_ALIKE = 0.5
 _STRING = re.compile(r"""(["'`])((?:(?!\1).){20,}?)\1""")
+_FILLED_IN = re.compile(r"%\w|[$#]?\{[^{}]*\}|<[^<>]*>")
 _WORD = re.compile(r"\w+")
 
 
@@ -58,10 +59,11 @@ def _removed_in(file: FileChange, comparison: Comparison) -> Iterator[_Removed]:
 
 
 def _texts(line: str) -> list[str]:
-    """Its strings, or else the line itself, where two files would hardly have them by chance."""
+    """Its strings or else the line itself, and their fixed parts, if two files would hardly share them by chance."""
     if len(line) > MAX_LINE_LENGTH:
         return []
     texts = [match[2] for match in _STRING.finditer(line)] or [line.strip().lstrip("#/*!;>- ").rstrip(",;")]
+    texts += [piece.strip(" :,") for text in texts for piece in _FILLED_IN.split(text) if piece != text]
     return [text for text in texts if len(text.split()) >= _MIN_WORDS and len(_words(text)) >= _MIN_LETTERS]
 
 
