@@ -35,6 +35,14 @@ def position_at(path: str, document: Document, line: int, start: int) -> Positio
     return Position.PATH if _takes_a_path(path, document, role, before, text[start:]) else Position.OTHER
 
 
+def starts_at_its_file(path: str, document: Document, line: int, start: int) -> bool:
+    """Other relative paths start from wherever a program runs, or from the address of a page."""
+    text, position = document.lines[line - 1], position_at(path, document, line, start)
+    if position is Position.LINK:
+        return is_markdown(path) and text[start] != "/"
+    return position is Position.IMPORT and text[start] == "." and text[: start - 1].split()[-1:] != ["require"]
+
+
 def _takes_a_path(path: str, document: Document, role: Role, before: str, rest: str) -> bool:
     tags = tags_of(path)
     if "dockerfile" in tags and role is not Role.COMMENT:

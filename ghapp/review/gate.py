@@ -20,8 +20,8 @@ from ghapp.text.document import Document
 from ghapp.text.editing import fits
 from ghapp.text.values import Swap, apply_swaps
 
-_HASH = re.compile(r"\b[0-9a-f]{40,128}\b")
-_CHECKSUM_LENGTH = 64
+_HASH = re.compile(r"\b[0-9a-f]{40,128}\b|\bsha\d+-[\w+/=]{40,}")
+_CHECKSUM_LENGTH, _CHECKSUM_REACH = 64, 6  # characters, and lines from its version
 _MAX_TRIED_ALONE = 10  # fixes in one file
 
 Review = Callable[[Comparison], Sequence[Finding]]
@@ -140,7 +140,7 @@ def _without_half_fixes(findings: list[Finding], comparison: Comparison) -> list
             return False
         return any(
             pinned in (fixed.get((path, number)) or pinned) and (number == line or len(pinned) >= _CHECKSUM_LENGTH)
-            for number in (line - 1, line, line + 1)
+            for number in range(line - _CHECKSUM_REACH, line + _CHECKSUM_REACH + 1)
             for pinned in _HASH.findall(document.text(number))
         )
 

@@ -5,21 +5,23 @@ from difflib import SequenceMatcher
 
 from ghapp.index.blocks import block_of
 from ghapp.index.dependencies import is_own_version
-from ghapp.index.positions import Position, position_at
+from ghapp.index.settings import settings_in
 from ghapp.index.syntax import Role, usage_at
 from ghapp.masking import shape
 from ghapp.review.candidate import Candidate, Check, Problem
 from ghapp.review.comparison import Comparison
+from ghapp.review.path_fixes import is_a_path, is_plain
 from ghapp.text.diff import Edit
 from ghapp.text.document import Document, indentation
-from ghapp.text.files import is_code, is_lock, is_manifest, is_manual, is_prose, is_sample, is_test, split_name, tags_of
+from ghapp.text.files import is_code, is_lock, is_manifest, is_manual, is_prose, is_sample, split_name, tags_of
 from ghapp.text.lines import is_comment
-from ghapp.text.names import NAME, is_compound, parts_of
+from ghapp.text.names import NAME, is_keyword
 from ghapp.text.values import Swap, is_distinctive, is_number, version_parts
 
 _TOKEN = re.compile(r"\w+(?:[.+-]\w+)*|.")
-_PLAIN = re.compile(r"[\w./@:+~=,#-]*")  # needs no escape in a command, a string or a cell
 _UPPER_BOUND = re.compile(r"""["']?[, ]+["']?<=? ?v?(\d[\d.]*)""")
+_BOUND_BEFORE = re.compile(r"""(<=?|~>) ?v?[\d.]+["', ]+>=? ?$""")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _ENDS_IN_A_ZERO = re.compile(r"\d+\.\d+0")
 _SIZED = re.compile(r"\[[^\]]+\].*=|\d")
 _AFTER_AN_ENTRY = re.compile(r"""(\.\w+)?[\s"'`*,;\\)\]|]*""")
@@ -38,9 +40,11 @@ def swaps_in(old: str, new: str) -> list[Swap]:
 def is_known(candidate: Candidate, edit: Edit, document: Document, comparison: Comparison) -> bool:
     match candidate.problem:
         case Problem.STALE_NAME if candidate.expected is not None:
-            return _is_a_path(candidate, edit, document)
+            return is_a_path(candidate, edit, document, swaps_in(edit.removed[0], edit.added[0])[-1], comparison)
         case Problem.STALE_VALUE | Problem.DIVERGED if candidate.expected is not None:
             if candidate.check in (Check.VALUE, Check.LOCK) and _needs_a_person(candidate, edit, comparison):
+                return False
+            if candidate.check is Check.DEFAULT and _is_set_elsewhere(candidate, comparison):
                 return False
             swaps = swaps_in(edit.removed[0], edit.added[0])
             return all(_is_a_value(candidate, swap, edit.line, document) for swap in swaps)
@@ -51,45 +55,16 @@ def is_known(candidate: Candidate, edit: Edit, document: Document, comparison: C
     return False
 
 
-def _is_a_path(candidate: Candidate, edit: Edit, document: Document) -> bool:
-    """A link's label may change with it, so the last swap decides."""
-    path, text = candidate.missed.path, edit.removed[0]
-    last = swaps_in(text, edit.added[0])[-1]
-    start = text.rfind(candidate.old, 0, last.column + len(candidate.old))
-    position = position_at(path, document, edit.line, start) if start >= 0 else Position.OTHER
-    is_escaped = position is Position.LINK or _PLAIN.fullmatch(candidate.new) is not None
-    if candidate.check is Check.PATH and _is_half_mended(candidate, position, edit.added[0]):
-        return False
-    if position is Position.PATH and is_manual(path) and not _is_the_projects_own(candidate.old):
-        return False
-    if position is Position.IMPORT and _is_in_an_example(path):
-        return False  # it may be built against a released version
-    return candidate.check in (Check.PATH, Check.SECTION) and position is not Position.OTHER and is_escaped
-
-
-def _is_half_mended(candidate: Candidate, position: Position, line: str) -> bool:
-    """The line would still show the file's old name, or a name that only mentions the file would become a path."""
-    old, new = (each.rstrip("/").rpartition("/")[2] for each in (candidate.old, candidate.new))
-    if position is Position.PATH and old == candidate.old and new != candidate.new:
-        return ".." in candidate.new
-    return position is Position.LINK and "." in old and old != new and old in _TOKEN.findall(line)
-
-
-def _is_the_projects_own(path: str) -> bool:
-    """A manual also speaks of its reader's files, which have everyday names such as `test/setup.js`."""
-    return is_prose(path) or is_compound(split_name(path.rstrip("/"))[0])
-
-
-def _is_in_an_example(path: str) -> bool:
-    folders = (f"{word}/" for word in parts_of(path.rpartition("/")[0]))
-    return any(is_sample(folder) and not is_test(folder) for folder in folders)
-
-
 def _needs_a_person(candidate: Candidate, edit: Edit, comparison: Comparison) -> bool:
     """A version was lowered, or the place's lock file would fall behind, or a page may mean another line."""
     old, new, path, source = candidate.old, candidate.new, candidate.missed.path, candidate.changed.path
     if "." in old and "." in new and is_number(new) and version_parts(new) < version_parts(old):
         return True
+    gains_a_label = not old.strip("v.0123456789") and new.strip("v.0123456789")
+    if gains_a_label and is_manifest(path) and split_name(path) != split_name(source):
+        return True  # each ecosystem has its own spelling of a pre-release
+    if not set(_DATE.findall(edit.removed[0])).isdisjoint(_DATE.findall(edit.added[0])):
+        return True  # it is the old release's date
     if is_manifest(path) and not is_own_version(path, edit.removed[0].partition(candidate.found)[0]):
         folder = path[: path.rfind("/") + 1]
         beside = (folder + name for name in comparison.head.names_in(folder))
@@ -100,10 +75,23 @@ def _needs_a_person(candidate: Candidate, edit: Edit, comparison: Comparison) ->
     return document is not None and old in document.content.replace(new, "")
 
 
+def _is_set_elsewhere(candidate: Candidate, comparison: Comparison) -> bool:
+    """Another program still gives a setting of that name the old value, and the page may speak of that one."""
+    source = comparison.head.document(candidate.changed.path)
+    settings = settings_in(candidate.changed.path, source) if source else ()
+    name = next((each.names[-1] for each in settings if each.line == candidate.changed.line), "")
+    for path in comparison.files_with(name) if name else ():
+        document = comparison.head.document(path) if is_code(path) and not is_sample(path) else None
+        others = settings_in(path, document) if document and path != candidate.changed.path else ()
+        if any(each.names[-1] == name and each.value == candidate.old for each in others):
+            return True
+    return False
+
+
 def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document) -> bool:
     path, text = candidate.missed.path, document.lines[line - 1]
     rest, role = text[swap.end :], usage_at(path, document, line, swap.column).role
-    if not _PLAIN.fullmatch(swap.new.replace(" ", "")) or _breaks_a_range(swap, text, rest):
+    if not is_plain(swap.new.replace(" ", "")) or _breaks_a_range(swap, text, rest):
         return False
     if "yaml" in tags_of(path) and _ENDS_IN_A_ZERO.fullmatch(swap.new) and text[swap.column - 1] in " [":
         return False  # unquoted, 1.20 is 1.2
@@ -114,10 +102,24 @@ def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document)
         return True  # history, or a person, has tied this very place to the other
     if role in (Role.PROSE, Role.COMMENT):
         is_cell = text.lstrip().startswith("|") and rest.lstrip(" `\"'*").startswith("|")
+        if candidate.check is Check.DEFAULT and _may_be_another_value(swap, line, document, is_cell):
+            return False
         is_last_word = not any(map(str.isalnum, rest)) and not document.text(line + 1)[:1].isalnum()
         is_tied = candidate.check is not Check.DEFAULT and is_distinctive(candidate.old)
         return text.count(swap.old) == 1 and (is_cell or is_tied or (is_last_word and is_manual(path)))
     return " " not in swap.new and (role is Role.STRING or (role is Role.USE and not is_code(path)))
+
+
+def _may_be_another_value(swap: Swap, line: int, document: Document, is_cell: bool) -> bool:
+    """Another column is the default's, or the sentence or the column's title speaks of some version."""
+    text = document.lines[line - 1]
+    if not is_cell:
+        return any(is_number(token) for token in _TOKEN.findall(text[: swap.column]))
+    top = next(above for above in range(line, 0, -1) if not document.text(above - 1).startswith("|"))
+    titles, column = document.text(top).lower().split("|"), text.count("|", 0, swap.column)
+    own = "".join(titles[column : column + 1])
+    is_anothers = "default" in "".join(titles) and "default" not in own
+    return "--" in document.text(top + 1) and (is_anothers or any(map(str.isdigit, own)))
 
 
 def _is_one_of_several_versions(old: str, line: int, document: Document) -> bool:
@@ -127,9 +129,10 @@ def _is_one_of_several_versions(old: str, line: int, document: Document) -> bool
 
 
 def _breaks_a_range(swap: Swap, text: str, rest: str) -> bool:
-    """Past its upper bound, or beside another alternative that has the new value already."""
+    """Past its upper bound or after one, or beside another alternative that has the new value already."""
     bound = _UPPER_BOUND.match(rest)
     is_past = bound is not None and version_parts(swap.new.lstrip("v")) >= version_parts(bound[1])
+    is_past |= _BOUND_BEFORE.search(text, 0, swap.column) is not None
     return is_past or ("." in swap.new and swap.new in _TOKEN.findall(text))
 
 
@@ -148,7 +151,13 @@ def _is_an_entry(candidate: Candidate, edit: Edit, document: Document) -> bool:
     opening = block_of(path, document, below if is_first else above)
     if is_first and document.text(above) and above != opening:
         return False  # an attribute or a comment there belongs to the entry below
-    return is_manual(path) or not _SIZED.search(document.text(opening))
+    if is_manual(path):
+        return True
+    if is_code(path) and is_keyword(name) and not before.endswith(("'", '"')):
+        return False
+    # Arguments and columns go by position, and a bare word in code must be defined there.
+    is_tied = document.text(opening).endswith("(") or (is_code(path) and name not in document.content)
+    return not (is_tied and not before.strip()) and not _SIZED.search(document.text(opening))
 
 
 def _is_the_same_block(candidate: Candidate, edit: Edit, document: Document, comparison: Comparison) -> bool:

@@ -125,3 +125,20 @@ def test_a_new_remark_may_name_the_version_that_a_hash_replaced(repo):
     repo.commit({"hooks.yaml": "rev: v0.11.9\n"})
     repo.replace("v0.11.9", "24e02b24b8ab  # frozen: v0.11.9", "hooks.yaml")
     assert fixes(repo) == {}
+
+
+@pytest.mark.parametrize(
+    ("page", "other", "is_fixed"),
+    [
+        ("| Name | Default | Note |\n|---|---|---|\n| `pool_size` | 300 | - |", "", True),
+        ("| Name | Most | Default |\n|---|---|---|\n| `pool_size` | 300 | auto |", "", False),
+        ("| Name | v1 default | Now |\n|---|---|---|\n| `pool_size` | 300 | - |", "", False),
+        ("\n\nIn 2.0, the default of `pool_size` is 300.", "", False),
+        ("| Name | Default | Note |\n|---|---|---|\n| `pool_size` | 300 | - |", "pool_size = 300\n", False),
+    ],
+)
+@pytest.mark.usefixtures("believing")
+def test_no_fix_for_what_may_be_another_value_of_that_name(repo, page, other, is_fixed):
+    repo.commit({"server.py": "pool_size = 300\n", "client.py": other, "README.md": f"{page}\n"})
+    repo.replace("300", "600", "server.py")
+    assert fixes(repo) == {"README.md:3": page.split("\n")[2].replace("300", "600") if is_fixed else None}

@@ -268,3 +268,30 @@ def test_the_tests_inside_a_rust_file_add_no_entry(repo, opening, missed):
     repo.commit({"main.rs": code(FLAGS), "options.md": page(FLAGS)})
     repo.write({"main.rs": code([*FLAGS, "keep-going"])})
     assert missed_files(repo) == missed
+
+
+@pytest.mark.usefixtures("believing")
+def test_files_that_share_their_last_word_are_listed_with_it(repo):
+    names = [f"{each}Pass" for each in ("Checker", "Lexer", "Parser", "Printer", "Resolver")]
+    files = {f"src/pass/{name}.java": f"class {name} {{}}\n" for name in names}
+    repo.commit(files | {"services/passes": "".join(f"io.cc.{name}\n" for name in names)})
+    repo.write({"src/pass/InlinerPass.java": "class InlinerPass {}\n"})
+    assert only_comment(repo).new == "InlinerPass"
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "entry", "name", "is_fixed"),
+    [
+        ("mod.rs", "<>", "pub mod <>;\n", "tray", True),
+        ("mod.rs", "<>", "pub mod <>;\n", "type", False),
+        ("use.js", "const all = {\n<>};\n", "  <>,\n", "tray", False),
+        ("add.sql", "INSERT INTO t (\n<>) VALUES (1);\n", "  <>,\n", "tray", False),
+    ],
+)
+@pytest.mark.usefixtures("believing")
+def test_an_entry_that_needs_more_than_its_line_gets_no_fix(repo, path, form, entry, name, is_fixed):
+    names = ["clay", "glaze", "oven", "shelf", "wheel"]
+    listing = form.replace("<>", "".join(entry.replace("<>", each) for each in names))
+    repo.commit({f"parts/{each}.rs": f"// {each[0]}\n" for each in names} | {path: listing})
+    repo.write({f"parts/{name}.rs": "fn run() {}\n"})
+    assert bool(only_comment(repo).edit) == is_fixed

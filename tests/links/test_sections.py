@@ -101,3 +101,10 @@ def test_a_link_without_an_ending_may_lead_to_a_page_in_another_format(repo):
     append(repo, "docs/index.md", "\n[First](start), and [then](finish).\n")
     [finding] = review(repo).findings
     assert "links to finish" in finding.message
+
+
+@pytest.mark.parametrize(("title", "fixed"), [("Using C#", "- [Using C#](#using-c)"), ("Logging", None)])
+def test_a_new_title_is_taken_whole_unless_another_section_has_it(repo, title, fixed):
+    repo.commit({"guide.md": f"{CONTENTS}\n{GUIDE}"})
+    repo.replace("## Proxy settings", f"## {title}", "guide.md")
+    assert fixes(repo) == {"guide.md:2": fixed}

@@ -109,7 +109,7 @@ def test_an_import_can_only_mean_code(repo, gone, is_named):
 @pytest.mark.parametrize(("name", "is_fixed"), [("setup", False), ("seed-shelves", True)])
 def test_a_manual_may_mean_its_readers_own_file(repo, text, name, is_fixed):
     repo.commit({f"test/{name}.js": MODULE, "guide.md": text.replace("<>", name)})
-    move(repo, f"test/{name}.js", f"test/{name}.cjs")
+    move(repo, f"test/{name}.js", f"spec/{name}.js")
     assert bool(finding_in(repo, "guide.md").edit) == is_fixed
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.links.histories import play
-from tests.support.reviewing import filled, fixes, memories, missed_files, review
+from tests.support.reviewing import believing, filled, fixes, memories, missed_files, review  # noqa: F401
 
 CHECKSUM = "a4abd4448c49562d828115d13a1fccea927f52b4d5459297f8b43e42da89238b"
 
@@ -55,3 +55,21 @@ def test_a_name_in_code_that_was_renamed_once_is_no_memory(repo):
     files = {"form.html": '<div class="<>">\n', "list.html": '<li class="<>">\n'}
     play(repo, filled(files, "label-row"), filled(files, "form-row"))
     assert memories(repo, "value") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "new"),
+    [
+        ("page.html", f'<script src="https://cdn.example/lib@<>/a.js" integrity="sha384-{"oqVuAfXR" * 8}">\n', "1.5.0"),
+        ("PKGBUILD", f"pkgver=<>\npkgrel=1\nsource=(x)\nsha256sums=('{CHECKSUM}')\n", "1.5.0"),
+        ("Cargo.toml", 'version = "<>"\n', "1.5.0rc1"),
+        ("plugin/requirements.txt", "shop<2,>=<>\n", "2.0.0"),
+        ("about.xml", '<release version="<>" date="2024-01-01"/>\n', "1.5.0"),
+    ],
+)
+@pytest.mark.usefixtures("believing")
+def test_a_version_that_cannot_change_alone_gets_no_fix(repo, path, text, new):
+    files = {"shop.cfg": "version = <>\n", "README.md": "Version <>\n", path: text}
+    play(repo, *(filled(files, old) for old in ("1.2.0", "1.3.0", "1.4.0")))
+    repo.replace("1.4.0", new, "shop.cfg")
+    assert fixes(repo) == {f"{path}:1": None, "README.md:1": f"Version {new}"}

@@ -13,7 +13,7 @@ from ghapp.links.repeats.moves import Gone, paths_by_last_name, stem_of
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.text.document import Document, Tree
 from ghapp.text.files import folders_of, is_code
-from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder
+from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder, written_paths
 
 _HOSTED = re.compile(r"github\.com/([\w-]+/[\w-]+)")
 
@@ -35,7 +35,35 @@ def dead_end_of(
     site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
 ) -> DeadEnd | None:
     end = _dead_import(site, gone, by_last_name, comparison) or _dead_path(site, gone, by_last_name, comparison)
-    return None if end and _is_compiled(site, end.gone, comparison.head) else end
+    if not end or _is_compiled(site, end.gone, comparison.head) or _is_a_namesake(site, end.gone, comparison):
+        return None
+    return DeadEnd(end.gone, resolves=False) if _may_start_elsewhere(site, end.gone) else end
+
+
+def _is_a_namesake(site: Site, gone: Gone, comparison: Comparison) -> bool:
+    """What a file imported itself is something else, as when `redis.py` wraps the package of that name."""
+    path, text = comparison.old_path(gone.cause.path), site.written.text
+    document = comparison.base.document(path) if gone.is_stem or path == gone.path else None
+    return document is not None and any(
+        each.text == text and position_at(path, document, line, each.start) is Position.IMPORT
+        for line, content in enumerate(document.lines, 1)
+        for each in (written_paths(content) if text in content else ())
+    )
+
+
+def _may_start_elsewhere(site: Site, gone: Gone) -> bool:
+    """From a search path, a site's root or a working folder, it may lead to a namesake or to the moved file."""
+    path, document, line, (text, start, _) = site
+    position, end = position_at(path, document, line, start), text.strip("./")
+    if position is Position.IMPORT:
+        is_a_package = "/" in text and "." not in text.rpartition("/")[2]
+        return text[0] != "." and (is_a_package or document.lines[line - 1][:start].endswith("<"))
+    if not _ends_with(gone.successor, end) or not (deeper := gone.successor.removesuffix(end).strip("/")):
+        return False
+    if position is Position.LINK:
+        return text[0] == "/" and not path.endswith(".rst")
+    named = (each.text.strip("./") for row in document.lines if deeper in row for each in written_paths(row))
+    return deeper in named
 
 
 def _dead_import(
@@ -48,21 +76,25 @@ def _dead_import(
     text = (package := _package_before(site)) + text
     dots, module = len(text) - len(text.lstrip(".")), text.lstrip(".").replace(".", "/")
     if dots:
-        folder = [*folders_of(path), ""][dots - 1 :][:1]
+        folder = [*folders_of(comparison.old_path(path)), ""][dots - 1 :][:1]
         meant = [old for old in (start + module for start in folder) if old in gone]
     else:
         meant = [old for old in by_last_name.get(module.rpartition("/")[2], ()) if _ends_with(old, module)]
     if len(meant) != 1 or not (dots or "/" in module or meant[0] == module):
         return None
-    if (not dots and _fitting(module, comparison)) or usage_at(path, document, line, start).role is not Role.IMPORT:
+    if (not dots and _fitting(module, comparison)) or position_at(path, document, line, start) is not Position.IMPORT:
         return None
     old, root = gone[meant[0]], meant[0].removesuffix(module)
     if (old.is_stem and not is_code(old.cause.path)) or _is_declared(comparison, text):
         return None
+    if not dots and root and comparison.base.exists(f"{root}__init__.py"):
+        return None  # a full name starts above its packages, so this one is another project's
     if package:  # its package may hand on something else by that name
         own_files = (each for each in comparison.files_with(site.written.text) if stem_of(each) == dirname(old.path))
         return None if any(own_files) else DeadEnd(old)
     is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
+    if dots and folders_of(path) != folders_of(comparison.old_path(path)):
+        root = ([*folders_of(path), ""][dots - 1 :] or ["/"])[0]
     if not old.successor or not old.successor.startswith(root) or is_named_in_code:
         return DeadEnd(old)
     return DeadEnd(old, "." * dots + old.successor.removeprefix(root).replace("/", "."))
@@ -121,7 +153,7 @@ def _dead_path(
             start = path[: path.rfind("/") + 1] if is_from_its_folder else folder
             return DeadEnd(old, old.successor and rewritten(text, start, old.successor))
     # A path may start further in than the root does, or further out, as a module's or a container's does.
-    end = text.strip("./")
+    end = text.removeprefix("@/").removeprefix("~/").strip("./") if is_code(path) else text.strip("./")
     alike = by_last_name.get(end.rpartition("/")[2], ())
     meant = [old for old in alike if _ends_with(old, end) or ("/" in old and _ends_with(end, old))]
     if len(meant) != 1:

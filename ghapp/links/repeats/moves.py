@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ghapp.review.candidate import Location
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.text.diff import FileChange
-from ghapp.text.files import folders_of, is_code, is_prose
+from ghapp.text.files import folders_of, is_code, is_prose, split_name
 from ghapp.text.lines import is_comment
 
 _ENDING = re.compile(r"(/(index|__init__|mod))?\.\w+$")
@@ -58,10 +58,17 @@ def paths_by_last_name(comparison: Comparison) -> dict[str, set[str]]:
 def _stems(gone: dict[str, Gone], comparison: Comparison) -> dict[str, Gone]:
     stems = {stem: each for old, each in gone.items() if (stem := stem_of(old)) != old}
     return {
-        stem: each._replace(successor=stem_of(each.successor), is_stem=True)
+        stem: each._replace(successor=_own_stem(each.successor, comparison), is_stem=True)
         for stem, each in stems.items()
         if stem not in paths_by_last_name(comparison).get(stem.rpartition("/")[2], ())
     }
+
+
+def _own_stem(path: str, comparison: Comparison) -> str:
+    """Empty for `shop/index.js` beside a `shop.js`, which comes first."""
+    stem = stem_of(path)
+    namesake = stem + split_name(path)[1]
+    return "" if namesake != path and comparison.head.exists(namesake) else stem
 
 
 def _has_certainly_moved(file: FileChange, comparison: Comparison) -> bool:

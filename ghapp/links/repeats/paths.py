@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from ghapp.index.markdown import page_of
 from ghapp.index.mentions import MAX_LINE_LENGTH
-from ghapp.index.positions import Position, position_at
+from ghapp.index.positions import Position, position_at, starts_at_its_file
 from ghapp.links.repeats.dead_ends import DeadEnd, Site, dead_end_of
 from ghapp.links.repeats.moves import Gone, gone_paths, paths_by_last_name
 from ghapp.memory.ids import path_key
@@ -82,7 +82,7 @@ def _relative_ways(path: str, document: Document | None) -> Iterator[tuple[Site,
             yield Site(path, document, link.line, WrittenPath(link.path, link.start)), unquote(link.path)
     for line, text in enumerate(document.lines if document and is_code(path) else (), 1):
         for each in written_paths(text) if len(text) <= MAX_LINE_LENGTH else ():
-            if document and each.text[0] == "." and position_at(path, document, line, each.start) is Position.IMPORT:
+            if document and each.text[0] == "." and starts_at_its_file(path, document, line, each.start):
                 module = each.text.lstrip(".")
                 way = "../" * (len(each.text) - len(module) - 1) + module.replace(".", "/")
                 yield Site(path, document, line, each), each.text if "/" in each.text else way

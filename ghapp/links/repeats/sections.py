@@ -102,7 +102,8 @@ def _successor(file: FileChange, heading: Heading, document: Document) -> Headin
     new = _plain_headings(document).get(hunk.new_start)
     body = next((line for line in range(hunk.new_start + 1, len(document.lines) + 1) if document.text(line)), 0)
     is_renamed = len(hunk.removed) == len(hunk.added) == 1 and body not in file.written_lines
-    return new if new and is_renamed and "--" not in f"-{new.anchor}-" else None
+    is_taken = new and any(each.anchor == f"{new.anchor}-1" for each in page_of(document).headings)
+    return new if new and is_renamed and not is_taken and "--" not in f"-{new.anchor}-" else None
 
 
 @once_per_document
@@ -114,7 +115,8 @@ def _relinked(line: str, link: Link, old: Heading, new: Heading, source: Documen
     """An entry in a table of contents shows the section's title too."""
     end = link.start + len(link.text)
     line = line[: end - len(link.anchor)] + new.anchor + line[end:]
-    title = source.text(new.line).strip("# ")
+    title = source.text(new.line).lstrip("# ")
+    title = title if new.title.endswith("#") else title.rstrip("# ")
     if line.lstrip("-*+0123456789. ").startswith(f"[{old.title}](#") and set(title).isdisjoint("[]<{"):
         return line.replace(f"[{old.title}]", f"[{title}]", 1)
     return line
