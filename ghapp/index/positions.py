@@ -40,7 +40,8 @@ def starts_at_its_file(path: str, document: Document, line: int, start: int) -> 
     text, position = document.lines[line - 1], position_at(path, document, line, start)
     if position is Position.LINK:
         return is_markdown(path) and text[start] != "/"
-    return position is Position.IMPORT and text[start] == "." and text[: start - 1].split()[-1:] != ["require"]
+    is_from_the_program = not tags_of(path).isdisjoint(("php", "ruby")) and "require_relative" not in text
+    return position is Position.IMPORT and text[start] == "." and not is_from_the_program
 
 
 def _takes_a_path(path: str, document: Document, role: Role, before: str, rest: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from ghapp.index.blocks import block_of
-from ghapp.index.dependencies import is_own_version
+from ghapp.index.dependencies import ECOSYSTEMS, is_own_version
 from ghapp.index.settings import settings_in
 from ghapp.index.syntax import Role, usage_at
 from ghapp.masking import shape
@@ -12,8 +12,18 @@ from ghapp.review.candidate import Candidate, Check, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.review.path_fixes import is_a_path, is_plain
 from ghapp.text.diff import Edit
-from ghapp.text.document import Document, indentation
-from ghapp.text.files import is_code, is_lock, is_manifest, is_manual, is_prose, is_sample, split_name, tags_of
+from ghapp.text.document import Document, Tree, indentation
+from ghapp.text.files import (
+    folders_of,
+    is_code,
+    is_lock,
+    is_manifest,
+    is_manual,
+    is_prose,
+    is_sample,
+    split_name,
+    tags_of,
+)
 from ghapp.text.lines import is_comment
 from ghapp.text.names import NAME, is_keyword
 from ghapp.text.values import Swap, is_distinctive, is_number, version_parts
@@ -66,13 +76,19 @@ def _needs_a_person(candidate: Candidate, edit: Edit, comparison: Comparison) ->
     if not set(_DATE.findall(edit.removed[0])).isdisjoint(_DATE.findall(edit.added[0])):
         return True  # it is the old release's date
     if is_manifest(path) and not is_own_version(path, edit.removed[0].partition(candidate.found)[0]):
-        folder = path[: path.rfind("/") + 1]
-        beside = (folder + name for name in comparison.head.names_in(folder))
-        return any(is_lock(other) and other not in comparison.by_new_path for other in beside)
+        return any(lock not in comparison.by_new_path for lock in _locks_around(path, comparison.head))
     if not (is_prose(path) and is_distinctive(old)) or is_prose(source) or is_lock(source):
         return False
     document = comparison.head.document(source)
     return document is not None and old in document.content.replace(new, "")
+
+
+def _locks_around(manifest: str, tree: Tree) -> list[str]:
+    """Those beside it, or else those of a workspace."""
+    own, *outer = (*folders_of(manifest), "")
+    shared = [each.lock for each in ECOSYSTEMS if own + each.manifest == manifest]
+    beside = [own + name for name in tree.names_in(own) if is_lock(name)]
+    return beside or [folder + name for folder in outer for name in shared if tree.exists(folder + name)]
 
 
 def _is_set_elsewhere(candidate: Candidate, comparison: Comparison) -> bool:
@@ -114,7 +130,7 @@ def _may_be_another_value(swap: Swap, line: int, document: Document, is_cell: bo
     """Another column is the default's, or the sentence or the column's title speaks of some version."""
     text = document.lines[line - 1]
     if not is_cell:
-        return any(is_number(token) for token in _TOKEN.findall(text[: swap.column]))
+        return any(is_number(token) for token in _TOKEN.findall(text[: swap.column].lstrip("0123456789. ")))
     top = next(above for above in range(line, 0, -1) if not document.text(above - 1).startswith("|"))
     titles, column = document.text(top).lower().split("|"), text.count("|", 0, swap.column)
     own = "".join(titles[column : column + 1])

@@ -41,6 +41,8 @@ def test_a_file_with_other_endings_has_another_use(repo, path, line, old, templa
         ("run.sh", "tools/build.sh", "tools/build.sh", "build.sh"),
         ("api/Dockerfile", "COPY conf/app.ini /etc/", "api/conf/app.ini", "shared/app.ini"),
         ("Dockerfile", "COPY bin/start.sh /usr/bin/", "bin/start.sh", "bin/enter.sh"),
+        ("run.sh", "cp conf/dev.ini /etc/ && serve /etc/dev.ini", "conf/dev.ini", "conf/local.ini"),
+        ("docs/index.md", "[Help](help.md)", "docs/help.md", "HELP.md"),
         ("package.json", '{"exports": {"./sums": "./x.js"}}', "sums.js", "src/sums.js"),
     ],
 )
@@ -56,10 +58,17 @@ def test_a_script_that_moves_is_still_run_from_the_same_folder(repo, believing):
     assert fixes(repo) == {"tools/release.sh:3": None}
 
 
-@pytest.mark.parametrize(("verb", "stale"), [("require", 0), ("require_relative", 1)])
-def test_only_an_import_that_starts_at_its_file_breaks_when_that_moves(repo, verb, stale):
-    repo.commit({"boot.rb": f"{verb} './config/env'\n{TEXT}", "config/env.rb": "x = 1\n"})
-    move(repo, "boot.rb", "lib/boot.rb")
+@pytest.mark.parametrize(
+    ("ending", "line", "stale"),
+    [
+        ("rb", "require('./env')", 0),
+        ("php", "<?php require_once './env.php';", 0),
+        ("rb", "require_relative './env'", 1),
+    ],
+)
+def test_only_an_import_that_starts_at_its_file_breaks_when_that_moves(repo, ending, line, stale):
+    repo.commit({f"boot.{ending}": f"{line}\n{TEXT}", f"env.{ending}": "x = 1\n"})
+    move(repo, f"boot.{ending}", f"lib/boot.{ending}")
     assert len(fixes(repo)) == stale
 
 
@@ -101,3 +110,23 @@ def test_a_folders_index_may_be_hidden_by_a_file(repo, beside, fixed):
 )
 def test_an_import_through_an_alias_or_in_a_string_is_found(repo, path, line, old, new):
     assert list(moved(repo, {path: f"{line}\n"}, old, new)) == [f"{path}:1"]
+
+
+@pytest.mark.parametrize(("manifest", "fixed"), [("package.json", None), ("notes.txt", "import '../b/sums';")])
+def test_an_import_does_not_reach_into_another_package(repo, manifest, fixed):
+    files = {"a/app.js": "import './sums';\n", f"a/{manifest}": "{}\n", f"b/{manifest}": "{}\n"}
+    assert moved(repo, files, "a/sums.js", "b/sums.js") == {"a/app.js:1": fixed}
+
+
+@pytest.mark.usefixtures("believing")
+def test_a_file_keeps_its_name_inside_an_image(repo):
+    files = {"Dockerfile": 'COPY start.sh .\nRUN chmod +x start.sh\nENTRYPOINT ["./start.sh"]\n'}
+    assert moved(repo, files, "start.sh", "docker/start.sh") == {"Dockerfile:1": "COPY docker/start.sh ."}
+
+
+def test_a_moved_module_may_lose_words_and_import_a_namesake(repo):
+    rest = "".join(f"export const part{number} = {number};\n" for number in range(9))
+    module, view = f"import '../types';\n{rest}", "import '../types';\nshow('this');\n"
+    repo.commit({"types.ts": TEXT, "cart/types.ts": f"// this\n{module}", "cart/ui/view.ts": view})
+    repo.write({"cart/types.ts": None, "cart/shapes.ts": module})
+    assert fixes(repo) == {"cart/ui/view.ts:1": "import '../shapes';"}

@@ -214,6 +214,7 @@ def test_an_import_stays_relative_when_its_module_moves_beside_it(repo):
         ("from shop import cart, rows as lines", "", 1),
         ("from . import rows", "", 1),
         ("from shop import rows", "from shop import table as rows\n", 0),
+        ("from shop import rows", "from shop.table import *\n", 0),
         ("from shop import cart as rows", "", 0),
         ("from sheets import rows", "", 0),
     ],

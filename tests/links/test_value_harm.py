@@ -73,3 +73,12 @@ def test_a_version_that_cannot_change_alone_gets_no_fix(repo, path, text, new):
     play(repo, *(filled(files, old) for old in ("1.2.0", "1.3.0", "1.4.0")))
     repo.replace("1.4.0", new, "shop.cfg")
     assert fixes(repo) == {f"{path}:1": None, "README.md:1": f"Version {new}"}
+
+
+@pytest.mark.parametrize(("lock", "fixed"), [("yarn.lock", None), ("uv.lock", '"shop": "1.5.0"')])
+@pytest.mark.usefixtures("believing")
+def test_a_pin_is_not_fixed_ahead_of_its_workspaces_lock_file(repo, lock, fixed):
+    files = {"VERSION": "<>\n", "web/package.json": '"shop": "<>"\n', lock: "# locked\n"}
+    play(repo, *(filled(files, old) for old in ("1.2.0", "1.3.0", "1.4.0")))
+    repo.replace("1.4.0", "1.5.0", "VERSION")
+    assert fixes(repo) == {"web/package.json:1": fixed}

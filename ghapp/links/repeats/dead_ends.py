@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from ghapp.index.mentions import mentions
 from ghapp.index.positions import Position, position_at
 from ghapp.index.syntax import Role, usage_at
-from ghapp.links.repeats.moves import Gone, paths_by_last_name, stem_of
+from ghapp.links.repeats.moves import Gone, paths_by_last_name
 from ghapp.review.comparison import Comparison, once_per_review
-from ghapp.text.document import Document, Tree
-from ghapp.text.files import folders_of, is_code
+from ghapp.text.document import Document, Tree, once_per_document
+from ghapp.text.files import folders_of, is_code, tags_of
 from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder, written_paths
 
 _HOSTED = re.compile(r"github\.com/([\w-]+/[\w-]+)")
@@ -35,7 +35,9 @@ def dead_end_of(
     site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
 ) -> DeadEnd | None:
     end = _dead_import(site, gone, by_last_name, comparison) or _dead_path(site, gone, by_last_name, comparison)
-    if not end or _is_compiled(site, end.gone, comparison.head) or _is_a_namesake(site, end.gone, comparison):
+    if not end or _is_compiled(site, end.gone, comparison.head):
+        return None
+    if _is_a_namesake(site, end.gone, comparison) or _is_a_copy(site, end.gone):
         return None
     return DeadEnd(end.gone, resolves=False) if _may_start_elsewhere(site, end.gone) else end
 
@@ -43,12 +45,28 @@ def dead_end_of(
 def _is_a_namesake(site: Site, gone: Gone, comparison: Comparison) -> bool:
     """What a file imported itself is something else, as when `redis.py` wraps the package of that name."""
     path, text = comparison.old_path(gone.cause.path), site.written.text
-    document = comparison.base.document(path) if gone.is_stem or path == gone.path else None
-    return document is not None and any(
-        each.text == text and position_at(path, document, line, each.start) is Position.IMPORT
+    document = comparison.base.document(path) if (gone.is_stem or path == gone.path) and text[0] != "." else None
+    return document is not None and Position.IMPORT in _positions_of(document, path, text)
+
+
+def _is_a_copy(site: Site, gone: Gone) -> bool:
+    """A file that is copied into an image by name keeps that name there, wherever it came from."""
+    path, document, line, (text, start, _) = site
+    name = gone.path.rpartition("/")[2]
+    if "dockerfile" not in tags_of(path) or not _ends_with(gone.successor, name):
+        return False
+    copied = (Position.PATH in _positions_of(document, path, each) for each in (gone.path, gone.successor, text))
+    return position_at(path, document, line, start) is Position.OTHER and any(copied)
+
+
+@once_per_document
+def _positions_of(document: Document, path: str, text: str) -> set[Position]:
+    return {
+        position_at(path, document, line, each.start)
         for line, content in enumerate(document.lines, 1)
         for each in (written_paths(content) if text in content else ())
-    )
+        if each.text.removeprefix("./") == text
+    }
 
 
 def _may_start_elsewhere(site: Site, gone: Gone) -> bool:
@@ -90,8 +108,8 @@ def _dead_import(
     if not dots and root and comparison.base.exists(f"{root}__init__.py"):
         return None  # a full name starts above its packages, so this one is another project's
     if package:  # its package may hand on something else by that name
-        own_files = (each for each in comparison.files_with(site.written.text) if stem_of(each) == dirname(old.path))
-        return None if any(own_files) else DeadEnd(old)
+        own = comparison.head.document(f"{dirname(old.path)}/__init__.py")
+        return None if own and (mentions(own, site.written.text) or "import *" in own.content) else DeadEnd(old)
     is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
     if dots and folders_of(path) != folders_of(comparison.old_path(path)):
         root = ([*folders_of(path), ""][dots - 1 :] or ["/"])[0]

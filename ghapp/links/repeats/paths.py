@@ -96,7 +96,8 @@ def _candidate(site: Site, end: DeadEnd, comparison: Comparison, *, is_own_link:
         new = f"./{new}"  # a bare name would mean a package, or a program on the PATH
     what = f"is now `{gone.successor}`" if gone.successor else "no longer exists"
     citations = [cited(comparison.base, gone.path), cited(comparison.head, path, number)]
-    complaint = f"still names {written.text}, which {what.replace('`', '')}"
+    named = gone.path if written.text == gone.successor else written.text
+    complaint = f"still names {named}, which {what.replace('`', '')}"
     if is_own_link:
         verb = "links to" if position is Position.LINK else "imports"
         complaint = f"{verb} {written.text}, which leads nowhere from there"
