@@ -13,7 +13,7 @@ from ghapp.text.encoding import decode_lines
 from ghapp.text.vocabulary import VOCABULARY_VERSION, WordIndex, holders, only_searched, vocabulary
 from ghapp.text.words import WORDS_VERSION, word_codes
 
-_MAX_KEPT_BYTES = 32 * 1024 * 1024  # beyond which only the last tree's blobs are kept
+_MAX_KEPT_TREES = 2  # beyond that many times its size, only the last tree's blobs are kept
 _BYTES_PER_BLOB = 150
 _WORTH_SAVING = 0.1  # new text against the size of a cache; digesting that again takes as long as writing it all
 _WORTH_INDEXING = 0.1  # the share of the vocabularies that the index lacks, and that each search must scan
@@ -121,6 +121,6 @@ class _Digests:
             self._unsaved = 0
             current = {blobs[path]: digest for path, digest in found.items()}
             save(folder, self._name, current)
-            if _size(self._known) > _MAX_KEPT_BYTES:
+            if _size(self._known) > _MAX_KEPT_TREES * _size(found):
                 self._known = current
         return found

@@ -88,3 +88,11 @@ def test_a_file_that_a_partial_clone_fetches_later_is_searched_then(repo, tmp_pa
     assert found() == []
     partial.git("checkout", commit)
     assert found() == ["a.py"]
+
+
+def test_the_vocabularies_of_earlier_trees_are_let_go(repo):
+    commits = [repo.commit({"a.py": f"word{number} " * 50}) for number in range(12)]
+    with Repository(repo.path) as repository:
+        for commit in commits:
+            repository.vocabularies.of_tree(repository.tree(commit))
+        assert len(repository.vocabularies._vocabularies._known) <= 2
