@@ -130,3 +130,17 @@ def test_a_moved_module_may_lose_words_and_import_a_namesake(repo):
     repo.commit({"types.ts": TEXT, "cart/types.ts": f"// this\n{module}", "cart/ui/view.ts": view})
     repo.write({"cart/types.ts": None, "cart/shapes.ts": module})
     assert fixes(repo) == {"cart/ui/view.ts:1": "import '../shapes';"}
+
+
+@pytest.mark.parametrize(("other", "is_fixed"), [("samples/art/big-logo.svg", False), ("samples/big-logo.svg", True)])
+@pytest.mark.usefixtures("believing")
+def test_a_manuals_example_may_run_in_another_folder(repo, other, is_fixed):
+    files = {"guide.md": '```\nsend("art/big-logo.svg")\n```\n', other: "<svg/>\n"}
+    assert bool(moved(repo, files, "art/big-logo.svg", "assets/big-logo.svg")["guide.md:2"]) == is_fixed
+
+
+@pytest.mark.usefixtures("believing")
+def test_the_label_of_a_full_address_is_mended_with_it(repo):
+    line = "[lib/sums.py](https://github.com/acme/shop/blob/main/lib/sums.py)"
+    found = moved(repo, {"README.md": f"{line}\n"}, "lib/sums.py", "src/sums.py")
+    assert found == {"README.md:1": line.replace("lib/", "src/")}

@@ -12,7 +12,7 @@ from ghapp.index.syntax import Role, usage_at
 from ghapp.links.repeats.moves import Gone, paths_by_last_name
 from ghapp.review.comparison import Comparison, once_per_review
 from ghapp.text.document import Document, Tree, once_per_document
-from ghapp.text.files import folders_of, is_code, tags_of
+from ghapp.text.files import folders_of, is_code, is_manual, tags_of
 from ghapp.text.paths import WrittenPath, readings, rewritten, sphinx_folder, written_paths
 
 _HOSTED = re.compile(r"github\.com/([\w-]+/[\w-]+)")
@@ -39,7 +39,7 @@ def dead_end_of(
         return None
     if _is_a_namesake(site, end.gone, comparison) or _is_a_copy(site, end.gone):
         return None
-    return DeadEnd(end.gone, resolves=False) if _may_start_elsewhere(site, end.gone) else end
+    return DeadEnd(end.gone, resolves=False) if _may_start_elsewhere(site, end.gone, comparison) else end
 
 
 def _is_a_namesake(site: Site, gone: Gone, comparison: Comparison) -> bool:
@@ -69,13 +69,15 @@ def _positions_of(document: Document, path: str, text: str) -> set[Position]:
     }
 
 
-def _may_start_elsewhere(site: Site, gone: Gone) -> bool:
+def _may_start_elsewhere(site: Site, gone: Gone, comparison: Comparison) -> bool:
     """From a search path, a site's root or a working folder, it may lead to a namesake or to the moved file."""
     path, document, line, (text, start, _) = site
     position, end = position_at(path, document, line, start), text.strip("./")
     if position is Position.IMPORT:
         is_a_package = "/" in text and "." not in text.rpartition("/")[2]
         return text[0] != "." and (is_a_package or document.lines[line - 1][:start].endswith("<"))
+    if position is Position.PATH and is_manual(path) and set(_fitting(end, comparison)) - {gone.successor}:
+        return True
     if not _ends_with(gone.successor, end) or not (deeper := gone.successor.removesuffix(end).strip("/")):
         return False
     if position is Position.LINK:

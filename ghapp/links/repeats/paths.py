@@ -53,7 +53,8 @@ def _sites(path: str, document: Document, words: set[str]) -> Iterator[Site]:
 
 def _is_its_own_label(written: WrittenPath, line: str) -> bool:
     """It is mended with its link."""
-    return line[written.end :].removeprefix("`").startswith(f"]({written.text})")
+    rest = line[written.end :].removeprefix("`")
+    return rest.startswith("](") and f"/{rest[2:].partition(')')[0]}".endswith(f"/{written.text}")
 
 
 def _ways_out_of_moved_files(gone: dict[str, Gone], comparison: Comparison) -> Iterator[Candidate]:
@@ -139,8 +140,9 @@ def _with_path(line: str, written: WrittenPath, new: str) -> str:
     """A link often shows the path that it leads to, and then both change."""
     before, after = line[: written.start], line[written.end :]
     for label in (f"[{written.text}](", f"[`{written.text}`]("):
-        if before.endswith(label):
-            before = before.removesuffix(label) + label.replace(written.text, unquote(new))
+        start, found, address = before.rpartition(label)
+        if found and ")" not in address:
+            before = start + label.replace(written.text, unquote(new)) + address
     return before + new + after
 
 
