@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reviewing import fixes, memories, missed_files, only_comment
+from tests.support.reviewing import fixes, memories, missed_files, only_comment, review
 
 PAGING = "# <> PAGE_ROWS in web/table.js\nMAX_ROWS = 750\n\n\ndef clamp(n):\n    return min(n, MAX_ROWS)\n"
 TABLE = "const PAGE_ROWS = 750;\n\nconst WIDTH = 80;\n"
@@ -34,10 +34,18 @@ def test_a_copy_follows_its_original_and_not_the_reverse(repo):
     body = "def pad(text):\n    return text.ljust(width_of(text))\n"
     repo.commit({"lib/text.py": body, "tool/pad.py": f"import os\n\n# Copied from lib/text.py\n{body}"})
     repo.replace("return text.ljust(", "return ' ' + text.rjust(", "tool/pad.py")
-    assert missed_files(repo) == []
+    assert review(repo).findings == ()
     repo.git("checkout", ".")
     repo.replace("return text.ljust(", "return ' ' + text.rjust(", "lib/text.py")
-    assert missed_files(repo) == ["tool/pad.py"]
+    assert [(each.missed.path, each.level) for each in review(repo).findings] == [("tool/pad.py", "hint")]
+
+
+@pytest.mark.parametrize(("other", "level"), [("red, green, blue", "comment"), ("...palette", "hint")])
+def test_a_comment_that_has_outlived_its_reason_gives_a_hint(repo, other, level):
+    colours = "# Keep in sync with COLOURS in web/look.js\nCOLOURS = [\n    red,\n    green,\n    blue,\n]\n"
+    repo.commit({"api/look.py": f"import os\n\n{colours}", "web/look.js": f"const COLOURS = [{other}];\n"})
+    repo.replace("    blue,\n", "    blue,\n    teal,\n", "api/look.py")
+    assert [(each.missed.path, each.level) for each in review(repo).findings] == [("web/look.js", level)]
 
 
 def test_a_generated_file_is_asked_for_with_its_command(repo):

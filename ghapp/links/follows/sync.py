@@ -22,10 +22,12 @@ from ghapp.text.document import Document, once_per_document
 from ghapp.text.files import is_generated
 from ghapp.text.globs import matches
 from ghapp.text.lines import is_comment
+from ghapp.text.names import words_in
 from ghapp.text.vocabulary import holders, is_searched, may_have, naming
 
 _STRENGTHS = {Claim.SYNC: 0.85, Claim.GENERATED: 0.85, Claim.COPY: 0.6}
 _SHARED_TEXT = 0.92  # the other place still has the very value or line that was replaced
+_ONLY_SAID = 0.7  # such comments outlive their reason, and most edits beside them need no answer
 _UNSAID = 0.3  # nothing tells which part of the edited file is meant
 _TELLING_LENGTH = 12
 _SHORT_BLOCK = 60
@@ -57,10 +59,12 @@ def _of_comments(comparison: Comparison) -> Iterator[Tie]:
             is_meant = shares or is_generated_from or 0 < len(leader.lines or ()) <= _SHORT_BLOCK
             doubts = holding({_VAGUE: not is_meant, NEW_TIE: comparison.was_written(comment.path, comment.line)})
             tie = _tie(memory, leader, follower, ", which a comment ties to it, did not.", doubts)
-            if shares:
-                tie = tie._replace(confidence=_SHARED_TEXT)
-            elif not (is_meant or leader.lines):
+            if not (is_meant or leader.lines):
                 tie = tie._replace(confidence=_UNSAID)
+            elif not is_generated_from and _repeats(leader, follower, comparison):
+                tie = tie._replace(confidence=_SHARED_TEXT if shares else tie.confidence)
+            elif not is_generated_from:
+                tie = tie._replace(confidence=min(tie.confidence, _ONLY_SAID))
             yield tie._replace(command=comment.command)
 
 
@@ -129,12 +133,27 @@ def _shares_a_replaced_line(leader: Part, follower: Part, comparison: Comparison
     return any(len(text) >= _TELLING_LENGTH and text in removed for text in theirs)
 
 
+def _repeats(leader: Part, follower: Part, comparison: Comparison) -> bool:
+    """Whether the follower has most of the words of the leader's block."""
+
+    def words(part: Part) -> set[str]:
+        document = comparison.head.document(part.path)
+        lines = map(document.text, part.lines or range(1, len(document.lines) + 1)) if document else ()
+        return {word for text in lines if not is_comment(text) for word in words_in(text)}
+
+    ours = words(leader) if leader.lines else set()
+    return bool(ours) and 2 * len(ours & words(follower)) >= len(ours)
+
+
 def _with_fixes(tie: Tie, comparison: Comparison) -> Iterator[Candidate]:
     path, document = tie.follower.path, comparison.head.document(tie.follower.path)
     if not document or is_generated(path, document):
         return
     for line, swap, changed in stale_lines(tie, comparison):
         text, is_sure = document.lines[line - 1], tie.leader.lines or tie.memory.confidence > _STRENGTHS[Claim.COPY]
+        strength = _SHARED_TEXT if is_sure else tie.memory.confidence
+        if swap.old.isidentifier() and not any(f"{sign}{swap.old}{sign}" in text for sign in "'\"`"):
+            strength = min(strength, tie.confidence)  # each side may have its own word for it
         fixed, times = whole_value(swap.old).subn(swap.new.replace("\\", "\\\\"), text)
         yield Candidate(
             memory=tie.memory,
@@ -143,7 +162,7 @@ def _with_fixes(tie: Tie, comparison: Comparison) -> Iterator[Candidate]:
             missed=Location(path, line),
             message=f"{path}:{line} still says {swap.old}, but {changed.path}:{changed.line} now says {swap.new}.",
             key=sync_key(path, text.replace(swap.old, "")),
-            signals={"strength": _SHARED_TEXT if is_sure else tie.memory.confidence},
+            signals={"strength": strength},
             old=swap.old,
             new=swap.new,
             found=swap.old,
