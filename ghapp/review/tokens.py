@@ -5,14 +5,14 @@ from difflib import SequenceMatcher
 
 from ghapp.index.blocks import block_of
 from ghapp.index.dependencies import ECOSYSTEMS, is_own_version
-from ghapp.index.settings import settings_in
+from ghapp.index.settings import Setting, settings_in
 from ghapp.index.syntax import Role, usage_at
 from ghapp.masking import shape
 from ghapp.review.candidate import Candidate, Check, Problem
 from ghapp.review.comparison import Comparison
 from ghapp.review.path_fixes import is_a_path, is_plain
 from ghapp.text.diff import Edit
-from ghapp.text.document import Document, Tree, indentation
+from ghapp.text.document import Document, Tree, indentation, once_per_document
 from ghapp.text.files import (
     folders_of,
     is_code,
@@ -94,14 +94,19 @@ def _locks_around(manifest: str, tree: Tree) -> list[str]:
 def _is_set_elsewhere(candidate: Candidate, comparison: Comparison) -> bool:
     """Another program still gives a setting of that name the old value, and the page may speak of that one."""
     source = comparison.head.document(candidate.changed.path)
-    settings = settings_in(candidate.changed.path, source) if source else ()
+    settings = _settings(source, candidate.changed.path) if source else ()
     name = next((each.names[-1] for each in settings if each.line == candidate.changed.line), "")
     for path in comparison.files_with(name) if name else ():
         document = comparison.head.document(path) if is_code(path) and not is_sample(path) else None
-        others = settings_in(path, document) if document and path != candidate.changed.path else ()
+        others = _settings(document, path) if document and path != candidate.changed.path else ()
         if any(each.names[-1] == name and each.value == candidate.old for each in others):
             return True
     return False
+
+
+@once_per_document
+def _settings(document: Document, path: str) -> list[Setting]:
+    return list(settings_in(path, document))
 
 
 def _is_a_value(candidate: Candidate, swap: Swap, line: int, document: Document) -> bool:

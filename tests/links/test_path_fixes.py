@@ -1,8 +1,8 @@
-"""A mended path must mean what the old one did. Each move that gets no fix stands beside a like one that does."""
+"""A mended path must mean what the old one did."""
 
 import pytest
 
-from tests.support.reviewing import believing, fixes, move, review  # noqa: F401
+from tests.support.reviewing import believing, fixes, move  # noqa: F401
 
 TEXT = "alpha = one + two\nbeta = three + four\n"
 
@@ -51,7 +51,8 @@ def test_no_fix_where_the_path_may_start_elsewhere_or_is_a_name(repo, path, line
     assert moved(repo, {path: f"{line}\n"}, old, new) == {f"{path}:1": None}
 
 
-def test_a_script_that_moves_is_still_run_from_the_same_folder(repo, believing):  # noqa: F811
+@pytest.mark.usefixtures("believing")
+def test_a_script_that_moves_is_still_run_from_the_same_folder(repo):
     repo.commit({"release.sh": "set -e\nmake all\n./bin/build.sh now\n", "bin/build.sh": TEXT})
     move(repo, "release.sh", "tools/release.sh")
     move(repo, "bin/build.sh", "tools/build.sh")

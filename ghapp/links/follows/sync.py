@@ -61,10 +61,10 @@ def _of_comments(comparison: Comparison) -> Iterator[Tie]:
             tie = _tie(memory, leader, follower, ", which a comment ties to it, did not.", doubts)
             if not (is_meant or leader.lines):
                 tie = tie._replace(confidence=_UNSAID)
-            elif not is_generated_from and _repeats(leader, follower, comparison):
-                tie = tie._replace(confidence=_SHARED_TEXT if shares else tie.confidence)
-            elif not is_generated_from:
+            elif not (is_generated_from or _repeats(leader, follower, comparison)):
                 tie = tie._replace(confidence=min(tie.confidence, _ONLY_SAID))
+            elif shares:
+                tie = tie._replace(confidence=_SHARED_TEXT)
             yield tie._replace(command=comment.command)
 
 

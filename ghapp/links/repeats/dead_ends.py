@@ -30,16 +30,22 @@ class Site(NamedTuple):
     line: int
     written: WrittenPath
 
+    def position(self) -> Position:
+        return position_at(self.path, self.document, self.line, self.written.start)
+
 
 def dead_end_of(
     site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
 ) -> DeadEnd | None:
     end = _dead_import(site, gone, by_last_name, comparison) or _dead_path(site, gone, by_last_name, comparison)
-    if not end or _is_compiled(site, end.gone, comparison.head):
+    if not end or _is_a_namesake(site, end.gone, comparison):
         return None
-    if _is_a_namesake(site, end.gone, comparison) or _is_a_copy(site, end.gone):
+    position = site.position()
+    if position is Position.IMPORT and _is_compiled(end.gone, comparison.head):
         return None
-    return DeadEnd(end.gone, resolves=False) if _may_start_elsewhere(site, end.gone, comparison) else end
+    if position is Position.OTHER and _is_a_copy(site, end.gone):
+        return None
+    return DeadEnd(end.gone, resolves=False) if _may_start_elsewhere(site, position, end.gone, comparison) else end
 
 
 def _is_a_namesake(site: Site, gone: Gone, comparison: Comparison) -> bool:
@@ -51,12 +57,10 @@ def _is_a_namesake(site: Site, gone: Gone, comparison: Comparison) -> bool:
 
 def _is_a_copy(site: Site, gone: Gone) -> bool:
     """A file that is copied into an image by name keeps that name there, wherever it came from."""
-    path, document, line, (text, start, _) = site
-    name = gone.path.rpartition("/")[2]
-    if "dockerfile" not in tags_of(path) or not _ends_with(gone.successor, name):
+    if "dockerfile" not in tags_of(site.path) or not _ends_with(gone.successor, gone.path.rpartition("/")[2]):
         return False
-    copied = (Position.PATH in _positions_of(document, path, each) for each in (gone.path, gone.successor, text))
-    return position_at(path, document, line, start) is Position.OTHER and any(copied)
+    sources = gone.path, gone.successor, site.written.text
+    return any(Position.PATH in _positions_of(site.document, site.path, each) for each in sources)
 
 
 @once_per_document
@@ -69,10 +73,10 @@ def _positions_of(document: Document, path: str, text: str) -> set[Position]:
     }
 
 
-def _may_start_elsewhere(site: Site, gone: Gone, comparison: Comparison) -> bool:
+def _may_start_elsewhere(site: Site, position: Position, gone: Gone, comparison: Comparison) -> bool:
     """From a search path, a site's root or a working folder, it may lead to a namesake or to the moved file."""
     path, document, line, (text, start, _) = site
-    position, end = position_at(path, document, line, start), text.strip("./")
+    end = text.strip("./")
     if position is Position.IMPORT:
         is_a_package = "/" in text and "." not in text.rpartition("/")[2]
         return text[0] != "." and (is_a_package or document.lines[line - 1][:start].endswith("<"))
@@ -82,15 +86,20 @@ def _may_start_elsewhere(site: Site, gone: Gone, comparison: Comparison) -> bool
         return False
     if position is Position.LINK:
         return text[0] == "/" and not path.endswith(".rst")
-    named = (each.text.strip("./") for row in document.lines if deeper in row for each in written_paths(row))
-    return deeper in named
+    return _names_folder(document, deeper)
+
+
+@once_per_document
+def _names_folder(document: Document, folder: str) -> bool:
+    written = (each for line in document.lines if folder in line for each in written_paths(line))
+    return any(each.text.strip("./") == folder for each in written)
 
 
 def _dead_import(
     site: Site, gone: dict[str, Gone], by_last_name: dict[str, list[str]], comparison: Comparison
 ) -> DeadEnd | None:
     """A module that is named with dots, from the root of its package or from its importer's folder."""
-    path, document, line, (text, start, _) = site
+    path, document, line, (text, _, _) = site
     if "/" in text or not is_code(path) or text.rpartition(".")[2] not in by_last_name:
         return None
     text = (package := _package_before(site)) + text
@@ -102,7 +111,7 @@ def _dead_import(
         meant = [old for old in by_last_name.get(module.rpartition("/")[2], ()) if _ends_with(old, module)]
     if len(meant) != 1 or not (dots or "/" in module or meant[0] == module):
         return None
-    if (not dots and _fitting(module, comparison)) or position_at(path, document, line, start) is not Position.IMPORT:
+    if (not dots and _fitting(module, comparison)) or site.position() is not Position.IMPORT:
         return None
     old, root = gone[meant[0]], meant[0].removesuffix(module)
     if (old.is_stem and not is_code(old.cause.path)) or _is_declared(comparison, text):
@@ -113,7 +122,7 @@ def _dead_import(
         own = comparison.head.document(f"{dirname(old.path)}/__init__.py")
         return None if own and (mentions(own, site.written.text) or "import *" in own.content) else DeadEnd(old)
     is_named_in_code = not document.text(line).startswith("from ") and document.content.count(text) > 1
-    if dots and folders_of(path) != folders_of(comparison.old_path(path)):
+    if dots:  # the importer may have moved too
         root = ([*folders_of(path), ""][dots - 1 :] or ["/"])[0]
     if not old.successor or not old.successor.startswith(root) or is_named_in_code:
         return DeadEnd(old)
@@ -140,11 +149,10 @@ def _is_declared(comparison: Comparison, name: str) -> bool:
     return False
 
 
-def _is_compiled(site: Site, gone: Gone, tree: Tree) -> bool:
+def _is_compiled(gone: Gone, tree: Tree) -> bool:
     """Code imports TypeScript under the name that it has once it is compiled."""
     stem = gone.path.removesuffix("x").removesuffix("js")
-    is_typescript = stem != gone.path and any(tree.exists(stem + ending) for ending in ("ts", "tsx"))
-    return is_typescript and position_at(site.path, site.document, site.line, site.written.start) is Position.IMPORT
+    return stem != gone.path and any(tree.exists(stem + ending) for ending in ("ts", "tsx"))
 
 
 def _dead_path(

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from ghapp.index.markdown import page_of
 from ghapp.index.mentions import MAX_LINE_LENGTH
-from ghapp.index.positions import Position, position_at, starts_at_its_file
+from ghapp.index.positions import Position, starts_at_its_file
 from ghapp.links.repeats.dead_ends import DeadEnd, Site, dead_end_of
 from ghapp.links.repeats.moves import Gone, gone_paths, paths_by_last_name
 from ghapp.memory.ids import path_key
@@ -63,7 +63,8 @@ def _ways_out_of_moved_files(gone: dict[str, Gone], comparison: Comparison) -> I
         old, path = file.old_path, file.new_path
         if not (old in gone and path in comparison.searched and old and path) or folders_of(old) == folders_of(path):
             continue
-        for site, way in _relative_ways(path, comparison.head.document(path)):
+        document = comparison.head.document(path)
+        for site, way in _relative_ways(path, document) if document else ():
             (before, _), (now, folder) = (readings(way, each)[0] for each in (old, path))
             if _leads_somewhere(before, path, comparison) and not _leads_somewhere(now, path, comparison):
                 new = rewritten(site.written.text, folder, before) if way == unquote(site.written.text) else ""
@@ -76,14 +77,14 @@ def _leads_somewhere(target: str, source: str, comparison: Comparison) -> bool:
     return target in namesakes or comparison.head.exists(target)
 
 
-def _relative_ways(path: str, document: Document | None) -> Iterator[tuple[Site, str]]:
+def _relative_ways(path: str, document: Document) -> Iterator[tuple[Site, str]]:
     """Each link or import that starts from its own file, with the path that it stands for."""
-    for link in page_of(document).links if document and is_markdown(path) else ():
-        if document and link.path and not link.path.startswith("/"):
+    for link in page_of(document).links if is_markdown(path) else ():
+        if link.path and not link.path.startswith("/"):
             yield Site(path, document, link.line, WrittenPath(link.path, link.start)), unquote(link.path)
-    for line, text in enumerate(document.lines if document and is_code(path) else (), 1):
+    for line, text in enumerate(document.lines if is_code(path) else (), 1):
         for each in written_paths(text) if len(text) <= MAX_LINE_LENGTH else ():
-            if document and each.text[0] == "." and starts_at_its_file(path, document, line, each.start):
+            if each.text[0] == "." and starts_at_its_file(path, document, line, each.start):
                 module = each.text.lstrip(".")
                 way = "../" * (len(each.text) - len(module) - 1) + module.replace(".", "/")
                 yield Site(path, document, line, each), each.text if "/" in each.text else way
@@ -91,7 +92,7 @@ def _relative_ways(path: str, document: Document | None) -> Iterator[tuple[Site,
 
 def _candidate(site: Site, end: DeadEnd, comparison: Comparison, *, is_own_link: bool = False) -> Candidate:
     (path, document, number, written), gone = site, end.gone
-    line, position = document.lines[number - 1], position_at(path, document, number, written.start)
+    line, position = document.lines[number - 1], site.position()
     new = quote(end.new) if position is Position.LINK and not _UNSAFE_IN_A_LINK.isdisjoint(end.new) else end.new
     if new and position is not Position.LINK and written.text.startswith("../") and not new.startswith("../"):
         new = f"./{new}"  # a bare name would mean a package, or a program on the PATH

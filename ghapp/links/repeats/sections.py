@@ -102,8 +102,13 @@ def _successor(file: FileChange, heading: Heading, document: Document) -> Headin
     new = _plain_headings(document).get(hunk.new_start)
     body = next((line for line in range(hunk.new_start + 1, len(document.lines) + 1) if document.text(line)), 0)
     is_renamed = len(hunk.removed) == len(hunk.added) == 1 and body not in file.written_lines
-    is_taken = new and any(each.anchor == f"{new.anchor}-1" for each in page_of(document).headings)
+    is_taken = new and f"{new.anchor}-1" in _anchors(document)
     return new if new and is_renamed and not is_taken and "--" not in f"-{new.anchor}-" else None
+
+
+@once_per_document
+def _anchors(document: Document) -> set[str]:
+    return {each.anchor for each in page_of(document).headings}
 
 
 @once_per_document
